@@ -1,0 +1,19 @@
+"""Video files, photos and the table's signals. Internal to Tenkame."""
+
+from hardware._errors import InputError
+from hardware._photo import read_photo, write_photo
+from hardware._recording import cut_clip, write_video
+from hardware._table_log import read_table_log, write_table_log
+from hardware._video import Frame, VideoFile
+
+__all__ = [
+    "Frame",
+    "InputError",
+    "VideoFile",
+    "cut_clip",
+    "read_photo",
+    "read_table_log",
+    "write_photo",
+    "write_table_log",
+    "write_video",
+]

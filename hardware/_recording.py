@@ -1,0 +1,48 @@
+"""Video files out, as H.264 that browsers play."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
+
+import av
+from numpy.typing import NDArray
+
+from hardware._errors import InputError
+from hardware._video import VideoFile
+
+_TICK = Fraction(1, 90_000)
+
+
+def write_video(
+    path: Path,
+    frames: Iterable[tuple[float, NDArray[Any]]],
+    *,
+    rate: float,
+    quality: int = 23,
+    preset: str = "veryfast",
+) -> None:
+    """Write (seconds, picture) pairs as MP4. `quality` is x264's CRF: lower is better."""
+    try:
+        with av.open(str(path.resolve()), "w", "mp4", options={"movflags": "faststart"}) as output:
+            options = {"crf": str(quality), "preset": preset}
+            stream = output.add_stream("libx264", Fraction(rate).limit_denominator(1001), options)
+            stream.pix_fmt = "yuv420p"
+            stream.codec_context.time_base = _TICK
+            for index, (t, image) in enumerate(frames):
+                if index == 0:  # yuv420p needs even sides.
+                    stream.height, stream.width = (side // 2 * 2 for side in image.shape[:2])
+                frame = av.VideoFrame.from_ndarray(image[: stream.height, : stream.width], "bgr24")
+                frame.pts, frame.time_base = round(t / _TICK), _TICK
+                output.mux(stream.encode(frame))
+            output.mux(stream.encode())
+    except (OSError, av.FFmpegError) as error:
+        raise InputError(path, f"cannot be written: {error.strerror}") from error
+
+
+def cut_clip(source: Path, start: float, end: float, path: Path) -> None:
+    """Copy a stretch of a video, whatever its codec, as a clip whose time starts at zero."""
+    with VideoFile(source) as video:
+        frames = takewhile(lambda frame: frame.t <= end, video.frames(start))
+        write_video(path, ((frame.t - start, frame.image()) for frame in frames), rate=video.rate)

@@ -1,0 +1,110 @@
+"""Runs the two shipped networks."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read on import.
+
+import cv2
+import numpy as np
+import onnxruntime
+
+from models._arrays import Array, Image
+from models._crops import CLASSES, NOT_A_TILE, box_corners, crop_face
+
+_SHIPPED = Path(__file__).parent / "_weights"
+_STRIDE = 32
+_MAX_OVERLAP = 0.3
+_CROPS_AT_ONCE = 64
+
+
+@dataclass(frozen=True)
+class Face:
+    """A place in a picture, and what the networks make of it."""
+
+    quad: Array  # Clockwise from the top left of the upright face.
+    found: float  # The detector's score.
+    odds: Array  # For each of CLASSES.
+
+    @cached_property
+    def name(self) -> str:
+        return CLASSES[int(self.odds.argmax())]
+
+    @cached_property
+    def centre(self) -> Array:
+        centre: Array = self.quad.mean(axis=0)
+        return centre
+
+    @property
+    def confidence(self) -> float:
+        return float(self.odds.max())
+
+    @property
+    def is_tile(self) -> bool:
+        """Both networks have a say: the surer the detector, the more doubt it outweighs."""
+        return bool(self.odds[CLASSES.index(NOT_A_TILE)] < min(self.found, 0.7))
+
+    @property
+    def across(self) -> Array:
+        """From the face's left edge to its right."""
+        across: Array = (self.quad[1] - self.quad[0] + self.quad[2] - self.quad[3]) / 2
+        return across
+
+    @property
+    def down(self) -> Array:
+        """From the face's top edge to its bottom."""
+        down: Array = (self.quad[3] - self.quad[0] + self.quad[2] - self.quad[1]) / 2
+        return down
+
+
+def _load(path: Path) -> Any:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # The inputs are small, and a box runs many tables.
+    try:
+        return onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
+    except Exception as error:  # ONNX Runtime's errors share no narrower base.
+        raise ValueError(f"{path.name} is missing or is not an ONNX model") from error
+
+
+class Detector:
+    """Finds faces and backs that are 13 to 32 pixels wide."""
+
+    def __init__(self, path: Path) -> None:
+        self._network = _load(path)
+
+    def find(self, image: Image, least: float) -> list[tuple[Array, float]]:
+        """The corners and score of each box that scores at least `least`, best first."""
+        below, right = (-side % _STRIDE for side in image.shape[:2])
+        padded = cv2.copyMakeBorder(image, 0, below, 0, right, cv2.BORDER_CONSTANT, value=(90,) * 3)
+        blob = cv2.dnn.blobFromImage(padded, 1 / 255, swapRB=True)
+        rows = self._network.run(None, {"images": blob})[0][0].T
+        rows = rows[rows[:, 4] >= least].astype(float)  # x, y, width, height, score, angle
+        boxes = [((x, y), (w, h), np.degrees(angle)) for x, y, w, h, _, angle in rows]
+        kept = cv2.dnn.NMSBoxesRotated(boxes, rows[:, 4].tolist(), least, _MAX_OVERLAP)
+        return [(box_corners(rows[i, [0, 1, 2, 3, 5]]), float(rows[i, 4])) for i in kept]
+
+
+class TileReader(Detector):
+    """Also names what it finds, from crops of any size."""
+
+    def __init__(self, weights: Path | None = None) -> None:
+        """Raises ValueError if the folder does not hold both networks."""
+        super().__init__((weights or _SHIPPED) / "detector.onnx")
+        self._classifier = _load((weights or _SHIPPED) / "classifier.onnx")
+
+    def name(self, image: Image, boxes: Sequence[tuple[Array, float]]) -> list[Face]:
+        """Classify each box, and turn its corners to start at the face's top left."""
+        faces = []
+        for start in range(0, len(boxes), _CROPS_AT_ONCE):
+            batch = boxes[start : start + _CROPS_AT_ONCE]
+            crops = np.array([crop_face(image, quad) for quad, _ in batch])
+            names, ways_up = self._classifier.run(None, {"crops": crops})
+            odds = np.exp(names - names.max(axis=1, keepdims=True))
+            odds /= odds.sum(axis=1, keepdims=True)
+            for (quad, found), chances, way_up in zip(batch, odds, ways_up, strict=True):
+                faces.append(Face(np.roll(quad, -int(way_up.argmax()), axis=0), found, chances))
+        return faces

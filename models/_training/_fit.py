@@ -1,0 +1,61 @@
+"""The optimisation loop that both networks share, with checkpoints to resume from."""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+from tqdm import tqdm
+
+_CHECKPOINT_EVERY = 250
+
+
+def best_device() -> torch.device:
+    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+def fit(
+    model: nn.Module, loss: Callable[[int], Tensor], *, steps: int, rate: float, checkpoint: Path
+) -> nn.Module:
+    """Minimise `loss(step)` and return the running average of the weights, on the CPU."""
+    groups = [
+        {"params": [p for p in model.parameters() if p.ndim > 1], "weight_decay": 0.03},
+        {"params": [p for p in model.parameters() if p.ndim <= 1], "weight_decay": 0.0},
+    ]
+    optimiser = torch.optim.AdamW(groups, lr=rate, fused=True)
+    average = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(0.97), use_buffers=True)
+    parts: dict[str, nn.Module | torch.optim.Optimizer] = {
+        "model": model,
+        "average": average,
+        "optimiser": optimiser,
+    }
+    start = 0
+    if checkpoint.exists():
+        saved = torch.load(checkpoint, map_location="cpu")
+        start = saved["step"]
+        for name, part in parts.items():
+            part.load_state_dict(saved[name])
+    model.train()
+    recent = math.nan
+    bar = tqdm(range(start, steps), checkpoint.stem, total=steps, initial=start, mininterval=2)
+    for step in bar:
+        for group in optimiser.param_groups:
+            # Warm up, hold, then fall to nothing over the last 60%.
+            group["lr"] = rate * min((step + 1) / 150, 1, (steps - step) / (0.6 * steps))
+        value = loss(step)
+        optimiser.zero_grad()
+        torch.autograd.backward(value)
+        nn.utils.clip_grad_norm_(model.parameters(), 10)
+        optimiser.step()
+        if step % 8 == 0 or step + 1 == steps:
+            average.update_parameters(model)
+        recent = value.item() if math.isnan(recent) else 0.98 * recent + 0.02 * value.item()
+        bar.set_postfix(loss=f"{recent:.3f}", refresh=False)
+        if (step + 1) % _CHECKPOINT_EVERY == 0 or step + 1 == steps:
+            unfinished = checkpoint.with_suffix(".part")
+            state = {name: part.state_dict() for name, part in parts.items()}
+            torch.save({"step": step + 1, **state}, unfinished)
+            unfinished.replace(checkpoint)
+    return average.module.cpu().eval()

@@ -1,0 +1,214 @@
+"""What the players do, in order, with no times or places: written by hand or dealt from a seed."""
+
+from collections.abc import Collection
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from numpy.random import Generator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+
+from referee import FLOWER, KINDS, RED_FIVES, kind_of
+
+FOULS = ("short-row", "long-row", "premature-draw", "button-press")
+_CALLS = ("chi", "pon", "daiminkan")
+_CONSUMED = {"chi": 2, "pon": 2, "daiminkan": 3, "ankan": 4}
+
+
+def _known(tile: str) -> str:
+    if tile not in (*KINDS, *RED_FIVES, FLOWER):
+        raise ValueError(f"{tile!r} is not a tile")
+    return tile
+
+
+_Tile = Annotated[str, AfterValidator(_known)]
+_Seat = Annotated[int, Field(ge=0, le=3)]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Move(_Strict):
+    """MJAI's event types, plus `tidy` for a river and `press` for the centre button."""
+
+    type: Literal[
+        "tsumo", "dahai", "chi", "pon", "daiminkan", "ankan", "kakan", "nukidora",
+        "hora", "tidy", "press",
+    ]  # fmt: skip
+    actor: _Seat
+    pai: _Tile | None = None
+    consumed: list[_Tile] = []
+    riichi: bool = False
+    row: Annotated[int, Field(ge=0, le=3)] | None = (
+        None  # Where a discard goes, if not by the rule.
+    )
+    early: Annotated[float, Field(ge=0, le=3)] = 0  # Seconds that a draw comes before the discard.
+    hover: bool = False
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if self.type in ("dahai", "kakan", "nukidora") and self.pai is None:
+            raise ValueError(f"{self.type} needs pai")
+        if len(self.consumed) != _CONSUMED.get(self.type, len(self.consumed)):
+            raise ValueError(f"{self.type} needs {_CONSUMED[self.type]} consumed tiles")
+        return self
+
+
+class HandScript(_Strict):
+    dealer: _Seat
+    moves: Annotated[list[Move], Field(min_length=1, max_length=400)]
+
+
+class Script(_Strict):
+    version: Literal[1] = 1
+    seats: Annotated[list[_Seat], Field(min_length=3, max_length=4)] = [0, 1, 2, 3]
+    hands: Annotated[list[HandScript], Field(min_length=1, max_length=50)]
+
+    @model_validator(mode="after")
+    def _playable(self) -> Self:
+        for hand in self.hands:
+            pons: set[tuple[int, str]] = set()
+            previous = discard = ""
+            for number, move in enumerate(hand.moves, 1):
+                if move.actor not in self.seats or hand.dealer not in self.seats:
+                    raise ValueError(f"move {number}: nobody sits there")
+                if move.type in _CALLS and previous != "dahai":
+                    raise ValueError(f"move {number}: {move.type} must follow a discard")
+                if move.type == "pon":
+                    pons.add((move.actor, discard))
+                if move.type == "kakan" and (move.actor, kind_of(move.pai or "")) not in pons:
+                    raise ValueError(f"move {number}: kakan needs an earlier pon")
+                previous, discard = move.type, kind_of(move.pai or "")
+            if sum(move.type == "tsumo" for move in hand.moves) > (
+                69 if len(self.seats) == 4 else 58
+            ):
+                raise ValueError("more draws than the wall holds")
+        return self
+
+
+def seeded_script(
+    seed: int, *, players: int = 4, hands: int = 1, turns: int = 36, fouls: Collection[str] = ()
+) -> Script:
+    """Random but orderly play, with each of `fouls` once in every hand that is long enough.
+
+    Concealed tiles are not modelled, so a winning hand is only tiles laid face up.
+    """
+    rng = np.random.default_rng([seed, 1])
+    seats = sorted(rng.permutation(4)[:players].tolist())
+    first = int(rng.integers(players))
+    return Script(
+        seats=seats,
+        hands=[
+            _Dealer(rng, seats, fouls).hand(seats[(first + number) % players], turns)
+            for number in range(hands)
+        ],
+    )
+
+
+class _Dealer:
+    def __init__(self, rng: Generator, seats: list[int], fouls: Collection[str]) -> None:
+        self._rng, self._seats, self._fouls = rng, seats, set(fouls)
+        kinds = [k for k in KINDS if len(seats) == 4 or k[1:] != "m" or k[0] in "19"]
+        tiles = [k + "r" * (copy == 0 and k[0] == "5") for k in kinds for copy in range(4)]
+        self._pool: list[str] = rng.permutation(tiles).tolist()
+        self._moves: list[Move] = []
+        self._rows = {seat: [0] for seat in seats}
+        self._pons: dict[int, list[str]] = {seat: [] for seat in seats}
+        self._melds = dict.fromkeys(seats, 0)
+        self._in_riichi: set[int] = set()
+        self._row_foul = dict(zip(rng.permutation(seats).tolist(), FOULS[:2], strict=False))
+
+    def hand(self, dealer: int, turns: int) -> HandScript:
+        rng, seat, draws = self._rng, dealer, False
+        early_turn = rng.integers(2, max(3, turns - 4))
+        for turn in range(turns):
+            if draws:
+                early = "premature-draw" in self._fouls and turn >= early_turn
+                self._fouls -= {"premature-draw"} if early else set()
+                hover = not early and rng.random() < 0.12
+                self._add("tsumo", seat, early=round(rng.uniform(0.7, 1.4), 2) * early, hover=hover)
+                self._maybe_declare(seat)
+            tile = self._discard(seat, may_riichi=draws and turn > turns / 2)
+            caller = self._maybe_call(seat, tile) if turn < turns - 1 else None
+            if caller is None and rng.random() < 0.05 and turn < turns - 1:
+                self._add("tidy", seat)
+            draws = caller is None
+            seat = self._after(seat) if caller is None else caller
+        if "button-press" not in self._fouls:
+            if rng.random() < 0.4:
+                self._add("tsumo", seat)
+            self._add("hora", seat)
+        self._add("press", self._after(seat))
+        return HandScript(dealer=dealer, moves=self._moves)
+
+    def _after(self, seat: int) -> int:
+        return self._seats[(self._seats.index(seat) + 1) % len(self._seats)]
+
+    def _add(self, kind: str, seat: int, **details: object) -> None:
+        self._moves.append(Move.model_validate({"type": kind, "actor": seat, **details}))
+
+    def _take(self, kinds: list[str]) -> list[str]:
+        """One tile of each kind out of the pool, or none if any has run out."""
+        pool, taken = list(self._pool), []
+        for kind in kinds:
+            tile = next((tile for tile in pool if kind_of(tile) == kind), None)
+            if tile is None:
+                return []
+            pool.remove(tile)
+            taken.append(tile)
+        self._pool = pool
+        return taken
+
+    def _discard(self, seat: int, may_riichi: bool) -> str:
+        rows, tile = self._rows[seat], self._pool.pop()
+        foul = self._row_foul.get(seat) if len(rows) == 1 else None
+        length = {"short-row": 5, "long-row": 7}[foul] if foul and foul in self._fouls else 6
+        if rows[-1] >= length and len(rows) < 3:
+            rows.append(0)
+        rows[-1] += 1
+        closed = self._melds[seat] == 0 and seat not in self._in_riichi
+        riichi = may_riichi and closed and len(self._in_riichi) < 2 and self._rng.random() < 0.12
+        self._in_riichi |= {seat} if riichi else set()
+        self._add("dahai", seat, pai=tile, row=len(rows) - 1, riichi=riichi)
+        return tile
+
+    def _maybe_declare(self, seat: int) -> None:
+        chance = self._rng.random()
+        free = seat not in self._in_riichi and self._melds[seat] < 3
+        if len(self._seats) == 3 and chance < 0.1 and self._take(["N"]):
+            self._add("nukidora", seat, pai="N")
+        elif chance > 0.7 and self._pons[seat] and (added := self._take(self._pons[seat][-1:])):
+            self._add("kakan", seat, pai=added[0])
+        elif (
+            free
+            and 0.1 < chance < 0.15
+            and self._pool[0] != "N"
+            and (four := self._take([kind_of(self._pool[0])] * 4))
+        ):
+            self._melds[seat] += 1
+            self._add("ankan", seat, consumed=four)
+        else:
+            return
+        self._add("tsumo", seat)
+
+    def _maybe_call(self, target: int, tile: str) -> int | None:
+        rng, kind = self._rng, kind_of(tile)
+        call = rng.choice([*_CALLS, ""], p=[0.06, 0.07, 0.03, 0.84])
+        caller = self._after(target) if call == "chi" else int(rng.choice(self._seats))
+        if not call or caller == target or caller in self._in_riichi or self._melds[caller] >= 3:
+            return None
+        wanted = [kind] * _CONSUMED[call]
+        if call == "chi":
+            if len(self._seats) == 3 or not kind[0].isdigit():
+                return None
+            low = int(np.clip(int(kind[0]) - rng.integers(3), 1, 7))
+            wanted = [f"{n}{kind[1]}" for n in range(low, low + 3) if n != int(kind[0])]
+        if not (consumed := self._take(wanted)):
+            return None
+        self._rows[target][-1] -= 1
+        self._melds[caller] += 1
+        self._pons[caller] += [kind] * int(call == "pon")
+        self._add(call, caller, consumed=consumed)
+        if call == "daiminkan":
+            self._add("tsumo", caller)
+        return caller

@@ -1,0 +1,63 @@
+"""The game: tiles, events, rule books and fouls. Internal to Tenkame."""
+
+from referee._events import (
+    AddedKan,
+    Blind,
+    Call,
+    CallKind,
+    ClosedKan,
+    ConsoleTouch,
+    Discard,
+    Draw,
+    DrawnHand,
+    Event,
+    HandEnd,
+    HandStart,
+    Riichi,
+    RiverSeen,
+    SetAside,
+    Signal,
+    SignalKind,
+    When,
+    Win,
+)
+from referee._incident import SURE, Incident
+from referee._judge import Judgement, judge
+from referee._rulebook import RuleBook, RuleBookError, load_rule_book
+from referee._tiles import BACK, FLOWER, KINDS, RED_FIVES, UNREAD, is_run, kind_of
+
+__all__ = [
+    "BACK",
+    "FLOWER",
+    "KINDS",
+    "RED_FIVES",
+    "SURE",
+    "UNREAD",
+    "AddedKan",
+    "Blind",
+    "Call",
+    "CallKind",
+    "ClosedKan",
+    "ConsoleTouch",
+    "Discard",
+    "Draw",
+    "DrawnHand",
+    "Event",
+    "HandEnd",
+    "HandStart",
+    "Incident",
+    "Judgement",
+    "Riichi",
+    "RiverSeen",
+    "RuleBook",
+    "RuleBookError",
+    "SetAside",
+    "Signal",
+    "SignalKind",
+    "When",
+    "Win",
+    "is_run",
+    "judge",
+    "kind_of",
+    "load_rule_book",
+]

@@ -1,0 +1,3 @@
+from tenkame._cli import main
+
+main()

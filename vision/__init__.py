@@ -1,0 +1,16 @@
+"""Pictures in, tiles and table events out. Internal to Tenkame."""
+
+from vision._annotate import annotate_frame, annotate_photo
+from vision._photo import PhotoReading, read_tiles
+from vision._plan import SightError
+from vision._watcher import View, Watcher
+
+__all__ = [
+    "PhotoReading",
+    "SightError",
+    "View",
+    "Watcher",
+    "annotate_frame",
+    "annotate_photo",
+    "read_tiles",
+]

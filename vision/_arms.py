@@ -1,0 +1,169 @@
+"""Whose each arm is, where its fingertips are, and where they come to rest."""
+
+from collections import deque
+from dataclasses import dataclass
+from itertools import takewhile
+
+import cv2
+import numpy as np
+
+from models import Array, Image
+from vision._background import AT_EDGE, CELL_MM, CELLS, ORIGIN, places_of
+from vision._plan import MAT_HALF, side_of, span
+
+_LEAST_REACH_MM = 30
+_LEAST_ENTRY_CELLS = 12
+_TO_BODY_MM = 250  # From the edge of the mat to about where shoulders are.
+_SLOW_MM_PER_S = 220
+_SAME_PLACE_MM = 24
+_REMEMBER_S = 120
+
+
+@dataclass(frozen=True)
+class Fingertips:
+    seat: int
+    place: Array
+    reach: float  # From where the arm crosses the edge of the mat.
+
+
+@dataclass
+class Touch:
+    """Fingertips rested, or turned back, at a place."""
+
+    seat: int
+    place: Array
+    start: float
+    end: float
+
+
+def find_fingertips(blobs: list[Image]) -> dict[int, Fingertips]:
+    """For each seat, the hand that reaches furthest."""
+    found = sorted((tips for blob in blobs for tips in _in_blob(blob)), key=lambda tips: tips.reach)
+    return {tips.seat: tips for tips in found if tips.reach >= _LEAST_REACH_MM}
+
+
+def _in_blob(blob: Image) -> list[Fingertips]:
+    places = places_of(blob)
+    crossing = cv2.dilate((blob & AT_EDGE).view(np.uint8), np.ones((5, 5), np.uint8))
+    count, labels = cv2.connectedComponents(crossing)
+    crossings = [places_of(blob & (labels == label)) for label in range(1, count)]
+    crossings = [cells for cells in crossings if len(cells) >= _LEAST_ENTRY_CELLS]
+    if (
+        not crossings
+    ):  # The sleeve cannot be seen, so the arm is taken to come from the nearest seat.
+        middle = places.mean(axis=0)
+        crossings = [middle[None] * MAT_HALF / max(np.abs(middle).max(), 1)]
+    found = []
+    for cells in crossings:
+        own = places if len(crossings) == 1 else _along_arm(blob, places, cells.mean(axis=0))
+        if len(own) == 0:
+            continue
+        # An arm can lie along a neighbour's edge, so it enters at the far end of its crossing.
+        inside = own[np.abs(own).max(axis=1) < MAT_HALF - 25]
+        rough_tip = _furthest(inside if len(inside) else own, cells.mean(axis=0), 10)
+        entry = _furthest(cells, rough_tip, 45)
+        tip = _furthest(own, entry, 10)
+        reach = span(entry, tip)
+        body = entry + (entry - tip) / max(reach, 1) * min(reach, _TO_BODY_MM)
+        found.append(Fingertips(side_of(body), tip, reach))
+    return found
+
+
+def _furthest(places: Array, origin: Array, band: float) -> Array:
+    """The middle of the places that are within `band` of being furthest from `origin`."""
+    distances = np.hypot(*(places - origin).T)
+    furthest: Array = places[distances > distances.max() - band].mean(axis=0)
+    return furthest
+
+
+def _along_arm(blob: Image, places: Array, entry: Array) -> Array:
+    """Of arms that cross or touch, the hand of the one that comes in at `entry`.
+
+    An arm is nearly straight: it is followed as far as it runs, and again from near there in
+    case it bends at the wrist.
+    """
+    heading, run = _longest_run(blob, entry, np.linspace(0, 2 * np.pi, 90, endpoint=False))
+    start = entry + 0.7 * run * _direction(heading)
+    heading, run = _longest_run(blob, start, heading + np.linspace(-0.6, 0.6, 13))
+    along = (places - start) @ _direction(heading)
+    beside = np.abs((places - start) @ _direction(heading + np.pi / 2))
+    own: Array = places[(along > 0) & (along < run + 35) & (beside < 55)]
+    return own
+
+
+def _direction(angle: float | Array) -> Array:
+    return np.stack([np.cos(angle), np.sin(angle)], axis=-1)
+
+
+def _longest_run(blob: Image, start: Array, angles: Array) -> tuple[float, float]:
+    """The heading along which the blob goes furthest, and how far that is."""
+    steps = np.arange(0, 700, 2 * CELL_MM)
+    cells = ((start + _direction(angles)[:, None] * steps[:, None] - ORIGIN) / CELL_MM).astype(int)
+    on_grid = ((cells >= 0) & (cells < CELLS)).all(axis=2)
+    cells = np.clip(cells, 0, CELLS - 1)
+    runs = (np.cumsum(~(blob[cells[..., 1], cells[..., 0]] & on_grid), axis=1) < 2).sum(axis=1)
+    # The middle of the arm is where neighbouring headings run far too.
+    best = int(np.argmax(np.convolve(runs, np.ones(3), "same")))
+    return float(angles[best]), float(runs[best] * 2 * CELL_MM)
+
+
+class Touches:
+    """Turns the paths of fingertips into the places where they stopped."""
+
+    def __init__(self) -> None:
+        self._recent: deque[Touch] = deque()
+        self._trail: deque[tuple[float, Fingertips]] = deque()
+        self._paths: dict[int, list[tuple[float, Array]]] = {}
+        self._latest: dict[int, Touch] = {}
+
+    def update(self, t: float, fingertips: dict[int, Fingertips]) -> list[Touch]:
+        """Return the touches that have just begun."""
+        self._paths = {
+            seat: [*self._paths.get(seat, [])[-2:], (t, tips.place)]
+            for seat, tips in fingertips.items()
+        }
+        begun = []
+        for seat, path in self._paths.items():
+            if (rest := _rest(path)) is None:
+                continue
+            start, end, place = rest
+            latest = self._latest.get(seat)
+            if latest and start <= latest.end and span(latest.place, place) < _SAME_PLACE_MM:
+                latest.end = max(latest.end, end)
+            else:
+                self._latest[seat] = Touch(seat, place, start, end)
+                begun.append(self._latest[seat])
+        self._recent += begun
+        while self._recent and self._recent[0].end < t - _REMEMBER_S:
+            self._recent.popleft()
+        self._trail += [(t, tips) for tips in fingertips.values()]
+        while self._trail and self._trail[0][0] < t - _REMEMBER_S:
+            self._trail.popleft()
+        return begun
+
+    def first_near(self, place: Array, radius: float, since: float) -> dict[int, float]:
+        """When each seat's fingertips first came near a place, resting or not."""
+        lately = takewhile(lambda entry: entry[0] >= since, reversed(self._trail))
+        return {tips.seat: t for t, tips in lately if span(tips.place, place) < radius}
+
+    def near(self, place: Array, radius: float, since: float) -> list[Touch]:
+        return [
+            touch
+            for touch in self._recent
+            if touch.end >= since and span(touch.place, place) < radius
+        ]
+
+
+def _rest(path: list[tuple[float, Array]]) -> tuple[float, float, Array] | None:
+    """When and where the last steps of a path stopped, if they did."""
+    if len(path) < 2:
+        return None
+    (then, was), (now, place) = path[-2:]
+    if span(was, place) < _SLOW_MM_PER_S * (now - then):
+        return then, now, place
+    # A quick grab can fall between two frames, and shows only as a sharp turn.
+    if len(path) == 3:
+        inward, outward = was - path[0][1], place - was
+        if inward @ outward < -0.2 * np.hypot(*inward) * np.hypot(*outward):
+            return then, then, was
+    return None

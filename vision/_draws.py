@@ -1,0 +1,159 @@
+"""Picks, among all the times fingers went to a wall, the ones that were draws."""
+
+import math
+from dataclasses import dataclass
+
+from models import Array
+from referee import Draw, When
+from vision._plan import span
+from vision._tracks import Track
+from vision._walls import WallVisit
+
+_CHANGED_MM2 = 40
+_SAME_STACK_MM = 32
+_LIVE_END_MM = 50  # One draw is at most this far from the last.
+_ABOUT_TOGETHER_S = 0.2
+_UNANCHORED_S = 2.5  # Earlier than this and away from the known live end, it may be the deal.
+_SEEN, _UNCONFIRMED, _ASSUMED = 0.97, 0.7, 0.5
+
+
+@dataclass(eq=False)
+class _Take:
+    """A wall changed. Arms that touch are hard to tell apart, so several seats may be suspected."""
+
+    place: Array
+    when: When
+    seats: set[int]
+
+
+class Draws:
+    """Asked in the order of play, so that it can follow the wall's live end."""
+
+    def __init__(self, visits: list[WallVisit], wall: list[Track]) -> None:
+        self._unchanged = [visit for visit in visits if visit.change < _CHANGED_MM2]
+        takes = _takes([visit for visit in visits if visit.change >= _CHANGED_MM2])
+        self._takes = [take for take in takes if not _was_pushed(take, wall)]
+        self._wall = wall
+        self._live_end: Array | None = None
+        self._last_draw = -math.inf
+        self._in_step = False  # The last draw was seen, so the next take is not that one.
+
+    def from_live_end(self, seat: int, since: float, until: float, due: float) -> Draw:
+        """The draw that a seat must have made, legal from `due` on.
+
+        A take that would be legal is believed before one that would not.
+        """
+        takes = self._between(max(since, self._last_draw), until)
+        live = [take for take in takes if self._at_live_end(take.place, take.when)]
+        # The first draw, or a wall that was pushed: the live end has to be found again.
+        elsewhere = [
+            t for t in takes if t not in live and seat in t.seats and self._could_be_live(t)
+        ]
+        # From straight above, taking the top of a stack can change nothing at all.
+        touched = [
+            _Take(visit.place, visit.when, {seat})
+            for visit in self._unchanged
+            if seat in visit.rested
+            and max(since, self._last_draw) < visit.when.t < until
+            and (self._live_end is None or self._at_live_end(visit.place, visit.when))
+        ]
+
+        def legal(group: list[_Take]) -> list[_Take]:
+            return [take for take in group if take.when.t > due - _ABOUT_TOGETHER_S]
+
+        own = [take for take in live if seat in take.seats]
+        could_be_later = legal(live) or legal(touched) or legal(elsewhere)
+        for group, confidence in (
+            (legal(own)[:1], _SEEN),
+            (own, _UNCONFIRMED if could_be_later or not self._in_step else _SEEN),
+            (legal(live)[:1], _UNCONFIRMED),
+            (legal(touched), _UNCONFIRMED),
+            (legal(elsewhere)[:1], _UNCONFIRMED),
+            ((live or touched) if self._in_step else [], _UNCONFIRMED),
+            ([take for take in elsewhere if take.when.t > due - _UNANCHORED_S], _UNCONFIRMED),
+        ):
+            if group:
+                take = group[-1]
+                self._live_end, self._last_draw, self._in_step = take.place, take.when.t, True
+                return self._use(take, seat, confidence)
+        self._in_step = False
+        return _assumed(seat, due, until)
+
+    def if_seen(self, seat: int, since: float, until: float) -> Draw | None:
+        """A draw that no discard vouches for, so the wall itself must show it."""
+        for take in self._between(max(since, self._last_draw), until):
+            if seat in take.seats and self._at_live_end(take.place, take.when):
+                return self._use(take, seat, _UNCONFIRMED)
+        return None
+
+    def replacement(self, seat: int, since: float, until: float) -> Draw | None:
+        own = [take for take in self._between(since, until) if seat in take.seats]
+        if own:
+            return self._use(own[0], seat, _UNCONFIRMED)
+        return _assumed(seat, since, until) if until < math.inf else None
+
+    def _use(self, take: _Take, seat: int, confidence: float) -> Draw:
+        self._takes = [other for other in self._takes if other is not take]
+        return Draw(when=take.when, actor=seat, confidence=confidence)
+
+    def _between(self, since: float, until: float) -> list[_Take]:
+        return [take for take in self._takes if since < take.when.t < until]
+
+    def _backs_before(self, when: When) -> list[Array]:
+        t = when.earliest - 0.5
+        return [k.at(t).place for k in self._wall if k.is_back and k.came < t < k.went]
+
+    def _at_live_end(self, place: Array, when: When) -> bool:
+        end = self._live_end
+        if end is None:
+            return False
+        if span(place, end) < _LIVE_END_MM:
+            return True
+        # When a wall is used up, play goes on at the nearest end of another.
+        backs = self._backs_before(when)
+        in_walls = [back for back in backs if _has_company(back, backs)]
+        nearest = min(in_walls, key=lambda back: span(back, end), default=None)
+        return nearest is not None and span(place, nearest) < _SAME_STACK_MM
+
+    def _could_be_live(self, take: _Take) -> bool:
+        by_indicator = any(not k.is_back and span(k.place, take.place) < 70 for k in self._wall)
+        return not by_indicator and _has_company(take.place, self._backs_before(take.when))
+
+
+def _was_pushed(take: _Take, wall: list[Track]) -> bool:
+    """A draw disturbs one stack; pushing a wall forward moves them all."""
+    start, end = take.when.earliest, take.when.latest + 1
+    moved = [
+        track
+        for track in wall
+        if span(track.at(start).place, take.place) < 110
+        and track.came < start
+        and (start <= track.went < end or span(track.at(start).place, track.at(end).place) > 7)
+    ]
+    return len(moved) >= 4
+
+
+def _has_company(place: Array, backs: list[Array]) -> bool:
+    return any(12 < span(place, back) < _SAME_STACK_MM for back in backs)
+
+
+def _takes(visits: list[WallVisit]) -> list[_Take]:
+    """Neighbouring stacks show the same change, which is known by its first sight."""
+    takes: list[_Take] = []
+    for visit in sorted(visits, key=lambda visit: (visit.when.latest, -visit.change)):
+        for take in takes[-3:]:
+            if (
+                visit.when.earliest < take.when.latest
+                and span(take.place, visit.place) < _SAME_STACK_MM
+            ):
+                take.seats |= visit.seats
+                break
+        else:
+            takes.append(_Take(visit.place, visit.when, set(visit.seats)))
+    return takes
+
+
+def _assumed(seat: int, since: float, until: float) -> Draw:
+    """A draw that was not seen is put where it accuses no one."""
+    t = min(since + 0.5, (since + until) / 2)
+    return Draw(when=When(t, since, until), actor=seat, confidence=_ASSUMED)

@@ -1,0 +1,151 @@
+"""Finds and names the tiles in a photo of unknown scale, rotation and tilt."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+
+from models import NOT_A_TILE, Array, Face, Image, TileReader
+from referee import BACK, UNREAD
+from vision._perspective import fit_plane, lies_in
+from vision._photo_rivers import find_rivers
+from vision._plan import LEAST_TILE_PX, SightError, too_small, transform
+
+_LEAST_SCORE = 0.2
+_BLANK, _LEAST_BLANK_SCORE = ("P", BACK), 0.35
+_SCALE_STEP = 1.9  # Within the range of sizes that the detector knows.
+_SMALLEST_VIEW_PX, _LARGEST_VIEW_PX = 110, 2100
+_PLAN_MM = 1000  # No table is wider.
+_MAX_NAMED = 400  # Boxes in one view; a whole set is 144 tiles.
+
+
+@dataclass(frozen=True)
+class PhotoReading:
+    faces: list[Face]
+    rivers: dict[int, list[list[Face]]]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "tiles": [
+                {
+                    "tile": tile_name(face),
+                    "quad": face.quad.round(1).tolist(),
+                    "confidence": round(face.confidence, 3),
+                }
+                for face in self.faces
+            ],
+            "rivers": {
+                str(seat): [[tile_name(face) for face in row] for row in rows]
+                for seat, rows in sorted(self.rivers.items())
+            },
+        }
+
+
+def tile_name(face: Face) -> str:
+    return UNREAD if face.name == NOT_A_TILE or face.confidence < 0.3 else face.name
+
+
+def read_tiles(image: Image, reader: TileReader) -> PhotoReading:
+    """Raises SightError when there are no tiles, or they are too small."""
+    size = (image.shape[1], image.shape[0])
+    scale = min(_LARGEST_VIEW_PX / max(size) / 1.09, 1.6)
+    found: list[Face] = []
+    while max(size) * scale >= _SMALLEST_VIEW_PX:
+        view = (max(1, round(size[0] * scale)), max(1, round(size[1] * scale)))
+        found += _look(image, reader, np.diag([scale, scale, 1]), view)
+        scale /= _SCALE_STEP
+    if not (clear := _clear(_best(found))):
+        raise SightError("no table or tiles found; if there are any, they are too small to read")
+    width = float(np.median([np.hypot(*face.across) for face in clear]))
+    if width < LEAST_TILE_PX - 1:
+        raise SightError(too_small(width))
+    # Seen from straight above, far tiles are no longer squashed. The second time round, the
+    # plane is fitted to outlines that follow the perspective.
+    for _ in range(2):
+        plane = fit_plane(clear, size)
+        found += _look(image, reader, *_view_of(plane, clear), trust=1.1)
+        clear = _clear(_best(found)) or clear
+    plane = fit_plane(clear, size)
+    faces = _best([face for face in found if _believable(face, plane, clear)])
+    faces.sort(key=lambda face: (face.centre[1], face.centre[0]))
+    return PhotoReading(faces, find_rivers(faces, plane))
+
+
+def _clear(faces: list[Face]) -> list[Face]:
+    """The faces that leave no doubt; blank ones could be any pale rectangle."""
+    return [
+        f
+        for f in faces
+        if f.confidence > 0.8 and f.found > 0.4 and f.name not in (*_BLANK, NOT_A_TILE)
+    ]
+
+
+def _view_of(plane: Array, faces: list[Face]) -> tuple[Array, tuple[int, int]]:
+    places = transform(plane, np.array([face.centre for face in faces]))
+    middle = np.median(places, axis=0)
+    low = np.maximum(places.min(axis=0) - 250, middle - _PLAN_MM / 2)
+    high = np.minimum(places.max(axis=0) + 250, middle + _PLAN_MM / 2)
+    shift = np.array([[1, 0, -low[0]], [0, 1, -low[1]], [0, 0, 1]])
+    return shift @ plane, (int(high[0] - low[0]), int(high[1] - low[1]))
+
+
+def _look(
+    image: Image, reader: TileReader, warp: Array, size: tuple[int, int], trust: float = 1.0
+) -> list[Face]:
+    """Detect in a warped view, and name from the photo's own pixels."""
+    back = np.linalg.inv(warp)
+    probe = transform(back, np.array(size) / 2 + np.array([[0, 0], [1, 0], [0, 1]]))
+    shrink = max(1.0, float(np.linalg.norm(probe[1:] - probe[0], axis=1).min()))
+    small = (
+        cv2.resize(image, None, None, 1 / shrink, 1 / shrink, cv2.INTER_AREA)
+        if shrink > 1.2
+        else image
+    )
+    from_small = np.diag([image.shape[1] / small.shape[1], image.shape[0] / small.shape[0], 1])
+    half = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, 1]])  # OpenCV counts from a pixel's middle.
+    matrix = np.linalg.inv(half) @ warp @ from_small @ half
+    view = cv2.warpPerspective(small, matrix, size, borderValue=(90, 90, 90))
+    boxes = [
+        (transform(back, quad), score * trust) for quad, score in reader.find(view, _LEAST_SCORE)
+    ]
+    limit = np.array(image.shape[1::-1])
+    boxes = [(q, s) for q, s in boxes if ((q.mean(axis=0) > 0) & (q.mean(axis=0) < limit)).all()]
+    return [face for face in reader.name(image, boxes[:_MAX_NAMED]) if face.is_tile]
+
+
+def _best(faces: list[Face]) -> list[Face]:
+    """Of the readings of one place, the one that both networks believe most."""
+    kept: list[Face] = []
+    outlines: list[Array] = []
+    for face in sorted(faces, key=lambda face: -face.found * face.confidence):
+        outline = face.quad.astype(np.float32)
+        if all(_overlap(outline, other) < 0.4 for other in outlines):
+            kept.append(face)
+            outlines.append(outline)
+    return kept
+
+
+def _overlap(a: Array, b: Array) -> float:
+    """The share of the smaller outline that lies in the other."""
+    if (a.min(axis=0) > b.max(axis=0)).any() or (b.min(axis=0) > a.max(axis=0)).any():
+        return 0.0
+    shared = cv2.intersectConvexConvex(a, b)[0]
+    return shared / max(min(cv2.contourArea(a), cv2.contourArea(b)), 1e-6)
+
+
+def _believable(face: Face, plane: Array, clear: list[Face]) -> bool:
+    """At the wrong scale, one circle of a 9p is a fine 1p and a tile's side is a white dragon.
+
+    So a face must have the size of a tile on the table, or of the tiles that it stands among.
+    """
+    if lies_in(plane, face):
+        return face.found > _LEAST_BLANK_SCORE or face.name not in _BLANK
+    sides = np.sort([np.hypot(*face.across), np.hypot(*face.down)])
+    alike = [
+        other
+        for other in clear
+        if 0.5 * sides[0] < np.hypot(*(other.centre - face.centre)) < 3 * sides[1]
+        and np.allclose(np.sort([np.hypot(*other.across), np.hypot(*other.down)]), sides, rtol=0.2)
+    ]
+    return bool(alike) or (face.found > 0.7 and face.confidence > 0.9 and face.name not in _BLANK)

@@ -1,0 +1,36 @@
+"""Groups one river's tiles into rows."""
+
+import numpy as np
+
+from models import Array
+from vision._plan import TILE_LENGTH, TILE_WIDTH
+
+_MOST_SLANT = np.radians(25)
+
+
+def group_rows(places: Array, axes: Array) -> list[list[int]]:
+    """Indices of the tiles, in rows outwards and each from its owner's left.
+
+    `places` and the tiles' long `axes` are in millimetres, as the owner sees them.
+    """
+    if len(places) == 0:
+        return []
+    # Four times the angle is the same for upright, sideways and upside-down tiles.
+    slant = np.angle(np.exp(4j * np.arctan2(axes[:, 1], axes[:, 0])).sum()) / 4
+    slant = float(np.clip(slant, -_MOST_SLANT, _MOST_SLANT)) * len(places) / (len(places) + 1)
+    cos, sin = np.cos(slant), np.sin(slant)
+    right, near = (places @ np.array([[cos, -sin], [sin, cos]])).T
+    rows: list[list[int]] = []
+    for tile in np.argsort(right):
+        # Following each row from its last tiles lets it curve and lie ragged.
+        drifts = [
+            abs(near[tile] - near[row[-2:]].mean())
+            if right[tile] - right[row[-1]] > 0.5 * TILE_WIDTH
+            else np.inf
+            for row in rows
+        ]
+        if drifts and min(drifts) < 0.58 * TILE_LENGTH:
+            rows[int(np.argmin(drifts))].append(int(tile))
+        else:
+            rows.append([int(tile)])
+    return sorted(rows, key=lambda row: float(near[row].mean()))

@@ -1,0 +1,211 @@
+"""The costly look, taken only where something changed and nothing covers it."""
+
+import cv2
+import numpy as np
+
+from models import Array, Face, Image, TileReader
+from referee import BACK, When
+from vision._arms import Touches
+from vision._background import CELL_MM, CELLS, DEPTH, ORIGIN, Background, cells_around
+from vision._plan import MAT_HALF, RIVER_REACH, Frame, Mat, span, transform
+from vision._tracks import Move, Sighting, Track
+
+_CONTEXT_MM = 40
+_CLEARANCE = np.ones((9, 9), np.uint8)  # Kept from an arm, so that a whole tile shows.
+_PATIENCE_S = 0.35  # How long a half-covered change waits for the rest of itself.
+_SECOND_LOOK_S = 0.4
+_LEAST_SCORE = 0.25
+_SAME_PLACE_MM = 11
+_NUDGE_MM = 45
+_SLIDE_MM = 130
+_FINGERS_MM = 65
+_LOWERING_S = 0.07
+_UNDER_HAND_S = 0.7
+
+
+class Tracker:
+    def __init__(self, reader: TileReader, touches: Touches) -> None:
+        self.tracks: list[Track] = []
+        self.looks = 0
+        self._reader, self._touches = reader, touches
+        self._due = np.full((CELLS, CELLS), np.inf)
+        self._looked_at = np.full((CELLS, CELLS), -np.inf)
+        self._as_it_was = np.full((CELLS, CELLS), -np.inf)  # The last look before it changed.
+
+    @property
+    def lying(self) -> list[Track]:
+        return [track for track in self.tracks if track.departure is None]
+
+    def ask(self, t: float, cells: Image | tuple[slice, slice] | None = None) -> None:
+        """Have these cells, or the whole mat, looked at from `t` on."""
+        wanted = DEPTH > 0 if cells is None else cells
+        self._due[wanted] = np.minimum(self._due[wanted], t)
+
+    def update(self, frame: Frame, mat: Mat, background: Background) -> bool:
+        """Take the looks that are due; True if there were any."""
+        self.ask(frame.t, background.changed & (DEPTH > 0))
+        self._as_it_was[background.changed] = self._looked_at[background.changed]
+        due = self._due <= frame.t
+        if not due.any():
+            return False
+        clear = cv2.dilate(background.cover.view(np.uint8), _CLEARANCE) == 0
+        count, labels = cv2.connectedComponents(cv2.dilate(due.view(np.uint8), _CLEARANCE))
+        looked = False
+        for label in range(1, count):
+            waiting = due & (labels == label)
+            ready = waiting & clear
+            overdue = frame.t - self._due[waiting].min() > _PATIENCE_S
+            if ready.sum() == waiting.sum() or (overdue and ready.any()):
+                self._due[ready] = np.inf
+                self._due[waiting & ~ready] = frame.t
+                self._look(frame, mat, background, ready)
+                looked = True
+        return looked
+
+    def _look(self, frame: Frame, mat: Mat, background: Background, cells: Image) -> None:
+        self.looks += 1
+        x, y, width, height = cv2.boundingRect(cells.view(np.uint8))
+        low = np.maximum(ORIGIN + np.array([x, y]) * CELL_MM - _CONTEXT_MM, -MAT_HALF - 30)
+        high = ORIGIN + np.array([x + width, y + height]) * CELL_MM + _CONTEXT_MM
+        high = np.minimum(high, MAT_HALF + 30)
+        size = (int(high[0] - low[0]), int(high[1] - low[1]))
+        plan = mat.plan(frame, low, size)
+
+        def in_view(place: Array) -> bool:
+            inside = bool((place > low + 17).all() and (place < high - 17).all())
+            return inside and not background.cover[cells_around(place, 14)].any()
+
+        boxes = [(quad + low, score) for quad, score in self._reader.find(plan, _LEAST_SCORE)]
+        boxes = [box for box in boxes if in_view(box[0].mean(axis=0)) and _lies_flat(box[0])]
+        sightings = self._name(frame, mat, boxes)
+        expected = [track for track in self.lying if in_view(track.place)]
+        fresh, missing = self._match(frame.t, sightings, expected)
+        for track in self._really_gone(frame, mat, missing, sightings):
+            track.departure = self._move(track.place, track.last_seen, frame.t, background, False)
+        for track in self.tracks:
+            if track.departure and not track.left_bare and not track.is_back:
+                bare_at = background.bare_at[cells_around(track.place, 6)]
+                track.left_bare = bool((bare_at > track.last_seen).mean() > 0.6)
+        for sighting in fresh:
+            self._begin(frame.t, sighting, background)
+        self._join_slides(frame.t)
+        self._looked_at[cells] = frame.t
+
+    def _name(self, frame: Frame, mat: Mat, boxes: list[tuple[Array, float]]) -> list[Sighting]:
+        to_pixels = mat.to_pixels
+        faces = self._reader.name(frame.image(), [(transform(to_pixels, q), s) for q, s in boxes])
+        return [
+            _sighting(quad, face)
+            for (quad, _), face in zip(boxes, faces, strict=True)
+            if face.is_tile
+        ]
+
+    def _match(
+        self, t: float, sightings: list[Sighting], expected: list[Track]
+    ) -> tuple[list[Sighting], list[Track]]:
+        """Pair sightings with tracks, best first; return what is left of each."""
+        pairs = []
+        for i, sighting in enumerate(sightings):
+            for j, track in enumerate(expected):
+                distance = span(sighting.place, track.place)
+                if distance > _NUDGE_MM:
+                    continue
+                if sighting.name == track.likeliest:
+                    if distance < (_SAME_PLACE_MM if track.is_back else _NUDGE_MM):
+                        pairs.append((distance, i, j))
+                elif distance < _SAME_PLACE_MM and (sighting.name == BACK) == track.is_back:
+                    pairs.append((_NUDGE_MM + distance, i, j))  # A misreading, as a last resort.
+        fresh, missing = dict(enumerate(sightings)), dict(enumerate(expected))
+        for _, i, j in sorted(pairs):
+            if i in fresh and j in missing:
+                missing.pop(j).add(t, fresh.pop(i))
+        return list(fresh.values()), list(missing.values())
+
+    def _really_gone(
+        self, frame: Frame, mat: Mat, missing: list[Track], sightings: list[Sighting]
+    ) -> list[Track]:
+        """The detector can miss a tile, so the classifier is asked about its place too."""
+        boxes = [(transform(mat.to_pixels, track.outline), 1.0) for track in missing]
+        faces = self._reader.name(frame.image(), boxes)
+        return [
+            track
+            for track, face in zip(missing, faces, strict=True)
+            if face.name != track.likeliest
+            or any(span(track.place, other.place) < 15 for other in sightings)
+        ]
+
+    def _begin(self, t: float, sighting: Sighting, background: Background) -> None:
+        if any(
+            span(track.place, sighting.place) < _SAME_PLACE_MM and track.last_seen < t
+            for track in self.lying
+        ):
+            return  # It is a tile at the edge of this look.
+        since = float(background.bare_at[cells_around(sighting.place, 6)].max())
+        earlier = [
+            track
+            for track in self.tracks
+            if track.departure and span(track.place, sighting.place) < _SAME_PLACE_MM
+        ]
+        for track in reversed(earlier):
+            if track.likeliest == sighting.name and since < track.last_seen:
+                track.departure = None  # It was only hidden.
+                track.add(t, sighting)
+                return
+        since = max([since, *(track.last_seen for track in earlier)])
+        if np.abs(sighting.place).max() > RIVER_REACH or not np.isfinite(since):
+            # A hand is laid open where it stood, so the mat never shows there.
+            since = max(since, float(self._as_it_was[cells_around(sighting.place, 10)].max()))
+        known = np.isfinite(since)
+        track = Track(self._move(sighting.place, since, t, background, True) if known else None)
+        track.add(t, sighting)
+        self.tracks.append(track)
+        if not track.is_back:
+            self.ask(t + _SECOND_LOOK_S, cells_around(sighting.place, 6))
+
+    def _move(
+        self, place: Array, since: float, now: float, background: Background, arriving: bool
+    ) -> Move:
+        """A tile lands as the fingers first stop at its place, and leaves as they last go."""
+        uncovered = float(background.uncovered_at[cells_around(place, 6)].max())
+        latest = uncovered if since < uncovered <= now else now
+        touches = self._touches.near(place, _FINGERS_MM, since)
+        touches = [touch for touch in touches if touch.start <= latest]
+        if not touches:
+            return Move(When(max(since, latest - _UNDER_HAND_S), since, latest), None)
+        seat = min(touches, key=lambda touch: span(touch.place, place)).seat
+        own = [touch for touch in touches if touch.seat == seat]
+        reached = self._touches.first_near(place, _FINGERS_MM, since).get(seat, np.inf)
+        t = min(own[0].start + _LOWERING_S, reached + 2 * _LOWERING_S) if arriving else own[-1].end
+        return Move(When(float(np.clip(t, since, latest)), since, latest), seat)
+
+    def _join_slides(self, t: float) -> None:
+        """A face that went from one place as the same face came nearby was pushed there."""
+        gone = [k for k in self.tracks if k.departure and not k.is_back and t - k.went < 6]
+        for old in gone:
+            assert old.departure is not None
+            window = old.departure.when
+            candidates = [
+                new
+                for new in self.lying
+                if new.arrival
+                and new.likeliest == old.likeliest
+                and new.first_seen > old.last_seen
+                and new.arrival.when.earliest < window.latest + 0.3
+                and abs(new.came - window.t) < 2
+                and span(new.place, old.place) < _SLIDE_MM
+            ]
+            if candidates:
+                new = min(candidates, key=lambda track: span(track.place, old.place))
+                old.continue_as(new)
+                self.tracks.remove(new)
+
+
+def _lies_flat(quad: Array) -> bool:
+    """A standing tile's face is squashed in the plan. Leaving it out keeps hands unread."""
+    short, long = sorted((span(quad[0], quad[1]), span(quad[1], quad[2])))
+    return 16 < short < 29 and 22 < long < 39 and np.abs(quad.mean(axis=0)).max() < MAT_HALF + 5
+
+
+def _sighting(quad: Array, face: Face) -> Sighting:
+    longer = max(quad[1] - quad[0], quad[2] - quad[1], key=lambda edge: float(np.hypot(*edge)))
+    return Sighting(quad.mean(axis=0), longer / np.hypot(*longer), face.odds)

@@ -1,0 +1,112 @@
+"""Tiles that keep their identity from look to look, and when each came and went."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from models import CLASSES, NOT_A_TILE, Array
+from referee import BACK, UNREAD, When
+from vision._plan import TILE_LENGTH, TILE_WIDTH, span
+
+_NOT_A_TILE = CLASSES.index(NOT_A_TILE)
+_LEAST_NAME_SHARE = 0.35
+
+
+@dataclass(frozen=True)
+class Move:
+    when: When
+    seat: int | None  # Whose fingers, if any were seen there.
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A face or a back lying on the table."""
+
+    place: Array
+    axis: Array  # A unit vector along its longer side.
+    odds: Array
+
+    @property
+    def name(self) -> str:
+        return CLASSES[int(self.odds[:_NOT_A_TILE].argmax())]
+
+
+@dataclass(eq=False)
+class Track:
+    arrival: Move | None  # None: it lay there before its place was ever seen.
+    departure: Move | None = None
+    left_bare: bool = False  # The mat has shown where it lay, so it is not merely hidden.
+    looks: int = 0
+    last_seen: float = 0.0
+    votes: Array = field(default_factory=lambda: np.zeros(len(CLASSES)))
+    path: list[tuple[float, Sighting]] = field(default_factory=list)  # One entry a resting place.
+
+    def add(self, t: float, sighting: Sighting) -> None:
+        self.votes = self.votes + sighting.odds
+        self.looks += 1
+        self.last_seen = t
+        if (
+            not self.path
+            or span(self.place, sighting.place) > 4
+            or abs(self.axis @ sighting.axis) < 0.9
+        ):
+            self.path.append((t, sighting))
+
+    def continue_as(self, later: "Track") -> None:
+        """Take over a track that turned out to be this same tile."""
+        self.votes = self.votes + later.votes
+        self.looks += later.looks
+        self.last_seen = later.last_seen
+        self.path += later.path
+        self.departure, self.left_bare = None, False
+
+    @property
+    def likeliest(self) -> str:
+        return CLASSES[int(self.votes[:_NOT_A_TILE].argmax())]
+
+    @property
+    def name(self) -> str:
+        clear = self.votes[:_NOT_A_TILE].max() > _LEAST_NAME_SHARE * self.looks
+        return self.likeliest if clear else UNREAD
+
+    @property
+    def is_back(self) -> bool:
+        return self.likeliest == BACK
+
+    @property
+    def confidence(self) -> float:
+        """That a tile lay there at all."""
+        doubt = self.votes[_NOT_A_TILE] / self.looks
+        return float(1 - doubt) * (1.0 if self.looks > 1 else 0.85)
+
+    @property
+    def place(self) -> Array:
+        return self.path[-1][1].place
+
+    @property
+    def axis(self) -> Array:
+        return self.path[-1][1].axis
+
+    @property
+    def outline(self) -> Array:
+        down, across = self.axis * TILE_LENGTH / 2, self.axis[::-1] * (1, -1) * TILE_WIDTH / 2
+        corners: Array = self.place + np.array(
+            [-across - down, across - down, across + down, down - across]
+        )
+        return corners
+
+    @property
+    def first_seen(self) -> float:
+        return self.path[0][0]
+
+    @property
+    def came(self) -> float:
+        return self.arrival.when.t if self.arrival else -np.inf
+
+    @property
+    def went(self) -> float:
+        return self.departure.when.t if self.departure else np.inf
+
+    def at(self, t: float) -> Sighting:
+        """Where it lay at `t`, or where it was first seen if that is later."""
+        return next((seen for when, seen in reversed(self.path) if when <= t), self.path[0][1])

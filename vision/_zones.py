@@ -1,0 +1,58 @@
+"""What a face-up tile is, by where it lies and what lies beside it."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from models import Array
+from vision._plan import CONSOLE_HALF, RIVER_REACH, TILE_LENGTH, as_seen_by
+from vision._tracks import Track
+
+_CONSOLE_REACH = CONSOLE_HALF - 8
+
+
+@dataclass
+class Zones:
+    river: list[Track] = field(default_factory=list)
+    aside: dict[int, list[Track]] = field(default_factory=lambda: {seat: [] for seat in range(4)})
+    wall: list[Track] = field(default_factory=list)  # Backs, and the indicators among them.
+
+
+def sort_into_zones(tracks: list[Track]) -> Zones:
+    zones = Zones()
+    backs = [track for track in tracks if track.is_back and _reach(track.place) > _CONSOLE_REACH]
+    zones.wall += backs
+    for track in tracks:
+        place = track.path[0][1].place
+        if track.is_back or _reach(place) < _CONSOLE_REACH:
+            continue
+        beside = [back for back in backs if _side_by_side(track, back)]
+        if _reach(place) < RIVER_REACH:
+            on_wall = bool(beside) and _reach(place) > CONSOLE_HALF + 2 * TILE_LENGTH
+            (zones.wall if on_wall else zones.river).append(track)
+        elif any(back.arrival is None or back.came < track.came - 3 for back in beside):
+            # Unlike those of a wall, the backs of a closed kan come with its faces.
+            in_corner = np.abs(place).min() > RIVER_REACH
+            (zones.aside[_owner_aside(place)] if in_corner else zones.wall).append(track)
+        else:
+            zones.aside[_owner_aside(track.place)].append(track)
+    return zones
+
+
+def _reach(place: Array) -> float:
+    return max(abs(float(place[0])), abs(float(place[1])))
+
+
+def _side_by_side(face: Track, back: Track) -> bool:
+    if back.first_seen > face.first_seen + 1 or back.went < face.came - 1:
+        return False
+    seen, other = face.path[0][1], back.at(face.first_seen)
+    offset = other.place - seen.place
+    along = abs(offset @ seen.axis)
+    return bool(along < 10 and offset @ offset < 29**2 and abs(seen.axis @ other.axis) > 0.9)
+
+
+def _owner_aside(place: Array) -> int:
+    """A player's own edge of the table and the corner on their right."""
+    bearings = [np.arctan2(*as_seen_by(seat, place)) for seat in range(4)]
+    return int(np.argmin(np.abs(np.array(bearings) - np.radians(14))))
