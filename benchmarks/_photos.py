@@ -1,12 +1,14 @@
 """Scores `tenkame read` against labelled photos."""
 
 import json
+from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from hardware import VideoFile, write_photo
 from tenkame import read_photo
 
 _SIDES = {"bottom": "0", "right": "1", "top": "2", "left": "3"}
@@ -51,10 +53,10 @@ class PhotoScore:
                 self.mistakes.append(f"{name}: {side} rows {lengths}, not {river['row_lengths']}")
 
 
-def score_photos(folders: list[Path]) -> PhotoScore:
+def score_photos(folders: list[Path], every: int = 1) -> PhotoScore:
     score = PhotoScore()
     for folder in folders:
-        for line in (folder / "labels.jsonl").read_text(encoding="utf-8").splitlines():
+        for line in (folder / "labels.jsonl").read_text(encoding="utf-8").splitlines()[::every]:
             labels = json.loads(line)
             if labels["tiles"]:
                 path = folder / labels["image"]
@@ -67,3 +69,22 @@ def _iou(box: list[float], tile: dict[str, Any]) -> float:
     b = np.array([quad.min(axis=0), quad.max(axis=0)])
     shared = np.maximum(np.minimum(a[1], b[1]) - np.maximum(a[0], b[0]), 0).prod()
     return float(shared / ((a[1] - a[0]).prod() + (b[1] - b[0]).prod() - shared))
+
+
+def still_rows(video: Path, t: float, folder: Path) -> dict[str, list[int]]:
+    """The row lengths that `tenkame read` gives for one frame of a video."""
+    with VideoFile(video) as source:
+        write_photo(folder / "still.png", next(source.frames(t)).image())
+    rivers = read_photo(folder / "still.png")["rivers"]
+    return {seat: [len(row) for row in rows] for seat, rows in rivers.items()}
+
+
+def true_rows(video: Path, t: float) -> dict[str, list[int]]:
+    truth = json.loads(video.with_suffix(".truth.json").read_text(encoding="utf-8"))
+    rivers: dict[int, list[int]] = defaultdict(list)  # The row of each tile lying there.
+    for event in truth["events"]:
+        if event["t"] < t and event["type"] == "dahai":
+            rivers[event["actor"]].append(event["row"])
+        elif event["t"] < t and event["type"] in ("chi", "pon", "daiminkan"):
+            rivers[event["target"]].pop()
+    return {str(seat): np.bincount(rows).tolist() for seat, rows in sorted(rivers.items())}

@@ -62,8 +62,10 @@ class _Progress:
             self._draws_left -= not isinstance(event, Draw)
             self._untouched = False
         match event:
-            case Win() | DrawnHand() | HandEnd() | Signal(kind="centre-open"):
+            case Win() | DrawnHand() | HandEnd():
                 return True
+            case Signal(kind="centre-open"):
+                return not self._untouched
             case Draw():
                 self._draws_left -= 1
             case Riichi():

@@ -48,11 +48,7 @@ def _in_blob(blob: Image) -> list[Fingertips]:
     count, labels = cv2.connectedComponents(crossing)
     crossings = [places_of(blob & (labels == label)) for label in range(1, count)]
     crossings = [cells for cells in crossings if len(cells) >= _LEAST_ENTRY_CELLS]
-    if (
-        not crossings
-    ):  # The sleeve cannot be seen, so the arm is taken to come from the nearest seat.
-        middle = places.mean(axis=0)
-        crossings = [middle[None] * MAT_HALF / max(np.abs(middle).max(), 1)]
+    crossings = crossings or [_unseen_entry(places)[None]]
     found = []
     for cells in crossings:
         own = places if len(crossings) == 1 else _along_arm(blob, places, cells.mean(axis=0))
@@ -67,6 +63,16 @@ def _in_blob(blob: Image) -> list[Fingertips]:
         body = entry + (entry - tip) / max(reach, 1) * min(reach, _TO_BODY_MM)
         found.append(Fingertips(side_of(body), tip, reach))
     return found
+
+
+def _unseen_entry(places: Array) -> Array:
+    """Where an arm whose sleeve is lost against the mat would cross its edge, going lengthways."""
+    middle = places.mean(axis=0)
+    along = np.linalg.eigh(np.cov(places.T))[1][:, 1]
+    ways = [along, -along]
+    distances = [np.min((MAT_HALF - np.sign(way) * middle) / (np.abs(way) + 1e-6)) for way in ways]
+    entry: Array = middle + ways[int(np.argmin(distances))] * min(distances)
+    return entry
 
 
 def _furthest(places: Array, origin: Array, band: float) -> Array:

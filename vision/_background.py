@@ -43,15 +43,15 @@ def _dot(a: Image, b: Image) -> Image:
     return cv2.transform(a * b, _SUM)
 
 
-def compare(picture: Image, model: Image) -> tuple[Image, Image]:
+def compare(picture: Image, model: Image, tint: float = 0.008) -> tuple[Image, Image]:
     """How bright each cell is against the model, and whether its colour is the model's.
 
-    A shadow changes the first and not the second.
+    A shadow changes the first, and the second by no more than `tint` allows.
     """
     power, shared = _dot(model, model) + 1, _dot(picture, model)
     brightness = shared / power
     other_colour = _dot(picture, picture) - brightness * shared
-    return brightness, other_colour < 110 + 0.008 * shared
+    return brightness, other_colour < 110 + tint * shared
 
 
 class Background:
@@ -63,17 +63,23 @@ class Background:
         self._model = self._previous = self._small(frame)
         self._in_picture = self._model.any(axis=2)
         self._felt, self._was_bare = _felt(self._model, self._in_picture & (DEPTH > 10))
-        middle = self._felt[CELLS // 2, CELLS // 2]
-        # On a grey mat only brightness tells it from a sleeve or a tile, so less is let pass.
-        grey = np.ptp(middle) < 0.25 * middle.max()
-        self._darkest_shadow, self._brightest_felt = (0.58, 1.16) if grey else (0.42, 1.7)
+        usual = np.median(self._felt.reshape(-1, 3), axis=0)
+        # On a grey mat little tells it from a sleeve or a tile, so less is let pass.
+        grey = np.ptp(usual) < 0.25 * usual.max()
+        self._darkest_shadow, brightest = (0.58, 1.16) if grey else (0.42, 1.7)
+        self._tint = 0.002 if grey else 0.008
+        # Where the felt seems darker than usual, it may be an arm's shadow in this first frame.
+        self._brightest = brightest * np.maximum(usual.sum() / (self._felt.sum(axis=2) + 1), 1)
         self._moved_at = np.full((CELLS, CELLS), frame.t)
         self.arms: list[Image] = []
         self.cover = np.zeros((CELLS, CELLS), bool)
         self.changed = np.zeros((CELLS, CELLS), bool)  # Came to rest in this frame.
-        self.bare = self._was_bare
+        self.bare = self._shows_felt(self._model)
         self.bare_at = np.where(self.bare, frame.t, -np.inf)  # When the mat last showed.
-        self.uncovered_at = np.full((CELLS, CELLS), frame.t)  # When the last cover ended.
+        # The frames on either side of the last cover.
+        self.covered_at = np.full((CELLS, CELLS), frame.t)
+        self.uncovered_at = np.full((CELLS, CELLS), frame.t)
+        self._t = frame.t
 
     @property
     def bare_share(self) -> float:
@@ -94,16 +100,14 @@ class Background:
         picture = self._without_exposure(self._small(frame))
         if picture is None:
             return False
-        brightness, same_colour = compare(picture, self._model)
+        brightness, same_colour = compare(picture, self._model, self._tint)
         differs = ~(same_colour & (brightness > self._darkest_shadow) & (brightness < 1.2))
         differs &= self._in_picture & (_dot(picture - self._model, picture - self._model) > 400)
         things = ~self._was_bare & (DEPTH > 10) & self._in_picture
         if differs[self._was_bare].mean() > 0.7 or differs[things].sum() > 0.85 * things.sum():
             return False
 
-        against_felt, felt_colour = compare(picture, self._felt)
-        self.bare = felt_colour & (DEPTH > 0)
-        self.bare &= (against_felt > self._darkest_shadow) & (against_felt < self._brightest_felt)
+        self.bare = self._shows_felt(picture)
         moved = _dot(picture - self._previous, picture - self._previous) > 500
         self._moved_at[cv2.dilate(moved.view(np.uint8), _SQUARE) > 0] = frame.t
         self._previous = picture
@@ -119,10 +123,19 @@ class Background:
 
         cover = np.any(self.arms, axis=0) if self.arms else np.zeros_like(self.cover)
         self.uncovered_at[self.cover & ~cover] = frame.t
-        self.cover = cover
+        self.covered_at[cover & ~self.cover] = self._t
+        self.cover, self._t = cover, frame.t
         self.bare &= ~cover
         self.bare_at[self.bare] = frame.t
         return True
+
+    def _shows_felt(self, picture: Image) -> Image:
+        brightness, same_colour = compare(picture, self._felt, self._tint)
+        alike = same_colour & (brightness > self._darkest_shadow) & (brightness < self._brightest)
+        # Ink and white together can average out to the mat's colour, but never evenly.
+        even = cv2.morphologyEx(brightness, cv2.MORPH_GRADIENT, _SQUARE) < 0.25
+        bare = (alike & even & (DEPTH > 0)).view(np.uint8)
+        return cv2.morphologyEx(bare, cv2.MORPH_OPEN, _SQUARE) > 0
 
     def _without_exposure(self, picture: Image) -> Image | None:
         """Undo flicker and the camera's own gain, as measured on the bare mat."""

@@ -12,8 +12,8 @@ from vision._plan import Mat
 _WORK_PX = 540  # The shorter side of the picture that is searched.
 _LEAST_SHARE = 0.015  # Of the picture.
 _LEAST_SCORE, _CLEAR_SCORE = 0.6, 0.88
-# Tolerances as (log brightness, colourfulness). A grey mat in a grey frame needs the tight ones.
-_TOLERANCES = ((0.55, 0.09), (0.3, 0.05), (0.16, 0.035))
+# Tolerances as (log brightness, colourfulness). The loose ones can take in the frame too.
+_TOLERANCES = ((0.16, 0.035), (0.3, 0.05), (0.55, 0.09))
 
 
 def find_mat(image: Image) -> Mat | None:

@@ -112,7 +112,8 @@ class Melds:
         shown = {}
         for seat, tracks in self._laid.items():
             concealed = 13 - 3 * sum(call.actor == seat for call in self._calls)
-            least = min(5, max(1, math.ceil(0.6 * concealed)))
+            # Missing an open hand makes a foul of the press after it, so a few tiles will do.
+            least = min(3, max(1, concealed))
             late = [k for k in tracks if k.came > after and as_seen_by(seat, k.place)[0] < 230]
             for first in late:
                 near = as_seen_by(seat, first.place)[1]
@@ -122,7 +123,8 @@ class Melds:
                     if 0 <= track.came - first.came < _TOGETHER_S
                     and abs(as_seen_by(seat, track.place)[1] - near) < 20
                 ]
-                if len(row) >= least:
+                is_kan = len(row) == 4 and len({kind_of(track.name) for track in row}) == 1
+                if len(row) >= least and not is_kan:
                     times = [track.arrival.when for track in row if track.arrival]
                     t = float(np.median([when.latest for when in times]))
                     shown[seat] = When(t, min(when.earliest for when in times), t)
@@ -133,8 +135,11 @@ class Melds:
     def own_moves(self, seat: int) -> list[OwnMove]:
         """The kans from a seat's own hand, and the tiles it set aside."""
         by_kind: dict[str, list[Track]] = defaultdict(list)
-        for track in self._lasting(seat):
-            by_kind[kind_of(track.name)].append(track)
+        lasting = self._lasting(seat)
+        for track in lasting:
+            # More at once than a kan are a hand laid open, as for an open riichi.
+            if sum(abs(other.came - track.came) < 1 for other in lasting) <= 5:
+                by_kind[kind_of(track.name)].append(track)
         pons = {kind_of(c.pai): c for c in self._calls if c.actor == seat and c.kind == "pon"}
         moves: list[OwnMove] = []
         for kind, tracks in by_kind.items():

@@ -97,11 +97,8 @@ def _look(
     back = np.linalg.inv(warp)
     probe = transform(back, np.array(size) / 2 + np.array([[0, 0], [1, 0], [0, 1]]))
     shrink = max(1.0, float(np.linalg.norm(probe[1:] - probe[0], axis=1).min()))
-    small = (
-        cv2.resize(image, None, None, 1 / shrink, 1 / shrink, cv2.INTER_AREA)
-        if shrink > 1.2
-        else image
-    )
+    reduced = np.ceil(np.array(image.shape[1::-1]) / shrink).astype(int).tolist()
+    small = cv2.resize(image, reduced, interpolation=cv2.INTER_AREA) if shrink > 1.2 else image
     from_small = np.diag([image.shape[1] / small.shape[1], image.shape[0] / small.shape[0], 1])
     half = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, 1]])  # OpenCV counts from a pixel's middle.
     matrix = np.linalg.inv(half) @ warp @ from_small @ half

@@ -17,6 +17,7 @@ MAT_HALF = 335.0
 CONSOLE_HALF = 66.0
 TILE_WIDTH, TILE_LENGTH = 21.0, 28.0
 RIVER_REACH = CONSOLE_HALF + 5 * TILE_LENGTH  # Four rows, and room to push them about.
+WALL_REACH = 288.0  # Further out are the players' own tiles.
 LEAST_TILE_PX = 14
 _CORNERS = np.array([[-1, 1], [1, 1], [1, -1], [-1, -1]], np.float32) * MAT_HALF
 # For each seat, the directions of its player's right hand and of the player.

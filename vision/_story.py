@@ -5,7 +5,7 @@ no discard, and a hand laid open while play goes on is no win.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from referee import (
     UNREAD,
@@ -28,6 +28,7 @@ from vision._zones import Zones, sort_into_zones
 _LEAST_CONFIDENCE = 0.5
 _DEAD_WALL_TOPS = 8  # Seven stacks, one of which may have been split.
 _SWEEP_S = 20.0
+_HIDDEN_S = 3.0
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,7 @@ def _sweep_start(river: list[Track]) -> float:
             # Tiles pushed in ahead of it are part of the sweep, as they hardly lie at all.
             passing = [k.came for k in river if t - 3 < k.came <= t and k.went < k.came + 3]
             if not _play_follows(river, t):
-                return min([t, *passing])
+                return min(passing) if len(passing) > 1 else t
     return math.inf
 
 
@@ -178,8 +179,12 @@ class _Turns:
         self._play_own_moves(seat, end)
 
     def _play_own_moves(self, seat: int, until: float) -> None:
-        moves = [move for move in self._own[seat] if move.when.t < until]
-        self._own[seat] = self._own[seat][len(moves) :]
+        # A tile that stayed under the hand until after the discard was still laid before it.
+        due = [
+            m for m in self._own[seat] if m.when.earliest < until and m.when.t < until + _HIDDEN_S
+        ]
+        moves = [m if m.when.t < until else replace(m, when=_before(until, m.when)) for m in due]
+        self._own[seat] = [move for move in self._own[seat] if move not in due]
         self.events += moves
         times = [move.when.t for move in moves]
         if self._call and self._call.actor == seat and self._call.kind == "daiminkan":
@@ -187,6 +192,10 @@ class _Turns:
         for since, before in zip(times, [*times[1:], until], strict=False):
             if draw := self._draws.replacement(seat, since, before):
                 self.events.append(draw)
+
+
+def _before(t: float, when: When) -> When:
+    return When(max(when.earliest, t - 1), when.earliest, t)
 
 
 def _ending(

@@ -20,6 +20,7 @@ _NUDGE_MM = 45
 _SLIDE_MM = 130
 _FINGERS_MM = 65
 _LOWERING_S = 0.07
+_LONG_HIDDEN_S = 8.0
 _UNDER_HAND_S = 0.7
 
 
@@ -140,21 +141,28 @@ class Tracker:
             for track in self.lying
         ):
             return  # It is a tile at the edge of this look.
-        since = float(background.bare_at[cells_around(sighting.place, 6)].max())
+        middle = cells_around(sighting.place, 6)
+        since = float(background.bare_at[middle].max())
+        if since >= background.uncovered_at[middle].min() > t - 1.5:
+            # A pale tile can pass for a pale mat, but it came under the hand all the same.
+            since = float(background.covered_at[middle].min())
+        aside = np.abs(sighting.place).max() > RIVER_REACH
         earlier = [
             track
             for track in self.tracks
             if track.departure and span(track.place, sighting.place) < _SAME_PLACE_MM
         ]
         for track in reversed(earlier):
-            if track.likeliest == sighting.name and since < track.last_seen:
-                track.departure = None  # It was only hidden.
+            # In a river, a called tile's place can be taken by its twin; melds only get hidden.
+            hidden = (aside and not track.is_back) or since < track.last_seen
+            if track.likeliest == sighting.name and hidden:
+                track.departure, track.left_bare = None, False
                 track.add(t, sighting)
                 return
         since = max([since, *(track.last_seen for track in earlier)])
-        if np.abs(sighting.place).max() > RIVER_REACH or not np.isfinite(since):
-            # A hand is laid open where it stood, so the mat never shows there.
-            since = max(since, float(self._as_it_was[cells_around(sighting.place, 10)].max()))
+        as_it_was = float(self._as_it_was[cells_around(sighting.place, 10)].max())
+        if since < as_it_was - _LONG_HIDDEN_S and (aside or not np.isfinite(since)):
+            since = as_it_was  # A hand is laid open where it stood, so the mat never shows there.
         known = np.isfinite(since)
         track = Track(self._move(sighting.place, since, t, background, True) if known else None)
         track.add(t, sighting)
@@ -167,15 +175,20 @@ class Tracker:
     ) -> Move:
         """A tile lands as the fingers first stop at its place, and leaves as they last go."""
         uncovered = float(background.uncovered_at[cells_around(place, 6)].max())
-        latest = uncovered if since < uncovered <= now else now
+        # A tile can be overlooked for a while, but not be missed for long once it has gone.
+        latest = uncovered if since < uncovered and (arriving or now - uncovered < 1) else now
         touches = self._touches.near(place, _FINGERS_MM, since)
         touches = [touch for touch in touches if touch.start <= latest]
-        if not touches:
-            return Move(When(max(since, latest - _UNDER_HAND_S), since, latest), None)
-        seat = min(touches, key=lambda touch: span(touch.place, place)).seat
+        seat = min(touches, key=lambda touch: span(touch.place, place)).seat if touches else None
         own = [touch for touch in touches if touch.seat == seat]
-        reached = self._touches.first_near(place, _FINGERS_MM, since).get(seat, np.inf)
-        t = min(own[0].start + _LOWERING_S, reached + 2 * _LOWERING_S) if arriving else own[-1].end
+        t = latest - _UNDER_HAND_S
+        if own and arriving and background.bare_at[cells_around(place, 6)].max() >= since - 1:
+            t = own[0].start + _LOWERING_S
+        elif own:  # Fingers may have been there long before, for something else.
+            t = max(t, own[0].start if arriving else own[-1].end)
+        if arriving and t < since + 1:
+            # A late estimate would make the next draw look early, and arms that cross hide stops.
+            t = min(t, since + 3 * _LOWERING_S)
         return Move(When(float(np.clip(t, since, latest)), since, latest), seat)
 
     def _join_slides(self, t: float) -> None:

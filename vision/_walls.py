@@ -13,10 +13,9 @@ from models import Array, Image
 from referee import When
 from vision._arms import Touches
 from vision._background import Background, cells_around, compare
-from vision._plan import Frame, Mat
+from vision._plan import WALL_REACH, Frame, Mat
 from vision._tracks import Track
 
-_WALL_REACH_MM = 288  # Further out are the players' own tiles.
 _RADIUS_MM = 22
 _PAD_MM = 8
 _SHADOW_MM = 38
@@ -47,7 +46,7 @@ class _Watch:
     shown_at: float | None = None  # When the cover ended.
 
     def __post_init__(self) -> None:
-        self.itself = cells_around(self.place, _RADIUS_MM - 6)
+        self.itself = cells_around(self.place, _RADIUS_MM)
         self.surroundings = cells_around(self.place, _SHADOW_MM)
 
 
@@ -61,7 +60,7 @@ class Walls:
         self, lying: list[Track], frame: Frame, mat: Mat, background: Background
     ) -> None:
         """Watch the last two stacks of every wall: the second is the end once the first goes."""
-        backs = [k for k in lying if k.is_back and np.abs(k.place).max() < _WALL_REACH_MM]
+        backs = [k for k in lying if k.is_back and np.abs(k.place).max() < WALL_REACH]
         places = np.array([track.place for track in backs]).reshape(-1, 2)
         company = (np.linalg.norm(places[:, None] - places, axis=2) < 52).sum(axis=1) - 1
         ends = [track for track, count in zip(backs, company, strict=True) if count < 4]

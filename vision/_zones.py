@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from models import Array
-from vision._plan import CONSOLE_HALF, RIVER_REACH, TILE_LENGTH, as_seen_by
+from vision._plan import CONSOLE_HALF, RIVER_REACH, TILE_LENGTH, WALL_REACH, as_seen_by
 from vision._tracks import Track
 
 _CONSOLE_REACH = CONSOLE_HALF - 8
@@ -20,7 +20,7 @@ class Zones:
 
 def sort_into_zones(tracks: list[Track]) -> Zones:
     zones = Zones()
-    backs = [track for track in tracks if track.is_back and _reach(track.place) > _CONSOLE_REACH]
+    backs = [k for k in tracks if k.is_back and _CONSOLE_REACH < _reach(k.place) < WALL_REACH]
     zones.wall += backs
     for track in tracks:
         place = track.path[0][1].place
@@ -30,10 +30,8 @@ def sort_into_zones(tracks: list[Track]) -> Zones:
         if _reach(place) < RIVER_REACH:
             on_wall = bool(beside) and _reach(place) > CONSOLE_HALF + 2 * TILE_LENGTH
             (zones.wall if on_wall else zones.river).append(track)
-        elif any(back.arrival is None or back.came < track.came - 3 for back in beside):
-            # Unlike those of a wall, the backs of a closed kan come with its faces.
-            in_corner = np.abs(place).min() > RIVER_REACH
-            (zones.aside[_owner_aside(place)] if in_corner else zones.wall).append(track)
+        elif beside and np.abs(place).min() < RIVER_REACH:
+            zones.wall.append(track)  # A closed kan has backs too, but at the edge or in a corner.
         else:
             zones.aside[_owner_aside(track.place)].append(track)
     return zones

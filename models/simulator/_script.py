@@ -116,7 +116,6 @@ class _Dealer:
         self._pons: dict[int, list[str]] = {seat: [] for seat in seats}
         self._melds = dict.fromkeys(seats, 0)
         self._in_riichi: set[int] = set()
-        self._row_foul = dict(zip(rng.permutation(seats).tolist(), FOULS[:2], strict=False))
 
     def hand(self, dealer: int, turns: int) -> HandScript:
         rng, seat, draws = self._rng, dealer, False
@@ -144,6 +143,11 @@ class _Dealer:
     def _after(self, seat: int) -> int:
         return self._seats[(self._seats.index(seat) + 1) % len(self._seats)]
 
+    @property
+    def _kans_left(self) -> int:
+        """A fourth kan would end the hand."""
+        return 3 - sum(move.type.endswith("kan") for move in self._moves)
+
     def _add(self, kind: str, seat: int, **details: object) -> None:
         self._moves.append(Move.model_validate({"type": kind, "actor": seat, **details}))
 
@@ -161,9 +165,12 @@ class _Dealer:
 
     def _discard(self, seat: int, may_riichi: bool) -> str:
         rows, tile = self._rows[seat], self._pool.pop()
-        foul = self._row_foul.get(seat) if len(rows) == 1 else None
-        length = {"short-row": 5, "long-row": 7}[foul] if foul and foul in self._fouls else 6
-        if rows[-1] >= length and len(rows) < 3:
+        # Whoever first has the chance commits a row foul.
+        foul = {5: "short-row", 6: "long-row"}.get(rows[0]) if len(rows) == 1 else None
+        if foul and foul in self._fouls:
+            self._fouls.remove(foul)
+            rows += [0] * (foul == "short-row")
+        elif rows[-1] >= 6 and len(rows) < 3:
             rows.append(0)
         rows[-1] += 1
         closed = self._melds[seat] == 0 and seat not in self._in_riichi
@@ -174,6 +181,8 @@ class _Dealer:
 
     def _maybe_declare(self, seat: int) -> None:
         chance = self._rng.random()
+        if self._kans_left == 0 and chance >= 0.1:
+            return
         free = seat not in self._in_riichi and self._melds[seat] < 3
         if len(self._seats) == 3 and chance < 0.1 and self._take(["N"]):
             self._add("nukidora", seat, pai="N")
@@ -196,6 +205,8 @@ class _Dealer:
         call = rng.choice([*_CALLS, ""], p=[0.06, 0.07, 0.03, 0.84])
         caller = self._after(target) if call == "chi" else int(rng.choice(self._seats))
         if not call or caller == target or caller in self._in_riichi or self._melds[caller] >= 3:
+            return None
+        if call == "daiminkan" and self._kans_left == 0:
             return None
         wanted = [kind] * _CONSUMED[call]
         if call == "chi":

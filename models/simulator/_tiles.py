@@ -78,7 +78,7 @@ class TileSet:
         """The share of light across a face, falling off at its rounded edge."""
         flat: Image = np.pad(np.ones((FACE_PX[1] - 2, FACE_PX[0] - 2), np.float32), 1)
         flat = cv2.GaussianBlur(flat, (0, 0), self.rounding * 0.6, borderType=cv2.BORDER_CONSTANT)
-        return cv2.merge([1 - self.seam * np.minimum(1.6 * (1 - flat), 1)] * 3)
+        return np.dstack([1 - self.seam * np.minimum(1.6 * (1 - flat), 1)] * 3)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,54 @@
+import ipaddress
+import json
+import os
+import socket
+from pathlib import Path
+
+import cv2
+import pytest
+from hypothesis import settings
+
+from models import TileReader
+
+ROOT = Path(__file__).parent.parent
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=150
+)
+settings.load_profile("seeded")
+cv2.setNumThreads(1)
+
+
+@pytest.fixture(autouse=True)
+def _loopback_only(monkeypatch):
+    connect = socket.socket.connect
+
+    def checked(self, address):
+        if self.family != socket.AF_UNIX:
+            assert ipaddress.ip_address(address[0]).is_loopback, f"outside connection to {address}"
+        connect(self, address)
+
+    monkeypatch.setattr(socket.socket, "connect", checked)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    data = Path(os.environ.get("TENKAME_DATA", ROOT.parent / "shared" / "data"))
+    if not data.is_dir():
+        pytest.skip(f"the test data is not at {data}")
+    return data
+
+
+@pytest.fixture(scope="session")
+def reader():
+    return TileReader()
+
+
+@pytest.fixture(scope="session")
+def demo_video():
+    return ROOT / "tenkame" / "_demo_files" / "demo.mp4"
+
+
+@pytest.fixture(scope="session")
+def demo_truth(demo_video):
+    return json.loads(demo_video.with_suffix(".truth.json").read_text())

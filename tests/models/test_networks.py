@@ -1,0 +1,33 @@
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+
+import models
+from models.simulator._artwork import own_face
+
+
+def test_the_shipped_weights_fit_their_budget():
+    sizes = [path.stat().st_size for path in Path(models.__file__).parent.glob("_weights/*.onnx")]
+    assert len(sizes) == 2
+    assert sum(sizes) < 15_000_000
+
+
+@pytest.mark.parametrize("degrees", [0, 35, 90, 180, 250])
+def test_a_face_is_found_named_and_its_top_left_told(reader, degrees):
+    picture = np.full((480, 480, 3), (70, 120, 30), np.uint8)
+    picture[198:282, 209:272] = cv2.resize(own_face("7m"), (63, 84)) * 0.9
+    turn = cv2.getRotationMatrix2D((240, 240), degrees, 1)
+    picture = cv2.warpAffine(picture, turn, (480, 480), borderMode=cv2.BORDER_REPLICATE)
+    picture = cv2.resize(picture, (160, 160), interpolation=cv2.INTER_AREA)
+    (face,) = reader.name(picture, reader.find(picture, 0.4))
+    assert face.name == "7m"
+    assert face.quad[0] == pytest.approx(turn @ (209, 198, 1) / 3, abs=3)
+
+
+def test_bare_felt_is_not_a_tile(reader):
+    felt = np.full((100, 100, 3), (70, 120, 30), np.uint8)
+    assert reader.find(felt, 0.2) == []
+    (face,) = reader.name(felt, [(np.array([[40, 36], [61, 36], [61, 64], [40, 64]], float), 1.0)])
+    assert not face.is_tile

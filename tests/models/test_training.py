@@ -1,0 +1,74 @@
+import json
+
+import numpy as np
+import pytest
+
+from hardware import write_photo
+from models import CLASSES, DataError, TileReader, train
+from models._training import _examples
+from models._training._sources import load_sources
+from models.simulator._artwork import own_face
+
+
+def add_source(folder, image, tiles):
+    (folder / "images").mkdir(parents=True)
+    write_photo(folder / "images" / "a.png", image)
+    line = json.dumps({"image": "images/a.png", "tiles": tiles})
+    (folder / "labels.jsonl").write_text(f"\ufeff{line}\r\n\r\n", encoding="utf-8")
+
+
+@pytest.fixture
+def data(tmp_path):
+    """One photo of a 3m lying with its top to the left, and one set of artwork."""
+    photo = np.full((200, 200, 3), 60, np.uint8)
+    photo[50:98, 40:104] = np.rot90(own_face("3m"))
+    add_source(tmp_path / "train" / "jp_shop", photo, [{"box": [40, 50, 104, 98], "tile": "3m"}])
+    for name in ("plain", "fluffystuff"):
+        add_source(tmp_path / "art" / name, own_face("E"), [{"box": [0, 0, 48, 64], "tile": "E"}])
+    for name in ("dev", "scenes"):
+        add_source(tmp_path / name / "held", photo, [])
+    return tmp_path
+
+
+def test_held_out_pictures_are_never_read(data):
+    sources = load_sources(data)
+    assert [photo.source for photo in sources.photos] == ["jp_shop"]
+    assert len(sources.artwork) == 2  # The simulator's own, and "plain".
+
+
+def test_the_way_up_of_a_labelled_face_is_worked_out(data):
+    (face,) = load_sources(data).photos[0].faces
+    assert face.aligned
+    assert face.quad[0].tolist() == [40, 98]
+
+
+def test_a_folder_with_no_labels_is_refused(tmp_path):
+    with pytest.raises(DataError, match="no train/"):
+        load_sources(tmp_path)
+
+
+def test_the_shipped_networks_agree_with_fresh_examples(data, reader, monkeypatch):
+    """Labels that drifted from their pictures would train a useless network without an error."""
+    monkeypatch.setattr(_examples, "PATCHES_PER_SHARD", 30)
+    monkeypatch.setattr(_examples, "_REAL_CROPS_PER_SHARD", 8)
+    _examples.write_shard(load_sources(data), 999, data / "shard.npz")
+    with np.load(data / "shard.npz") as shard:
+        whole = np.array([[5.5, 5.5], [42.5, 5.5], [42.5, 42.5], [5.5, 42.5]])
+        names = [reader.name(crop, [(whole, 1.0)])[0].name for crop in shard["crops"]]
+        assert np.mean([CLASSES.index(name) for name in names] == shard["classes"]) > 0.85
+        found = [
+            [quad.mean(axis=0) for quad, _ in reader.find(patch, 0.25)]
+            for patch in shard["patches"]
+        ]
+        hits = [
+            any(np.hypot(*(c - box[1:3])) < 5 for c in found[int(box[0])]) for box in shard["boxes"]
+        ]
+        assert np.mean(hits) > 0.85
+
+
+def test_training_makes_networks_that_load(data, tmp_path):
+    pytest.importorskip("torch", reason="the train extra is not installed")
+    train(data, tmp_path / "out", effort=0.001)
+    box = np.array([[0, 0], [48, 0], [48, 64], [0, 64]], float)
+    (face,) = TileReader(tmp_path / "out").name(own_face("E"), [(box, 1.0)])
+    assert face.odds.sum() == pytest.approx(1)

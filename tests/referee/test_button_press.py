@@ -1,0 +1,74 @@
+import pytest
+
+from referee import ConsoleTouch, DrawnHand, HandStart, Riichi, Signal, Win
+from tests.referee.story import Story
+
+
+def turns(story, count, seats=(0, 1, 2, 3)):
+    story.discards(0)
+    for turn in range(1, count):
+        story.draws(seats[turn % len(seats)]).discards(seats[turn % len(seats)])
+    return story
+
+
+@pytest.mark.parametrize(
+    ("rules", "penalty"), [("yonma", "chombo"), ("sanma", "staff"), ("tenhou", "warning")]
+)
+def test_opening_the_centre_in_mid_hand_is_a_foul_by_whoever_touched_it(rules, penalty):
+    assert Story(rules).discards(0).presses(2).findings == [("button-press", 2, "sure", penalty)]
+
+
+def test_a_press_that_opens_nothing_is_one_warning_however_it_bounces():
+    story = Story().discards(0).presses(2, opens=False).presses(2, opens=False, after=0.2)
+    assert story.findings == [("button-press", 2, "sure", "warning")]
+
+
+def test_dice_and_presses_before_the_dealers_first_discard_are_nothing():
+    assert Story().presses(0, opens=False).discards(0).add(Signal, kind="dice").findings == []
+
+
+def test_opening_the_centre_before_the_first_discard_does_not_hide_later_fouls():
+    assert [i.seat for i in Story().presses(0).discards(0).presses(3).incidents] == [3]
+
+
+def test_the_seat_is_unknown_unless_exactly_one_player_was_seen():
+    assert Story().discards(0).presses().incidents[0].seat is None
+    story = Story().discards(0).add(ConsoleTouch, actor=1).presses(2, after=0)
+    assert story.incidents[0].seat is None
+
+
+def test_a_shown_hand_ends_the_hand():
+    assert Story().discards(0).add(Win, actor=1, target=0, pai="1m").presses(1).findings == []
+    assert Story().discards(0).add(DrawnHand).presses(1).findings == []
+
+
+@pytest.mark.parametrize(
+    ("rules", "seats", "draws"),
+    [("yonma", (0, 1, 2, 3), 70), ("tenhou", (0, 1, 2), 55), ("sanma", (0, 1, 2), 59)],
+)
+def test_an_empty_wall_ends_the_hand(rules, seats, draws):
+    assert turns(Story(rules, seats), draws, seats).presses(1).findings == []
+    assert len(turns(Story(rules, seats), draws - 1, seats).presses(1).findings) == 1
+
+
+@pytest.mark.parametrize(("rules", "fouls"), [("tenhou", 0), ("yonma", 1)])
+def test_four_winds_and_four_riichi_end_the_hand_where_the_rule_book_says_so(rules, fouls):
+    winds, riichi = Story(rules), Story(rules)
+    for seat in range(4):
+        winds.discards(seat, "W")
+        riichi.add(Riichi, actor=seat).discards(seat)
+    assert len(winds.presses(0).findings) == len(riichi.presses(0).findings) == fouls
+
+
+def test_after_a_long_pause_the_hand_may_have_ended_by_word():
+    assert Story().discards(0).presses(2, after=60).incidents[0].certainty == "review"
+
+
+def test_nothing_is_judged_across_a_blind_spell():
+    assert Story().discards(0).goes_blind(5).presses(after=6).findings == []
+
+
+def test_the_next_hand_is_judged_afresh():
+    story = Story().discards(0).presses(2).presses(3, after=5)
+    story.add(HandStart, seats=(0, 1, 2, 3), oya=1).discards(1).presses(0)
+    assert [(i.hand, i.seat) for i in story.incidents] == [(0, 2), (1, 0)]

@@ -1,0 +1,59 @@
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import referee
+from referee import RuleBookError, load_rule_book
+from tests.referee.story import Story
+
+YONMA = (Path(referee.__file__).parent / "_books" / "yonma.toml").read_text(encoding="utf-8")
+
+
+def saved(folder, text):
+    path = folder / "店のルール.toml"
+    path.write_bytes(text.encode())
+    return str(path)
+
+
+def test_a_copy_saved_by_notepad_is_the_same_book(tmp_path):
+    assert load_rule_book(
+        saved(tmp_path, "\ufeff" + YONMA.replace("\n", "\r\n"))
+    ) == load_rule_book("Yonma")
+
+
+def test_penalties_and_the_margin_are_settings(tmp_path):
+    text = YONMA.replace("margin-seconds = 0.3", "margin-seconds = 1.5").replace(
+        '"chombo"', '"allowed"'
+    )
+    assert Story(saved(tmp_path, text)).draws(1).discards(0).presses(2).findings == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("margin-seconds", "margin-second", "fouls.premature-draw.margin-second: unknown key"),
+        ('"no-calls"', '"no-call"', "fouls.premature-draw.penalty: .*no-calls"),
+        ("version = 1", "version = 2", "version"),
+        ("[game]", "[game", "not valid TOML"),
+    ],
+)
+def test_a_mistake_is_named(tmp_path, old, new, message):
+    with pytest.raises(RuleBookError, match=message):
+        load_rule_book(saved(tmp_path, YONMA.replace(old, new)))
+
+
+def test_an_unknown_name_lists_the_known_ones():
+    with pytest.raises(RuleBookError, match="sanma, tenhou, yonma"):
+        load_rule_book("yonmaa")
+
+
+@given(st.integers(0, len(YONMA)), st.text(max_size=6))
+def test_damaged_text_loads_or_is_refused(tmp_path_factory, at, junk):
+    with suppress(RuleBookError):
+        book = load_rule_book(
+            saved(tmp_path_factory.getbasetemp(), YONMA[:at] + junk + YONMA[at + 1 :])
+        )
+        assert book.version == 1

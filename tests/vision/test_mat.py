@@ -1,0 +1,37 @@
+import cv2
+import numpy as np
+import pytest
+
+from models.simulator import Film, seeded_script
+from vision._mat import find_mat, in_seat_order
+
+
+def first_frame(seed):
+    film = Film(seeded_script(seed, turns=1), seed, (1280, 720))
+    return next(film.frames())[1], np.array(film.truth["corners"])
+
+
+@pytest.mark.parametrize("seed", range(40, 52))
+def test_the_corners_of_any_mat_are_found(seed):
+    image, corners = first_frame(seed)
+    assert find_mat(image).corners == pytest.approx(corners, abs=9)
+
+
+def test_an_arm_right_across_the_mat_does_not_halve_it():
+    image, corners = first_frame(40)
+    cv2.line(image, (0, 250), (1280, 330), (30, 30, 30), 70)
+    assert find_mat(image).corners == pytest.approx(corners, abs=9)
+
+
+def test_a_picture_with_no_table_has_no_mat():
+    rng = np.random.default_rng(0)
+    blobs = cv2.resize(
+        rng.integers(0, 255, (9, 16, 3), np.uint8), (1280, 720), interpolation=cv2.INTER_CUBIC
+    )
+    for image in (np.full((720, 1280, 3), (60, 140, 30), np.uint8), blobs, blobs[:8, :8]):
+        assert find_mat(image) is None
+
+
+def test_corners_may_be_given_in_any_order():
+    corners = np.array([[100, 900], [950, 930], [900, 80], [150, 60]])
+    assert (in_seat_order(corners[[2, 0, 3, 1]]) == corners).all()
