@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 import cv2
 
 from benchmarks._photos import PhotoScore, score_photos, still_rows, true_rows
+from benchmarks._records import RecordScore, score_altered, score_records, tenhou_files
 from benchmarks._videos import VideoScore, score_videos
 from models.simulator import FOULS, Film, seeded_script
 from tenkame._simulate import record
@@ -44,6 +45,14 @@ def _print_videos(title: str, score: VideoScore) -> None:
     print(f"  CPU                    {score.cpu_seconds:.0f} s")
 
 
+def _print_records(title: str, score: RecordScore) -> None:
+    print(f"{title} (real games)")
+    for what in (what for what in score.counts if not what.endswith("right")):
+        print(f"  {what:<22} {_share(score.counts[f'{what}, right'], score.counts[what])}")
+    if score.cpu_seconds:
+        print(f"  hands a CPU second     {score.counts['deltas'] / score.cpu_seconds:.0f}")
+
+
 def _simulated(count: int, folder: Path) -> list[Path]:
     """Every other video has all four fouls, and every third has three players."""
     videos = [folder / f"seed-{_FIRST_SEED + index}.mp4" for index in range(count)]
@@ -59,13 +68,15 @@ def _simulated(count: int, folder: Path) -> list[Path]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("data", type=Path, nargs="?", help="the folder with tiles/ and videos/")
+    parser.add_argument(
+        "data", type=Path, nargs="?", help="the folder with tiles/, videos/ and logs/"
+    )
     parser.add_argument("--simulated", type=int, default=0, metavar="N", help="judge N new videos")
     parser.add_argument("--cache", type=Path, default=Path("runs/videos"), help="keep them here")
     parser.add_argument("--mistakes", action="store_true", help="list every mistake")
     args = parser.parse_args()
     if not (args.data or args.simulated) or (args.data and not (args.data / "videos").is_dir()):
-        parser.error("give a folder with tiles/ and videos/, or --simulated N")
+        parser.error("give a folder with tiles/, videos/ and logs/, or --simulated N")
     cv2.setNumThreads(1)
     mistakes = []
     if args.data:
@@ -82,6 +93,13 @@ def main() -> None:
             score = score_videos([video])
             _print_videos(video.stem, score)
             mistakes += score.mistakes
+        files = tenhou_files(args.data / "logs")
+        for title, games in (
+            ("records", score_records(files)),
+            ("altered records", score_altered(files, 100)),
+        ):
+            _print_records(title, games)
+            mistakes += games.mistakes
     if args.simulated:
         args.cache.mkdir(parents=True, exist_ok=True)
         score = score_videos(_simulated(args.simulated, args.cache))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tenkame import judge_video
+from tenkame import judge
 
 _WITHIN_S = 2.0
 
@@ -67,7 +67,7 @@ def score_videos(videos: list[Path]) -> VideoScore:
         truth = json.loads(video.with_suffix(".truth.json").read_text(encoding="utf-8"))
         rules = "yonma" if truth["players"] == 4 else "tenhou"
         started = time.process_time()
-        report = judge_video(video, rules=rules, table_log=video.with_suffix(".table.jsonl"))
+        report = judge(video, rules=rules, table_log=video.with_suffix(".table.jsonl"))
         score.cpu_seconds += time.process_time() - started
         score.add(video.stem, truth, report)
     return score

@@ -11,7 +11,8 @@ from fastapi.responses import FileResponse, HTMLResponse
 from fastapi.staticfiles import StaticFiles
 from fastapi.templating import Jinja2Templates
 
-from dashboard._wording import Language, preferred_language, wording
+from dashboard._wording import preferred_language, wording
+from referee import Language, foul_name, foul_sentence, penalty_name
 
 _HERE = Path(__file__).parent
 
@@ -33,6 +34,9 @@ def demo_app(clips: Sequence[Clip], blind: Sequence[Sequence[float]]) -> FastAPI
     app.add_middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"])
     app.mount("/static", StaticFiles(directory=_HERE / "_static"))
     templates = Jinja2Templates(_HERE / "_pages")
+    templates.env.globals.update(
+        foul_name=foul_name, foul_sentence=foul_sentence, penalty_name=penalty_name
+    )
     listed = [
         {
             "id": number,

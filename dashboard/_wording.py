@@ -1,8 +1,6 @@
-"""Everything the page says, in Japanese and English."""
+"""What the page says in Japanese and English, apart from the referee's words for fouls."""
 
-from typing import Literal
-
-Language = Literal["ja", "en"]
+from referee import Language
 
 _PHRASES = {
     "title": ("天カメ", "Tenkame"),
@@ -30,35 +28,16 @@ _PHRASES = {
     "seat-2": ("画面上の席", "Top seat"),
     "seat-3": ("画面左の席", "Left seat"),
     "seat-None": ("席は不明", "Seat unknown"),
-    "six-per-row": ("6枚切り違反", "Six per row"),
-    "premature-draw": ("先ヅモ", "Premature draw"),
-    "button-press": ("ボタンの誤操作", "Button press"),
-    "seventh-tile": ("捨て牌の同じ段に7枚目が置かれました。", "A seventh tile was put in a row."),
-    "short-row": (
-        "6枚並ぶ前に、捨て牌の次の段が始まりました。",
-        "A new row was begun before the last one had six tiles.",
-    ),
-    "early-draw": (
-        "前の人の捨て牌が卓に着く前に、山から牌が取られました。",
-        "A tile left the wall before the previous discard had landed.",
-    ),
-    "centre-opened": (
-        "局の途中で中央のボタンが押され、卓が開きました。",
-        "The centre was opened while the hand was being played.",
-    ),
-    "pressed-only": (
-        "局の途中で中央のボタンが押されました。卓は開いていません。",
-        "The centre button was pressed in mid-hand, but nothing opened.",
-    ),
-    "warning": ("注意", "Warning"),
-    "no-calls": ("この局は出和了・鳴きなし", "No ron or calls for this hand"),
-    "dead-hand": ("和了放棄", "Dead hand"),
-    "deposit": ("供託", "Deposit"),
-    "chombo": ("チョンボ", "Chombo"),
-    "bust": ("トビ", "Bust"),
-    "staff": ("スタッフの判断", "Staff decide"),
     "tsumo": ("牌が山を離れた", "Tile left the wall"),
     "dahai": ("捨て牌が着いた", "Discard landed"),
+    "reach": ("リーチ", "Riichi"),
+    "chi": ("チー", "Chi"),
+    "pon": ("ポン", "Pon"),
+    "daiminkan": ("大明槓", "Open kan"),
+    "ankan": ("暗槓", "Closed kan"),
+    "kakan": ("加槓", "Added kan"),
+    "hora": ("倒牌", "Hand laid open"),
+    "ryukyoku": ("流局", "Drawn hand"),
     "console-touch": ("中央に指が触れた", "Fingers on the console"),
     "centre-button": ("ボタンが押された", "Button pressed"),
     "centre-open": ("卓が開いた", "Centre opened"),

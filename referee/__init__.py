@@ -1,5 +1,6 @@
-"""The game: tiles, events, rule books and fouls. Internal to Tenkame."""
+"""The game: tiles, events, rule books, fouls, scoring and game records. Internal to Tenkame."""
 
+from referee._catalogue import CAUSES, Language, foul_name, foul_sentence, penalty_name
 from referee._events import (
     AddedKan,
     Blind,
@@ -7,57 +8,111 @@ from referee._events import (
     CallKind,
     ClosedKan,
     ConsoleTouch,
+    Correction,
     Discard,
     Draw,
     DrawnHand,
     Event,
+    GameStart,
     HandEnd,
+    HandShown,
     HandStart,
+    Indicator,
     Riichi,
+    RiichiWithdrawn,
     RiverSeen,
+    Ruling,
     SetAside,
     Signal,
     SignalKind,
+    StaffEntry,
     When,
     Win,
 )
-from referee._incident import SURE, Incident
+from referee._incident import DOUBTFUL, SURE, Incident
 from referee._judge import Judgement, judge
-from referee._rulebook import RuleBook, RuleBookError, load_rule_book
-from referee._tiles import BACK, FLOWER, KINDS, RED_FIVES, UNREAD, is_run, kind_of
+from referee._records._export import to_mjai, to_tenhou6
+from referee._records._load import MAX_RECORD_BYTES, looks_like_record, read_record
+from referee._records._record import Record, RecordError
+from referee._rulebook import RuleBook
+from referee._rulebook_file import SHIPPED_BOOKS, RuleBookError, load_rule_book, rule_book_text
+from referee._scoring._payments import price_of
+from referee._scoring._shapes import Meld, MeldKind
+from referee._scoring._value import Value, WinningHand, value_of
+from referee._tiles import (
+    BACK,
+    FLOWER,
+    KINDS,
+    RED_FIVES,
+    UNREAD,
+    WINDS,
+    is_run,
+    kind_of,
+    parse_tiles,
+)
 
 __all__ = [
     "BACK",
+    "CAUSES",
+    "DOUBTFUL",
     "FLOWER",
     "KINDS",
+    "MAX_RECORD_BYTES",
     "RED_FIVES",
+    "SHIPPED_BOOKS",
     "SURE",
     "UNREAD",
+    "WINDS",
     "AddedKan",
     "Blind",
     "Call",
     "CallKind",
     "ClosedKan",
     "ConsoleTouch",
+    "Correction",
     "Discard",
     "Draw",
     "DrawnHand",
     "Event",
+    "GameStart",
     "HandEnd",
+    "HandShown",
     "HandStart",
     "Incident",
+    "Indicator",
     "Judgement",
+    "Language",
+    "Meld",
+    "MeldKind",
+    "Record",
+    "RecordError",
     "Riichi",
+    "RiichiWithdrawn",
     "RiverSeen",
     "RuleBook",
     "RuleBookError",
+    "Ruling",
     "SetAside",
     "Signal",
     "SignalKind",
+    "StaffEntry",
+    "Value",
     "When",
     "Win",
+    "WinningHand",
+    "foul_name",
+    "foul_sentence",
     "is_run",
     "judge",
     "kind_of",
     "load_rule_book",
+    "looks_like_record",
+    "parse_tiles",
+    "penalty_name",
+    "price_of",
+    "read_record",
+    "rule_book_text",
+    "to_mjai",
+    "to_tenhou6",
+    "value_of",
 ]

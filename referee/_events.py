@@ -1,8 +1,9 @@
 """What happened at a table, as seen: one ordered log of these is all the referee knows."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar, Literal
 
+from referee._catalogue import Penalty
 from referee._tiles import UNREAD
 
 SignalKind = Literal["centre-button", "centre-open", "walls-up", "dice"]
@@ -26,33 +27,68 @@ class When:
 class Event:
     name: ClassVar[str]
 
-    when: When
-    confidence: float = 1.0  # That it happened as told, whatever the tile's name.
+    # Fields with repr=False are not among the details in `to_json`.
+    when: When = field(repr=False)
+    confidence: float = field(default=1.0, repr=False)  # That it happened, whatever the tile.
+    reading: float = field(default=1.0, repr=False)  # That its tiles are rightly named.
 
     @property
     def type(self) -> str:
         """MJAI's name, where MJAI has one."""
         return self.name
 
-    def to_json(self) -> dict[str, Any]:
-        details = {field.name: getattr(self, field.name) for field in fields(self)}
-        for common in ("when", "confidence", "kind"):
-            details.pop(common, None)
-        return {
-            "t": round(self.when.t, 2),
-            "type": self.type,
-            **{key: list(v) if isinstance(v, tuple) else v for key, v in details.items()},
-            "between": [round(self.when.earliest, 2), round(self.when.latest, 2)],
-            "confidence": round(self.confidence, 2),
-        }
+    @property
+    def seats_named(self) -> set[int]:
+        return {getattr(self, key) for key in ("actor", "target") if hasattr(self, key)}
+
+    def to_json(self, timed: bool = True) -> dict[str, Any]:
+        """A game record's events are only in order, and so not `timed`."""
+        told: dict[str, Any] = {"t": round(self.when.t, 2)} if timed else {}
+        told["type"] = self.type
+        for key in _told_fields(self.__class__):
+            if (value := getattr(self, key)) is not None:
+                told[key] = _listed(value) if isinstance(value, tuple) else value
+        if timed:
+            told["between"] = [round(self.when.earliest, 2), round(self.when.latest, 2)]
+            told["confidence"] = round(self.confidence, 2)
+        return told
+
+
+_TOLD_FIELDS: dict[type[Event], list[str]] = {}
+
+
+def _told_fields(kind: type[Event]) -> list[str]:
+    if kind not in _TOLD_FIELDS:
+        _TOLD_FIELDS[kind] = [each.name for each in fields(kind) if each.repr]
+    return _TOLD_FIELDS[kind]
+
+
+def _listed(values: tuple[Any, ...]) -> list[Any]:
+    return [list(value) if isinstance(value, tuple) else value for value in values]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class GameStart(Event):
+    name = "start_game"
+
+    winds: int | None = None  # 1 for East only; None leaves it to the rule book.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class HandStart(Event):
+    """What is left out follows from the hand before, where that is known."""
+
     name = "start_kyoku"
 
     seats: tuple[int, ...]
     oya: int | None  # The dealer; None when the hand was already under way.
+    bakaze: str | None = None
+    kyoku: int | None = None  # From 1.
+    honba: int | None = None
+    kyotaku: int | None = None
+    scores: tuple[int, ...] | None = None  # For seats 0 to 3.
+    dora_marker: str | None = None
+    tehais: tuple[tuple[str, ...], ...] | None = None  # Thirteen tiles for each of `seats`.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -71,6 +107,7 @@ class Discard(Event):
 
     actor: int
     pai: str
+    tsumogiri: bool | None = None
     row: int | None = None
     column: int | None = None
 
@@ -80,11 +117,12 @@ class Riichi(Event):
     name = "reach"
 
     actor: int
+    open: bool | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Call(Event):
-    kind: CallKind
+    kind: CallKind = field(repr=False)
     actor: int
     target: int
     pai: str
@@ -124,18 +162,26 @@ class SetAside(Event):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Win(Event):
-    """A hand was laid open as a win; `target` is the winner on a self-draw."""
+    """A win was claimed; `target` is the winner on a self-draw."""
 
     name = "hora"
 
     actor: int
     target: int
-    pai: str
+    pai: str = UNREAD
+    ura_markers: tuple[str, ...] | None = None
+    ura_hidden: bool | None = None  # The ura indicators were seen not to be turned.
+    only_said: bool | None = None  # The hand was not laid open.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class DrawnHand(Event):
+    """The reason is worked out from the play, except where play cannot show it."""
+
     name = "ryukyoku"
+
+    triple_ron: bool | None = field(default=None, repr=False)
+    tenpai: tuple[int, ...] | None = None  # Given by staff, for hands that were not seen.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -168,7 +214,7 @@ class ConsoleTouch(Event):
 class Signal(Event):
     """One of the table's own contacts closed."""
 
-    kind: SignalKind
+    kind: SignalKind = field(repr=False)
 
     @property
     def type(self) -> str:
@@ -180,3 +226,62 @@ class Blind(Event):
     """The camera saw nothing throughout `when`."""
 
     name = "blind"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Indicator(Event):
+    name = "dora"
+
+    dora_marker: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class HandShown(Event):
+    """Concealed tiles laid face up, left to right, without the tile that they win on."""
+
+    name = "show"
+
+    actor: int
+    tiles: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RiichiWithdrawn(Event):
+    name = "reach_withdrawn"
+
+    actor: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StaffEntry(Event):
+    """A foul that staff saw or heard."""
+
+    name = "foul"
+
+    actor: int
+    rule: str
+    cause: str | None = None
+    pai: str | None = None  # The tile that it makes a check tile.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Ruling(Event):
+    """Staff's word on the incident of this rule at time `on`. The latest ruling stands."""
+
+    name = "ruling"
+
+    rule: str
+    on: float
+    verdict: Literal["confirm", "dismiss"]
+    seat: int | None = None
+    penalty: Penalty | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Correction(Event):
+    """Staff put `right` in the place of `wrong`, or strike it out."""
+
+    name = "correction"
+
+    wrong: Event = field(repr=False)
+    right: Event | None = field(repr=False)

@@ -1,24 +1,43 @@
-"""One hand's part of the log, and when play in it began and ended."""
+"""Walks one hand's events: judge each, then apply it, until the hand is over."""
 
-from dataclasses import dataclass, field
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
 
+from referee._catalogue import CAUSES
+from referee._docket import Docket
 from referee._events import (
-    AddedKan,
-    Blind,
-    Call,
-    ClosedKan,
     Discard,
-    Draw,
     DrawnHand,
     Event,
     HandEnd,
+    HandShown,
     HandStart,
-    Riichi,
-    SetAside,
+    Indicator,
+    RiichiWithdrawn,
+    Ruling,
     Signal,
+    StaffEntry,
     Win,
 )
+from referee._fouls._button import button_press
+from referee._fouls._claims import (
+    appraise,
+    false_nine_terminals,
+    faults_in_win,
+    manners_in_win,
+    winning_tile,
+)
+from referee._fouls._draws import premature_draw
+from referee._fouls._moves import fouls_in_move
+from referee._fouls._riichi import fouls_in_riichi, noten_riichi
+from referee._fouls._rows import six_per_row
+from referee._incident import Finding, Incident
+from referee._position import Position
 from referee._rulebook import RuleBook
+from referee._scoring._value import Value
+from referee._settlement import Ending, Result, settle
+from referee._table import Table
+from referee._tiles import UNREAD
 
 
 @dataclass
@@ -26,66 +45,173 @@ class Hand:
     number: int
     start: HandStart
     events: list[Event] = field(default_factory=list)  # In time order, from `start` on.
-
-    def seat_after(self, seat: int) -> int:
-        return min(self.start.seats, key=lambda other: (other - seat - 1) % 4, default=seat)
-
-    def blind_between(self, start: float, end: float) -> bool:
-        return any(
-            isinstance(event, Blind) and event.when.earliest < end and start < event.when.latest
-            for event in self.events
-        )
-
-    def play(self, rules: RuleBook) -> list[Event]:
-        """The events up to and including the one that ended the hand."""
-        progress = _Progress(self.start, rules)
-        for index, event in enumerate(self.events):
-            if progress.ends_with(event):
-                return self.events[: index + 1]
-        return self.events
+    position: Position = field(default_factory=Position)
+    incidents: list[Incident] = field(default_factory=list)
+    result: Result = field(default_factory=Result)
 
 
-class _Progress:
-    """Counts what can end a hand with nothing laid open."""
+def referee_hand(hand: Hand, rules: RuleBook, rulings: list[Ruling]) -> None:
+    """Fill in the hand's incidents and result."""
+    table = Table(hand.start, hand.position, rules)
+    docket = Docket(hand.number, table, rulings)
+    # These three read times and places, which the table does not keep.
+    timed: dict[int, list[Finding]] = defaultdict(list)
+    for finding in (
+        *six_per_row(hand.events),
+        *premature_draw(hand.events, table),
+        *button_press(hand.events),
+    ):
+        timed[id(finding.event)].append(finding)
+    walk = _Walk(table, docket)
+    for index, event in enumerate(hand.events):
+        hand.events[index] = walk.step(event, timed.get(id(event), []))
+    hand.result = settle(table, docket, walk.finish(hand.events[-1]))
+    hand.incidents = sorted(docket.incidents, key=lambda incident: incident.t)
 
-    def __init__(self, start: HandStart, rules: RuleBook) -> None:
-        self._players, self._aborts = len(start.seats), rules.game.abortive_draws
-        self._draws_left = rules.draws_in_a_hand(self._players)
-        self._untouched = start.oya is not None
-        self._first_go_round: list[str] | None = None if start.oya is None else []
-        self._in_riichi: set[int] = set()
-        self._kans: list[int] = []
 
-    def ends_with(self, event: Event) -> bool:
-        if self._untouched and isinstance(event, Draw | Discard | SetAside | ClosedKan):
-            # Where the dealer's fourteenth tile is dealt with the rest, it is never seen drawn.
-            self._draws_left -= not isinstance(event, Draw)
-            self._untouched = False
+class _Walk:
+    def __init__(self, table: Table, docket: Docket) -> None:
+        self._table, self._docket = table, docket
+        self._wins: list[tuple[Win, Value | None]] = []
+        self._drawn: DrawnHand | None = None
+        self._over = False
+        self._claimed = False  # Others may still claim the tile that ended the hand.
+
+    def step(self, event: Event, timed: list[Finding]) -> Event:
+        """Return the event, with its winning tile named if it is a win that lacked one."""
+        table = self._table
+        if not event.seats_named <= set(table.seats):
+            return event  # Nobody sits there.
         match event:
-            case Win() | DrawnHand() | HandEnd():
-                return True
-            case Signal(kind="centre-open"):
-                return not self._untouched
-            case Draw():
-                self._draws_left -= 1
-            case Riichi():
-                self._in_riichi.add(event.actor)
-            case Call(kind="chi" | "pon"):
-                self._first_go_round = None
-            case Call() | ClosedKan() | AddedKan():
-                self._first_go_round = None
-                self._kans.append(event.actor)
-            case Discard():
-                if self._first_go_round is not None:
-                    self._first_go_round.append(event.pai)
-                return self._draws_left == 0 or self._aborted()
-        return False
+            case Win() if self._claimed or not self._over:
+                return self._claim(event)
+            case StaffEntry():
+                self._staff_entry(event)
+            case HandShown() | Indicator():
+                table.apply(event)
+            case DrawnHand() if not self._wins and self._drawn is None:
+                self._drawn, self._over = event, True
+            case _ if self._over:
+                pass
+            case HandEnd():
+                self._over = True
+            case Signal():
+                if not (table.exhausted or table.abort or table.four_kans_winner is not None):
+                    self._docket.enter_all(timed)
+                self._over = event.kind == "centre-open" and table.under_way
+            case RiichiWithdrawn():
+                self._withdraw(event)
+            case _:
+                table.prepare_for(event)
+                self._docket.enter_all(fouls_in_move(table, event) + timed)
+                table.apply(event)
+        return event
 
-    def _aborted(self) -> bool:
-        met = {
-            "four-winds": self._players == 4
-            and self._first_go_round in [[wind] * 4 for wind in "ESWN"],
-            "four-riichi": len(self._in_riichi) == 4,
-            "four-kans": len(self._kans) == 4 and len(set(self._kans)) > 1,
-        }
-        return any(met[abort] for abort in self._aborts)
+    def _claim(self, win: Win) -> Win:
+        table, docket = self._table, self._docket
+        if win.actor != win.target and table.early is None and table.holder == win.actor:
+            table.put_back(win.actor)  # They had drawn early.
+        win = replace(win, pai=winning_tile(table, win) or win.pai) if win.pai == UNREAD else win
+        value = appraise(table, win)
+        for finding in faults_in_win(table, win, value):
+            if incident := docket.enter(finding):
+                # After a dead hand, play goes on.
+                if incident.penalty in ("chombo", "staff"):
+                    self._over = self._claimed = True
+                return win
+        docket.enter_all(manners_in_win(table, win))
+        if all(win.actor != other.actor for other, _ in self._wins):
+            self._wins.append((win, value if isinstance(value, Value) else None))
+        self._over = self._claimed = True
+        return win
+
+    def _staff_entry(self, entry: StaffEntry) -> None:
+        table, seat = self._table, entry.actor
+        causes = CAUSES.get(entry.rule)
+        if causes is None:
+            return
+        cause = entry.cause if entry.cause in causes else causes[0]
+        tile = entry.pai
+        if entry.rule in ("empty-call", "wrong-call-word"):
+            offer = table.offer if isinstance(table.offer, Discard) else None
+            tile = tile or (offer.pai if offer else None)
+            if entry.rule == "empty-call" and entry.cause is None and offer is None:
+                cause = "otherwise"
+        score = table.score_of(seat)
+        incident = self._docket.enter(Finding(entry.rule, cause, seat, entry, 1.0, tile=tile))
+        if (
+            incident
+            and incident.penalty == "deposit"
+            and score is not None
+            and score < table.rules.scoring.deposit
+        ):
+            self._docket.enter(Finding("riichi-without-points", "empty-call", seat, entry, 1.0))
+
+    def _withdraw(self, event: RiichiWithdrawn) -> None:
+        table, player = self._table, self._table.players[event.actor]
+        if (riichi := player.riichi) is None:
+            return
+        in_time = riichi.later_discards == 0
+        cause = "in-time" if in_time else "too-late"
+        self._docket.enter(
+            Finding(
+                "riichi-withdrawn",
+                cause,
+                event.actor,
+                event,
+                event.confidence,
+                (riichi.event, event),
+            )
+        )
+        if in_time and table.rules.play.riichi_may_be_withdrawn:
+            table.deposits[event.actor] += 0 if riichi.paid else 1000
+            player.riichi, player.withdrawn = None, riichi
+
+    def _three_could_ron(self) -> bool:
+        table = self._table
+        if table.offer is None or len(table.seats) < 4:
+            return False
+        claims = [
+            Win(when=table.offer.when, actor=s, target=table.offer.actor)
+            for s in table.others(table.offer.actor)
+        ]
+        return all(isinstance(appraise(table, claim), Value) for claim in claims)
+
+    def finish(self, last: Event) -> Ending:
+        table, docket, drawn = self._table, self._docket, self._drawn
+        ending = self._ending()
+        if ending.kind != "win" and ending.reason != "triple-ron":
+            table.let_go()
+        if ending.kind == "abort" and drawn:
+            docket.enter_all(false_nine_terminals(table, drawn))
+        for seat in table.seats:
+            docket.enter_all(fouls_in_riichi(table, seat))
+            if ending.kind == "exhaustive":
+                docket.enter_all(noten_riichi(table, seat, drawn or last, ending.tenpai))
+        return ending
+
+    def _ending(self) -> Ending:
+        table, drawn = self._table, self._drawn
+        three_abort = "triple-ron" in table.rules.play.abortive_draws
+        if self._wins and not (len(self._wins) == 3 and three_abort):
+            nearest = sorted(self._wins, key=lambda won: (won[0].actor - won[0].target) % 4)
+            return Ending("win", wins=nearest if table.rules.play.double_ron else nearest[:1])
+        if self._wins or (
+            drawn
+            and drawn.triple_ron is not False
+            and (drawn.triple_ron or self._three_could_ron())
+        ):
+            return Ending("abort", "triple-ron")
+        if (seat := table.four_kans_winner) is not None and table.last_discard:
+            win = Win(when=table.last_discard.when, actor=seat, target=seat)
+            value = appraise(table, win)
+            return Ending("win", wins=[(win, value if isinstance(value, Value) else None)])
+        if table.abort:
+            return Ending("abort", table.abort)
+        # Flowers that were never drawn, or draws that were never seen, leave the count short.
+        short = table.draws_left <= table.rules.tiles.flowers or not table.wall_certainty
+        if table.exhausted or (drawn and short and table.holder is None):
+            return Ending("exhaustive", tenpai=drawn.tenpai if drawn else None)
+        if drawn:
+            return Ending("abort", None if table.holder is None else "nine-terminals")
+        return Ending(None)

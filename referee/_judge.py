@@ -1,54 +1,84 @@
 """The referee proper: a pure function of the log and the rule book."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from referee._button import button_press
-from referee._draws import premature_draw
-from referee._events import Blind, Event, HandStart
-from referee._hand import Hand
+from referee._events import Blind, Correction, Event, GameStart, HandStart, Ruling
+from referee._game import Game
+from referee._hand import Hand, referee_hand
 from referee._incident import Incident
-from referee._rows import six_per_row
+from referee._position import Position
 from referee._rulebook import RuleBook
 
 
-@dataclass(frozen=True)
+@dataclass
 class Judgement:
-    hands: list[Hand]
-    incidents: list[Incident]
-    blind: list[tuple[float, float]]
+    hands: list[Hand] = field(default_factory=list)
+    games: list[Game] = field(default_factory=list)
+    blind: list[tuple[float, float]] = field(default_factory=list)
 
-    def to_json(self) -> dict[str, Any]:
+    @property
+    def incidents(self) -> list[Incident]:
+        return [incident for hand in self.hands for incident in hand.incidents]
+
+    def to_json(self, timed: bool = True) -> dict[str, Any]:
         return {
             "hands": [
                 {
                     "seats": list(hand.start.seats),
                     "dealer": hand.start.oya,
-                    "events": [event.to_json() for event in hand.events],
-                    "deltas": None,
+                    "events": [event.to_json(timed) for event in hand.events],
+                    "deltas": hand.result.deltas,
+                    "result": hand.result.to_json(),
                 }
                 for hand in self.hands
             ],
-            "incidents": [incident.to_json() for incident in self.incidents],
+            "incidents": [incident.to_json(timed) for incident in self.incidents],
             "blind": [[round(start, 2), round(end, 2)] for start, end in self.blind],
+            "games": [game.to_json() for game in self.games],
         }
 
 
 def judge(log: Iterable[Event], rules: RuleBook) -> Judgement:
     """Events may come in any order; those of one instant keep the order they came in."""
-    hands: list[Hand] = []
-    blind = []
-    for event in sorted(log, key=lambda event: event.when.t):
+    events = _corrected(sorted(log, key=lambda event: event.when.t))
+    rulings = [event for event in events if isinstance(event, Ruling)]
+    judgement = Judgement()
+    begins: dict[int, GameStart] = {}  # By the number of a game's first hand.
+    hands = judgement.hands
+    for event in events:
         if isinstance(event, HandStart):
             hands.append(Hand(len(hands), event))
-        if isinstance(event, Blind):
-            blind.append((event.when.earliest, event.when.latest))
+        elif isinstance(event, GameStart):
+            begins[len(hands)] = event
+            continue
+        elif isinstance(event, Blind):
+            judgement.blind.append((event.when.earliest, event.when.latest))
         if hands:
             hands[-1].events.append(event)
-    incidents = []
+    game = Game()  # Of which nothing is known, until one is seen to start.
     for hand in hands:
-        play = hand.play(rules)
-        for foul in (six_per_row, premature_draw, button_press):
-            incidents += foul(hand, play, rules)
-    return Judgement(hands, sorted(incidents, key=lambda incident: incident.t), blind)
+        book = rules.for_players(len(hand.start.seats))
+        if hand.number in begins:
+            scores = tuple(book.game.start_points * (seat in hand.start.seats) for seat in range(4))
+            game = Game(begins[hand.number].winds, Position(0, 1, None, 0, 0, scores))
+            judgement.games.append(game)
+        elif game.over and hand.start.scores is None:
+            game = Game()
+        hand.position = game.position.as_stated_by(hand.start)
+        referee_hand(hand, book, rulings)
+        game.advance(hand, book)
+    return judgement
+
+
+def _corrected(events: list[Event]) -> list[Event]:
+    corrections = [event for event in events if isinstance(event, Correction)]
+    if not corrections:
+        return events
+    kept = [event for event in events if not isinstance(event, Correction)]
+    for correction in corrections:
+        if correction.wrong in kept:
+            index = kept.index(correction.wrong)
+            kept[index : index + 1] = [correction.right] if correction.right else []
+    return sorted(kept, key=lambda event: event.when.t)

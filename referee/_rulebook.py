@@ -1,80 +1,177 @@
-"""Rule books: the settings that a shop's fouls are judged by."""
+"""What a rule book can say. docs/rule-books.md explains each key."""
 
-import tomllib
-from pathlib import Path
-from typing import Annotated, Literal
+from difflib import get_close_matches
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-Rule = Literal["six-per-row", "premature-draw", "button-press"]
-Penalty = Literal["warning", "no-calls", "dead-hand", "deposit", "chombo", "bust", "staff"]
+from referee._catalogue import CAUSES, Penalty
+from referee._tiles import KINDS, RED_FIVES
 
-_SHIPPED = Path(__file__).parent / "_books"
-_MAX_BYTES = 100_000
+Abort = Literal["nine-terminals", "four-winds", "four-riichi", "four-kans", "triple-ron"]
+_Points = Annotated[int, Field(ge=0, le=1_000_000)]
+_Count = Annotated[int, Field(ge=0, le=100)]
+_Setting = Penalty | Literal["allowed"]
 
 
-class RuleBookError(ValueError):
-    """A rule book cannot be used; the message says why."""
+def unknown(what: str, word: object, known: Any) -> str:
+    nearest = get_close_matches(str(word).lower(), list(known), 1, 0)
+    return f"unknown {what} {word!r}" + (f"; the nearest is {nearest[0]!r}" if nearest else "")
 
 
 class _Section(BaseModel):
     model_config = ConfigDict(
-        extra="forbid", frozen=True, alias_generator=lambda name: name.replace("_", "-")
+        frozen=True, strict=True, alias_generator=lambda name: name.replace("_", "-")
     )
 
-
-class _Foul(_Section):
-    penalty: Penalty | Literal["allowed"]
-
-
-class _PrematureDraw(_Foul):
-    margin_seconds: Annotated[float, Field(ge=0, le=5)] = 0.3
-
-
-class _ButtonPress(_Foul):
-    unopened_penalty: Penalty | Literal["allowed"] = "warning"
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        keys = [name.replace("_", "-") for name in cls.model_fields]
+        for key in given if isinstance(given, dict) else ():
+            if key not in keys:
+                raise ValueError(unknown("key", key, keys))
+        return given
 
 
-class _Fouls(_Section):
-    six_per_row: _Foul
-    premature_draw: _PrematureDraw
-    button_press: _ButtonPress
+class Foul(_Section):
+    penalty: _Setting
+    when: dict[str, _Setting] = {}  # By cause, in place of `penalty`.
+    at_draw: Literal["chombo"] | None = None
+    check_tile: bool = False
+
+    def penalty_for(self, cause: str) -> _Setting:
+        return self.when.get(cause, self.penalty)
+
+
+class _Tiles(_Section):
+    flowers: Annotated[int, Field(ge=0, le=8)]
+    wildcard: bool
+    yaku_tiles: list[str]
+
+    @field_validator("yaku_tiles")
+    @classmethod
+    def _known_tiles(cls, tiles: list[str]) -> list[str]:
+        for tile in tiles:
+            if tile not in (*KINDS, *RED_FIVES):
+                raise ValueError(unknown("tile", tile, (*KINDS, *RED_FIVES)))
+        return tiles
+
+
+class _Play(_Section):
+    premature_draw_margin: Annotated[float, Field(ge=0, le=5)]
+    abortive_draws: list[Abort]
+    double_ron: bool
+    open_riichi: bool
+    riichi_kan_keeps: Literal["waits", "sets"]
+    riichi_may_be_withdrawn: bool
+    kokushi_robs_closed_kan: bool
+    set_aside_is_a_move: bool
+    empty_tenpai_counts: Literal["hand", "hand-and-melds"]
+
+
+class _Row(_Section):
+    han: _Count
+    ron: _Points
+    from_other: _Points
+    from_dealer: _Points
+    dealer_ron: _Points
+    dealer_from_each: _Points
+
+
+class _Scoring(_Section):
+    open_tanyao: bool
+    fixed_fu: Annotated[int, Field(ge=0, le=110)]
+    double_wind_pair_fu: Literal[2, 4]
+    round_up_to_mangan: bool
+    renhou: Literal["none", "mangan", "yakuman"]
+    nagashi: Literal["none", "mangan", "baiman"]
+    north_is_yakuhai: bool
+    four_of_a_kind_pairs: bool
+    daisharin: bool
+    suurenkou: bool
+    four_kans_need_no_pair: bool
+    liable_for: list[Literal["daisangen", "daisuushii", "suurenkou", "suukantsu"]]
+    liable_pays_counters: bool
+    daiminkan_liability: bool
+    counter: _Points
+    noten_pool: _Points
+    deposit: _Points
+    table: list[_Row] = []
+
+    @field_validator("table")
+    @classmethod
+    def _from_one_to_yakuman(cls, rows: list[_Row]) -> list[_Row]:
+        han = [row.han for row in rows]
+        if rows and (han != sorted(set(han)) or han[0] != 1 or han[-1] != 13):
+            raise ValueError("the rows must rise from han = 1 to han = 13")
+        return rows
+
+
+class _Chombo(_Section):
+    dealer_pays_more: bool
+    adds_counter: bool
+    beaten_by_a_win: bool
+    last_hand_drops_a_rank: bool
 
 
 class _Game(_Section):
     players: Annotated[list[Literal[3, 4]], Field(min_length=1)]
-    flowers: Annotated[int, Field(ge=0, le=8)] = 0
-    abortive_draws: list[Literal["four-winds", "four-riichi", "four-kans"]] = []
+    winds: Literal[1, 2]
+    start_points: _Points
+    return_points: _Points
+    dealer_repeats: list[Literal["win", "tenpai", "abort"]]
+    double_ron_deal: Literal["either", "nearer"]
+    bust_at_zero: bool
+    settle_below_zero: bool
+    dealer_stop: Literal["never", "when-top", "when-top-with-return"]
+    extra_round: Literal["none", "until-return", "while-all-tied"]
+    uma: Annotated[list[int], Field(min_length=2, max_length=3)]
+    second_escapes_uma: bool
+    lower_ties_split: bool
+
+
+class _ShopPoints(_Section):
+    ippatsu: _Count = 0
+    ura_dora: _Count = 0
+    red_five: _Count = 0
+    orphan_closed_kan: _Count = 0
+    furiten_riichi_self_draw: _Count = 0
+    bust: _Count = 0
+    yakuman_self_draw: _Count = 0
+    yakuman_ron: _Count = 0
 
 
 class RuleBook(_Section):
     version: Literal[1]
+    tiles: _Tiles
+    play: _Play
+    scoring: _Scoring
+    chombo: _Chombo
     game: _Game
-    fouls: _Fouls
+    shop_points: _ShopPoints = _ShopPoints()
+    fouls: dict[str, Foul]
+    three_players: "RuleBook | None" = None  # Whole, though the file gives only what differs.
+
+    @model_validator(mode="after")
+    def _known_fouls(self) -> Self:
+        for rule, foul in self.fouls.items():
+            if rule not in CAUSES:
+                raise ValueError(f"fouls: {unknown('key', rule, CAUSES)}")
+            for cause in foul.when.keys() - CAUSES[rule]:
+                raise ValueError(f"fouls.{rule}.when: {unknown('key', cause, CAUSES[rule])}")
+        return self
+
+    def for_players(self, players: int) -> "RuleBook":
+        return self.three_players if players == 3 and self.three_players else self
+
+    def foul(self, rule: str) -> Foul:
+        """A foul that the book leaves out is allowed."""
+        return self.fouls.get(rule, _ALLOWED)
 
     def draws_in_a_hand(self, players: int) -> int:
         """The tiles not dealt and not in the dead wall. Three players leave out 2m to 8m."""
-        return (136 if players == 4 else 108) + self.game.flowers - 13 * players - 14
+        return (136 if players == 4 else 108) + self.tiles.flowers - 13 * players - 14
 
 
-def load_rule_book(name_or_path: str) -> RuleBook:
-    """A shipped rule book by name, or a TOML file by path."""
-    shipped = {path.stem: path for path in sorted(_SHIPPED.glob("*.toml"))}
-    path = shipped.get(name_or_path.lower(), Path(name_or_path))
-    try:
-        if path.stat().st_size > _MAX_BYTES:
-            raise RuleBookError(f"a rule book is at most {_MAX_BYTES // 1000} kB")
-        return RuleBook.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except OSError as error:
-        names = ", ".join(shipped)
-        raise RuleBookError(f"{error.strerror}; give {names} or a TOML file") from error
-    except UnicodeDecodeError as error:
-        raise RuleBookError("not UTF-8 text; save it as UTF-8") from error
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise RuleBookError(f"not valid TOML: {error}") from error
-    except ValidationError as error:
-        # A misspelt key is also a missing one; the misspelling is what to point at.
-        first = min(error.errors(), key=lambda problem: problem["type"] == "missing")
-        key = ".".join(str(part) for part in first["loc"] if "[" not in str(part))
-        cause = "unknown key" if first["type"] == "extra_forbidden" else first["msg"]
-        raise RuleBookError(f"{key}: {cause}") from error
+_ALLOWED = Foul(penalty="allowed")

@@ -2,7 +2,6 @@
 
 import socket
 import webbrowser
-from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Thread
@@ -12,19 +11,18 @@ from fastapi import FastAPI
 
 from dashboard import Clip, demo_app
 from hardware import InputError, cut_clip
-from tenkame._jobs import judge_video
-from tenkame._output import progress_bar
+from tenkame._judging import judge
+from tenkame._progress import progress_bar
+from tenkame._video import Progress
 
 _RECORDING = Path(__file__).parent / "_demo_files" / "demo.mp4"
 _RUN_UP_S, _AFTERMATH_S = 2.5, 2.0
 
 
-def build_demo(
-    folder: Path, progress: Callable[[float, float | None], object] | None = None
-) -> FastAPI:
+def build_demo(folder: Path, progress: Progress | None = None) -> FastAPI:
     """The app, with its clips cut into `folder`."""
     table_log = _RECORDING.with_suffix(".table.jsonl")
-    report = judge_video(_RECORDING, rules="yonma", table_log=table_log, progress=progress)
+    report = judge(_RECORDING, rules="yonma", table_log=table_log, progress=progress)
     clips = []
     for number, incident in enumerate(report["incidents"]):
         times = [event["t"] for event in incident["evidence"]]

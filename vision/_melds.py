@@ -101,6 +101,7 @@ class Melds:
             actor=seat,
             target=tile.seat,
             pai=tile.track.name,
+            reading=tile.track.reading,
             consumed=consumed,
             confidence=confidence,
         )

@@ -12,6 +12,7 @@ from vision._tracks import Track
 
 _SETTLE_S = 0.8  # A tile straightened within this time counts where it ends up.
 _DOUBTFUL = 0.6
+_SIDEWAYS = 0.85  # A tile can be knocked round; riichi itself is spoken.
 
 
 @dataclass(eq=False)
@@ -92,13 +93,16 @@ def river_events(
             continue
         if new.sideways and not in_riichi:
             in_riichi = True
-            events.append(Riichi(when=new.when, actor=seat, confidence=new.track.confidence))
+            events.append(
+                Riichi(when=new.when, actor=seat, confidence=min(new.track.confidence, _SIDEWAYS))
+            )
         seen_laid = new.track.arrival is not None and new.track.arrival.seat is not None
         events.append(
             Discard(
                 when=new.when,
                 actor=seat,
                 pai=new.track.name,
+                reading=new.track.reading,
                 row=told_rows[new],
                 column=rows[told_rows[new]].index(new),
                 confidence=new.track.confidence * (1.0 if seen_laid else 0.95),

@@ -8,6 +8,7 @@ import math
 from dataclasses import dataclass, replace
 
 from referee import (
+    DOUBTFUL,
     UNREAD,
     Call,
     Draw,
@@ -149,16 +150,16 @@ class _Turns:
     def end_with(self, tile: RiverTile, call: Call | None) -> None:
         last, seat, t = self._last, tile.seat, tile.when.t
         if last and not (self._call and self._call.actor == seat):
-            skipped = self._call.actor if self._call else self._after(last.seat)
+            due = skipped = self._call.actor if self._call else self._after(last.seat)
             while skipped != seat:
                 self.missed[skipped].append(t)
                 skipped = self._after(skipped)
             first_move = min(
                 [t, *(move.when.t for move in self._own[seat] if move.when.t > last.when.t)]
             )
-            self.events.append(
-                self._draws.from_live_end(seat, self._last_turn_began, first_move, last.when.t)
-            )
+            draw = self._draws.from_live_end(seat, self._last_turn_began, first_move, last.when.t)
+            # A turn that seems skipped was far more likely missed, which puts this draw in doubt.
+            self.events.append(draw if due == seat else replace(draw, confidence=_LEAST_CONFIDENCE))
         self._play_own_moves(seat, t)
         if call:
             self.events.append(call)
@@ -217,7 +218,7 @@ def _ending(
             actor=seat,
             target=seat if seat in drawn else last.seat,
             pai=UNREAD if seat in drawn else last.track.name,
-            confidence=0.9,
+            confidence=DOUBTFUL,  # Of who dealt in, which rests on seeing the last draw.
         )
         for seat, when in shown.items()
     ]

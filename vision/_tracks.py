@@ -10,6 +10,7 @@ from vision._plan import TILE_LENGTH, TILE_WIDTH, span
 
 _NOT_A_TILE = CLASSES.index(NOT_A_TILE)
 _LEAST_NAME_SHARE = 0.35
+_BEST_READING = 0.85
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,11 @@ class Track:
     def name(self) -> str:
         clear = self.votes[:_NOT_A_TILE].max() > _LEAST_NAME_SHARE * self.looks
         return self.likeliest if clear else UNREAD
+
+    @property
+    def reading(self) -> float:
+        """That its name is right. A misreading can be steady, so no name accuses by itself."""
+        return min(float(self.votes[:_NOT_A_TILE].max()) / self.looks, _BEST_READING)
 
     @property
     def is_back(self) -> bool:

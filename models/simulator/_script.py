@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from referee import FLOWER, KINDS, RED_FIVES, kind_of
+from referee import FLOWER, KINDS, RED_FIVES, is_run, kind_of
 
 FOULS = ("short-row", "long-row", "premature-draw", "button-press")
 _CALLS = ("chi", "pon", "daiminkan")
@@ -105,6 +105,10 @@ def seeded_script(
     )
 
 
+def _completes(tile: str, pair: list[str]) -> bool:
+    return is_run([tile, *pair]) or {kind_of(tile)} == set(map(kind_of, pair))
+
+
 class _Dealer:
     def __init__(self, rng: Generator, seats: list[int], fouls: Collection[str]) -> None:
         self._rng, self._seats, self._fouls = rng, seats, set(fouls)
@@ -116,6 +120,7 @@ class _Dealer:
         self._pons: dict[int, list[str]] = {seat: [] for seat in seats}
         self._melds = dict.fromkeys(seats, 0)
         self._in_riichi: set[int] = set()
+        self._barred: set[int] = set()  # From calls and ron, by a premature draw.
 
     def hand(self, dealer: int, turns: int) -> HandScript:
         rng, seat, draws = self._rng, dealer, False
@@ -124,6 +129,7 @@ class _Dealer:
             if draws:
                 early = "premature-draw" in self._fouls and turn >= early_turn
                 self._fouls -= {"premature-draw"} if early else set()
+                self._barred |= {seat} if early else set()
                 hover = not early and rng.random() < 0.12
                 self._add("tsumo", seat, early=round(rng.uniform(0.7, 1.4), 2) * early, hover=hover)
                 self._maybe_declare(seat)
@@ -134,7 +140,7 @@ class _Dealer:
             draws = caller is None
             seat = self._after(seat) if caller is None else caller
         if "button-press" not in self._fouls:
-            if rng.random() < 0.4:
+            if rng.random() < 0.4 or seat in self._barred:
                 self._add("tsumo", seat)
             self._add("hora", seat)
         self._add("press", self._after(seat))
@@ -164,7 +170,11 @@ class _Dealer:
         return taken
 
     def _discard(self, seat: int, may_riichi: bool) -> str:
-        rows, tile = self._rows[seat], self._pool.pop()
+        rows, last = self._rows[seat], self._moves[-1:]
+        called = last[0].consumed if last and last[0].type in ("chi", "pon") else []
+        # Swapping a called tile for its like would be a foul.
+        tile = next(t for t in reversed(self._pool) if not (called and _completes(t, called)))
+        del self._pool[len(self._pool) - 1 - self._pool[::-1].index(tile)]
         # Whoever first has the chance commits a row foul.
         foul = {5: "short-row", 6: "long-row"}.get(rows[0]) if len(rows) == 1 else None
         if foul and foul in self._fouls:
@@ -204,7 +214,12 @@ class _Dealer:
         rng, kind = self._rng, kind_of(tile)
         call = rng.choice([*_CALLS, ""], p=[0.06, 0.07, 0.03, 0.84])
         caller = self._after(target) if call == "chi" else int(rng.choice(self._seats))
-        if not call or caller == target or caller in self._in_riichi or self._melds[caller] >= 3:
+        if (
+            not call
+            or caller == target
+            or caller in self._in_riichi | self._barred
+            or self._melds[caller] >= 3
+        ):
             return None
         if call == "daiminkan" and self._kans_left == 0:
             return None

@@ -1,12 +1,7 @@
-from typing import get_args
-
 import pytest
 from fastapi.testclient import TestClient
 
 from dashboard import Clip, demo_app
-from dashboard._wording import wording
-from referee._incident import Cause
-from referee._rulebook import Penalty, Rule
 from tests.referee.story import Story
 
 
@@ -45,7 +40,3 @@ def test_blind_spells_are_shown(client):
 
 def test_it_does_not_answer_to_another_name(client):
     assert client.get("/api/incidents", headers={"Host": "table.example"}).status_code == 400
-
-
-def test_everything_the_referee_can_say_has_words():
-    assert {*get_args(Rule), *get_args(Cause), *get_args(Penalty)} <= wording("ja").keys()

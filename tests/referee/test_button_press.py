@@ -1,6 +1,6 @@
 import pytest
 
-from referee import ConsoleTouch, DrawnHand, HandStart, Riichi, Signal, Win
+from referee import ConsoleTouch, DrawnHand, HandStart, Signal, Win
 from tests.referee.story import Story
 
 
@@ -55,8 +55,8 @@ def test_an_empty_wall_ends_the_hand(rules, seats, draws):
 def test_four_winds_and_four_riichi_end_the_hand_where_the_rule_book_says_so(rules, fouls):
     winds, riichi = Story(rules), Story(rules)
     for seat in range(4):
-        winds.discards(seat, "W")
-        riichi.add(Riichi, actor=seat).discards(seat)
+        winds.turn(seat, "W")
+        riichi.riichi(seat)
     assert len(winds.presses(0).findings) == len(riichi.presses(0).findings) == fouls
 
 

@@ -50,12 +50,12 @@ def test_the_empty_side_is_skipped_with_three_players():
 
 
 def test_it_stands_when_a_call_makes_the_player_put_the_tile_back():
-    story = south_draws_early(Story(), by=1).calls(0, target=1).discards(0).draws(1).discards(1)
-    assert [i.seat for i in story.incidents] == [2]
+    story = south_draws_early(Story(), by=1).calls(0).discards(0).draws(1).discards(1)
+    assert [(i.rule, i.seat) for i in story.incidents] == [("premature-draw", 2)]
 
 
 def test_drawing_before_a_callers_discard_is_a_foul():
-    story = Story().discards(0).calls(2, target=0).draws(3).discards(2)
+    story = Story().discards(0).calls(2).draws(3).discards(2)
     assert [i.seat for i in story.incidents] == [3]
 
 

@@ -25,17 +25,23 @@ def test_a_copy_saved_by_notepad_is_the_same_book(tmp_path):
 
 
 def test_penalties_and_the_margin_are_settings(tmp_path):
-    text = YONMA.replace("margin-seconds = 0.3", "margin-seconds = 1.5").replace(
-        '"chombo"', '"allowed"'
-    )
+    text = YONMA.replace("margin = 0.3", "margin = 1.5").replace('"chombo"', '"allowed"')
     assert Story(saved(tmp_path, text)).draws(1).discards(0).presses(2).findings == []
 
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("margin-seconds", "margin-second", "fouls.premature-draw.margin-second: unknown key"),
-        ('"no-calls"', '"no-call"', "fouls.premature-draw.penalty: .*no-calls"),
+        (
+            "double-ron =",
+            "dobule-ron =",
+            "play: unknown key 'dobule-ron'; the nearest is 'double-ron'",
+        ),
+        ("swap-call", "swapcall", "fouls: unknown key 'swapcall'; the nearest is 'swap-call'"),
+        ("when.only-said", "when.said", "fouls.false-win.when: .*the nearest is 'only-said'"),
+        ("counter = 300", 'counter = "300"', "scoring.counter: .*integer"),
+        ("yaku-tiles = []", 'yaku-tiles = ["5pR"]', "tiles.yaku-tiles: .*the nearest is '5pr'"),
+        ('"no-calls"', '"no-call"', "fouls.premature-draw.penalty: .*the nearest is 'no-calls'"),
         ("version = 1", "version = 2", "version"),
         ("[game]", "[game", "not valid TOML"),
     ],

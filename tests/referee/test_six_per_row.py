@@ -30,18 +30,18 @@ def test_one_incident_for_each_faulty_row():
 
 
 def test_the_next_tile_takes_the_place_of_a_called_one():
-    assert Story().fills(1, *[0] * 6).calls(2, target=1).fills(1, 0, 1).findings == []
+    assert Story().fills(1, *[0] * 6).calls(2).fills(1, 0, 1).findings == []
 
 
 def test_a_row_left_at_five_by_a_call_is_short():
-    assert Story().fills(1, *[0] * 6).calls(2, target=1).fills(1, 1).findings == FOUL
+    assert Story().fills(1, *[0] * 6).calls(2).fills(1, 1).findings == FOUL
 
 
 def test_mending_the_row_closes_the_incident():
     story = Story().fills(1, *[0] * 7)
-    assert story.incidents[0].mended_at is None
+    assert story.incidents[0].finding.mended_at is None
     story.add(RiverSeen, actor=1, rows=(6, 1))
-    assert story.incidents[0].mended_at == story.t
+    assert story.incidents[0].finding.mended_at == story.t
 
 
 def test_a_count_that_rests_on_a_doubtful_sighting_is_for_review():

@@ -101,13 +101,13 @@ def test_read_prints_one_object_a_photo_and_annotates_into_a_folder(demo_video, 
 )
 def test_a_bad_option_is_named(opening, options, message):
     with pytest.raises(tenkame.InputError, match=message):
-        tenkame.judge_video(opening, **options)
+        tenkame.judge(opening, **options)
 
 
 def test_an_input_is_never_written_over(opening):
     before = opening.read_bytes()
     with pytest.raises(tenkame.InputError, match="not written over"):
-        tenkame.judge_video(opening, annotate=opening)
+        tenkame.judge(opening, annotate=opening)
     assert opening.read_bytes() == before
 
 
@@ -132,9 +132,7 @@ def test_simulate_plays_a_script_and_writes_its_truth_and_signals(tmp_path):
         == 0
     )
     (foul,) = json.loads((tmp_path / "a.truth.json").read_text())["incidents"]
-    (found,) = tenkame.judge_video(tmp_path / "a.mp4", table_log=tmp_path / "a.table.jsonl")[
-        "incidents"
-    ]
+    (found,) = tenkame.judge(tmp_path / "a.mp4", table_log=tmp_path / "a.table.jsonl")["incidents"]
     assert (found["rule"], found["seat"], found["t"]) == ("button-press", 1, foul["t"])
 
 
@@ -145,3 +143,54 @@ def test_running_loads_no_torch_and_turns_telemetry_off():
         "False",
         "1",
     ]
+
+
+def test_score_takes_melds_and_prints_the_contracts_keys():
+    hand = [
+        "234m456p11z23s",
+        "--pon",
+        "777z",
+        "--win",
+        "4s",
+        "--tsumo",
+        "--dora",
+        "1m",
+        "--dora",
+        "3p",
+    ]
+    report = json.loads(
+        run("score", *hand, "--flowers", 1, "--honba", 1, "--rules", "sanma", "--json").stdout
+    )
+    assert (report["han"], report["fu"], report["total"], len(report["yaku"])) == (4, 30, 9000, 3)
+    assert "3 han 30 fu: 4,000" in run("score", *hand).stdout
+    refused = run("score", "234m456p11z23s789s", "--win", "9s")
+    assert (refused.returncode, "not a complete hand" in refused.stderr) == (2, True)
+
+
+def test_a_shop_copies_a_rule_book_and_checks_its_copy(tmp_path):
+    assert [line.split()[0] for line in run("rules").stdout.splitlines()] == [
+        "sanma",
+        "tenhou",
+        "yonma",
+    ]
+    text = run("rules", "show", "sanma").stdout
+    (tmp_path / "good.toml").write_text(text)
+    (tmp_path / "bad.toml").write_text(text.replace("noten-pool", "no-ten-pool"))
+    result = run("rules", "check", tmp_path / "bad.toml", tmp_path / "good.toml")
+    assert (result.returncode, result.stdout.strip()[-13:]) == (2, "good.toml: OK")
+    assert "the nearest is 'noten-pool'" in result.stderr
+    assert "華牌の打牌" in run("rules", "fouls", "sanma", "--japanese").stdout
+
+
+@pytest.mark.parametrize("to", ["mjai", "tenhou6"])
+def test_a_filmed_hand_is_exported_as_a_record_that_can_be_judged(
+    opening, tmp_path, demo_truth, to
+):
+    result = run("export", opening, "--to", to, "-o", tmp_path / "牌譜")
+    assert (result.returncode, "Note: " in result.stderr) == (0, True)
+    report = json.loads(run("judge", tmp_path / "牌譜", "--json").stdout)
+    discards = [event for event in report["hands"][0]["events"] if event["type"] == "dahai"]
+    assert (discards[0]["actor"], discards[0]["pai"]) == (0, demo_truth["events"][0]["pai"])
+    assert "t" not in discards[0]
+    assert report["incidents"] == []
+    assert "E1-0" in run("judge", tmp_path / "牌譜").stdout

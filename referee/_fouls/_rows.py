@@ -4,24 +4,19 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 
 from referee._events import Blind, Call, Discard, Event, RiverSeen
-from referee._hand import Hand
-from referee._incident import Cause, Incident, certainty_of
-from referee._rulebook import RuleBook
+from referee._incident import Finding
 
 _FULL = 6
 _LIMITED_ROWS = 2  # The third row may run on.
 
 
-def six_per_row(hand: Hand, play: list[Event], rules: RuleBook) -> list[Incident]:
-    penalty = rules.fouls.six_per_row.penalty
-    if penalty == "allowed":
-        return []
+def six_per_row(events: list[Event]) -> list[Finding]:
     rivers: dict[int, Counter[int]] = defaultdict(Counter)  # Tiles lying in each row.
     last_row: dict[int, int] = {}
     doubt: dict[int, float] = defaultdict(lambda: 1.0)  # The weakest sighting behind a count.
-    found: dict[tuple[int, int], Incident] = {}
+    found: dict[tuple[int, int], Finding] = {}
     blind_until = float("-inf")
-    for event in play:
+    for event in events:
         match event:
             case Blind():
                 blind_until = event.when.latest
@@ -36,25 +31,18 @@ def six_per_row(hand: Hand, play: list[Event], rules: RuleBook) -> list[Incident
                 rivers[seat][row] += 1
                 last_row[seat] = row
                 if fault and (seat, fault[0]) not in found and event.when.earliest >= blind_until:
-                    found[seat, fault[0]] = Incident(
-                        rule="six-per-row",
-                        cause=fault[1],
-                        seat=seat,
-                        t=event.when.t,
-                        hand=hand.number,
-                        certainty=certainty_of(doubt[seat]),
-                        penalty=penalty,
-                        evidence=(event,),
+                    found[seat, fault[0]] = Finding(
+                        "six-per-row", fault[1], seat, event, doubt[seat]
                     )
-        for (seat, row), incident in found.items():
+        for (seat, row), finding in found.items():
             if not _faulty(rivers[seat], row):
-                found[seat, row] = replace(incident, mended_at=incident.mended_at or event.when.t)
-            elif incident.mended_at is not None:
-                found[seat, row] = replace(incident, mended_at=None)
+                found[seat, row] = replace(finding, mended_at=finding.mended_at or event.when.t)
+            elif finding.mended_at is not None:
+                found[seat, row] = replace(finding, mended_at=None)
     return list(found.values())
 
 
-def _fault(river: Counter[int], row: int) -> tuple[int, Cause] | None:
+def _fault(river: Counter[int], row: int) -> tuple[int, str] | None:
     """The row that one more tile in `row` makes faulty, and how."""
     if row < _LIMITED_ROWS and river[row] == _FULL:
         return row, "seventh-tile"

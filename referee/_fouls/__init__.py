@@ -1,0 +1,1 @@
+"""One function for each foul. They read the table and change nothing."""

@@ -1,0 +1,1 @@
+"""Game records: Tenhou's mjlog, tenhou.net/6 JSON, and MJAI."""

@@ -1,0 +1,159 @@
+"""A judged hand cut down to what record formats can hold, with a note of each thing left out."""
+
+from dataclasses import dataclass, replace
+
+from referee._events import (
+    AddedKan,
+    Call,
+    ClosedKan,
+    Discard,
+    Draw,
+    Event,
+    HandShown,
+    Indicator,
+    Riichi,
+    SetAside,
+)
+from referee._hand import Hand
+from referee._rulebook import RuleBook
+from referee._settlement import Result
+from referee._tiles import FLOWER, UNREAD, WILDCARD
+
+Move = Draw | Discard | Call | ClosedKan | AddedKan | SetAside | Riichi | Indicator
+
+
+@dataclass
+class Outline:
+    """Seats are the record's: 0 deals first. `order` gives the table's seat for each."""
+
+    order: list[int]
+    wind: int
+    dealer: int
+    honba: int
+    sticks: int
+    scores: list[int]
+    indicator: str
+    tehais: list[list[str]]
+    moves: list[Move]
+    shown: dict[int, tuple[str, ...]]
+    result: Result
+
+    def reseated(self, values: list[int] | tuple[int, ...]) -> list[int]:
+        return [*(values[seat] for seat in self.order), 0][:4]
+
+
+def outline_hands(hands: list[Hand], rules: RuleBook, notes: dict[str, None]) -> list[Outline]:
+    """`notes` is an ordered set, and is added to."""
+    outlines = []
+    first = None
+    for hand in hands:
+        seats, dealer, position = hand.start.seats, hand.start.oya, hand.position
+        if dealer is None or dealer not in seats:
+            notes[f"hand {hand.number} is left out, as its start was not seen"] = None
+            continue
+        if first is None:
+            first = seats[(seats.index(dealer) + 1 - (position.kyoku or 1)) % len(seats)]
+        order = sorted(seats, key=lambda seat: (seat - (first or 0)) % 4)
+        if hand.incidents:
+            notes["fouls and penalties are not held, and a viewer may stop at an illegal move"] = (
+                None
+            )
+        if position.scores is None or position.wind is None:
+            notes[
+                "the round and scores were not known, and are given as at the start of a game"
+            ] = None
+        start_points = rules.for_players(len(seats)).game.start_points
+        dealt = dict(zip(seats, hand.start.tehais or (), strict=False))
+        outline = Outline(
+            order=order,
+            wind=position.wind or 0,
+            dealer=order.index(dealer),
+            honba=position.honba or 0,
+            sticks=(position.pot or 0) // 1000,
+            scores=[],
+            indicator=hand.start.dora_marker or UNREAD,
+            tehais=[list(dealt.get(seat, [UNREAD] * 13)) for seat in order],
+            moves=_in_turn(hand.events, order, dealer, notes),
+            shown={
+                order.index(e.actor): e.tiles
+                for e in hand.events
+                if isinstance(e, HandShown) and e.actor in order
+            },
+            result=hand.result,
+        )
+        outline.scores = outline.reseated(position.scores or [start_points] * 4)
+        _drop_flowers(outline, notes)
+        _drop_marks(outline, notes)
+        outlines.append(outline)
+    return outlines
+
+
+def _in_turn(
+    events: list[Event], order: list[int], dealer: int, notes: dict[str, None]
+) -> list[Move]:
+    """Formats have strict turns: a draw waits for the discard before it, and a call cancels it."""
+    moves: list[Move] = []
+    holder: int | None = order.index(dealer)
+    early: Draw | None = None
+    for event in events:
+        if not isinstance(event, Move) or not event.seats_named <= set(order):
+            continue
+        move = (
+            event
+            if isinstance(event, Indicator)
+            else replace(event, actor=order.index(event.actor))
+        )
+        if not moves and not (isinstance(move, Draw) and move.actor == holder):
+            moves.append(Draw(when=move.when, actor=order.index(dealer)))
+        if isinstance(move, Draw) and holder not in (None, move.actor):
+            early = move
+            continue
+        if isinstance(move, Call):
+            move = replace(move, target=order.index(move.target))
+            if isinstance(moves[-1], Draw):
+                moves.pop()
+                notes["a tile that was drawn and put back is left out"] = None
+        moves.append(move)
+        if isinstance(move, Discard):
+            holder = early.actor if early else None
+            moves += [early] if early else []
+            early = None
+        elif isinstance(move, Draw | Call):
+            holder = move.actor
+    return moves
+
+
+def _drop_flowers(outline: Outline, notes: dict[str, None]) -> None:
+    """Each flower becomes the tile that replaced it."""
+    moves = outline.moves
+    while flower := next((m for m in moves if isinstance(m, SetAside) and m.pai == FLOWER), None):
+        notes["flowers are not held: each is shown as the tile that replaced it"] = None
+        at, hand = moves.index(flower), outline.tehais[flower.actor]
+        draws = [
+            (i, m) for i, m in enumerate(moves) if isinstance(m, Draw) and m.actor == flower.actor
+        ]
+        later, tile = next(((i, draw.pai) for i, draw in draws if i > at), (None, UNREAD))
+        if FLOWER in hand:
+            hand[hand.index(FLOWER)] = tile
+        elif came := [(i, draw) for i, draw in draws if i < at and draw.pai == FLOWER]:
+            moves[came[0][0]] = replace(came[0][1], pai=tile)
+        moves[:] = [move for i, move in enumerate(moves) if i not in (at, later)]
+
+
+def _drop_marks(outline: Outline, notes: dict[str, None]) -> None:
+    def plain(tile: str) -> str:
+        if tile in (WILDCARD, FLOWER):
+            notes["the marked white tile is shown as a plain one, and a kept flower as unknown"] = (
+                None
+            )
+        return {WILDCARD: "P", FLOWER: UNREAD}.get(tile, tile)
+
+    outline.tehais = [[plain(tile) for tile in tiles] for tiles in outline.tehais]
+    for index, move in enumerate(outline.moves):
+        if isinstance(move, Riichi) and move.open:
+            notes["an open riichi is shown as an ordinary one"] = None
+        if isinstance(move, Draw | Discard | Call | AddedKan | SetAside):
+            move = replace(move, pai=plain(move.pai))
+        if isinstance(move, Call | AddedKan | ClosedKan):
+            move = replace(move, consumed=tuple(map(plain, move.consumed)))
+        outline.moves[index] = move

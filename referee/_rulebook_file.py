@@ -1,0 +1,70 @@
+"""Rule books as TOML files: the shipped ones, and a shop's own."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from referee._rulebook import RuleBook, unknown
+
+SHIPPED_BOOKS = {
+    path.stem: path for path in sorted(Path(__file__).with_name("_books").glob("*.toml"))
+}
+_MAX_BYTES = 100_000
+
+
+class RuleBookError(ValueError):
+    """A rule book cannot be used; the message says why."""
+
+
+def rule_book_text(name_or_path: str) -> str:
+    """A shipped rule book by name, or a TOML file by path."""
+    path = SHIPPED_BOOKS.get(name_or_path.lower(), Path(name_or_path))
+    try:
+        if path.stat().st_size > _MAX_BYTES:
+            raise RuleBookError(f"a rule book is at most {_MAX_BYTES // 1000} kB")
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise RuleBookError(
+            f"{error.strerror}; give {', '.join(SHIPPED_BOOKS)} or a TOML file"
+        ) from error
+    except UnicodeDecodeError as error:
+        raise RuleBookError("not UTF-8 text; save it as UTF-8") from error
+
+
+def load_rule_book(name_or_path: str) -> RuleBook:
+    try:
+        settings = tomllib.loads(rule_book_text(name_or_path))
+        if isinstance(changes := settings.get("three-players"), dict):
+            del settings["three-players"]
+            settings["three-players"] = _merged(settings, changes)
+        return RuleBook.model_validate(settings)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise RuleBookError(f"not valid TOML: {error}") from error
+    except ValidationError as error:
+        raise RuleBookError(_first_problem(error)) from error
+
+
+def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in changes.items():
+        both = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = _merged(base[key], value) if both else value
+    return merged
+
+
+def _first_problem(error: ValidationError) -> str:
+    problems = error.errors()
+
+    def key_of(location: tuple[int | str, ...]) -> str:
+        return ".".join(str(part) for part in location if not str(part).startswith("literal["))
+
+    first, key = problems[0], key_of(problems[0]["loc"])
+    message = first["msg"].removeprefix("Value error, ")
+    if first["type"] == "literal_error":
+        expected = " ".join(problem["msg"] for problem in problems if key_of(problem["loc"]) == key)
+        if choices := re.findall(r"'([^']+)'", expected):
+            message = f"{unknown('value', first['input'], choices)} (of {', '.join(choices)})"
+    return f"{key}: {message}" if key else message

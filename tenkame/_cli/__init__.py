@@ -1,0 +1,50 @@
+"""The command line."""
+
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import cv2
+import typer
+from typer import Option
+
+from hardware import InputError
+from tenkame._cli._inputs import export, judge, read
+from tenkame._cli._options import BAD_INPUT, complain
+from tenkame._cli._rules import books, score
+from tenkame._cli._workshop import demo, simulate, train
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in (demo, judge, read, score, export, simulate, train):
+    app.command()(command)
+app.add_typer(books, name="rules")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"tenkame {version('tenkame')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _tenkame(
+    _: Annotated[
+        bool, Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """A camera referee for automatic riichi mahjong tables."""
+
+
+def main() -> None:
+    cv2.setNumThreads(1)  # The pictures are too small for threads to pay.
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    try:
+        app(prog_name="tenkame")
+    except InputError as error:
+        complain(error)
+        sys.exit(BAD_INPUT)

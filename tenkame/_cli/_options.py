@@ -1,0 +1,31 @@
+"""Options and endings that several commands share."""
+
+import re
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from hardware import InputError
+
+BAD_INPUT = 2
+
+Json = Annotated[bool, Option("--json", help="Print one JSON object a line, one per input.")]
+Weights = Annotated[Path | None, Option(help="A folder written by `tenkame train`.", metavar="DIR")]
+Rules = Annotated[str, Option(help="yonma, sanma, tenhou, or a TOML file.")]
+TableLog = Annotated[Path | None, Option(help="The table's signals, one JSON object a line.")]
+Corners = Annotated[
+    str | None, Option(help="The mat's four corners in pixels.", metavar="'X,Y X,Y X,Y X,Y'")
+]
+
+
+def points(text: str | None) -> list[list[float]] | None:
+    if text is None:
+        return None
+    numbers = [float(number) for number in re.findall(r"-?\d+(?:\.\d+)?", text)]
+    return [numbers[index : index + 2] for index in range(0, len(numbers), 2)]
+
+
+def complain(error: InputError) -> None:
+    print(f"tenkame: {error}", file=sys.stderr)

@@ -1,0 +1,165 @@
+import gzip
+import json
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from referee import RecordError, judge, load_rule_book, read_record, to_mjai, to_tenhou6
+from tests.referee.story import Story
+from tests.referee.test_fouls_in_shown_hands import NOTEN, PINFU
+
+RULES = load_rule_book("tenhou")
+
+
+def played():
+    story = Story(
+        "tenhou",
+        hands={0: NOTEN, 1: PINFU, 2: "1199m 2255p 3388s E", 3: "19m 19p 19s 1234567z"},
+        game=True,
+    )
+    story.turn(0, "2p").calls(2).discards(2, "E").turn(3, "4m", "W").turn(0, "2m").riichi(1, "7m")
+    return story.draws(2, "2p").kakan(2, "2p").turn(2, "4s").ron(1, ura_markers=("8m",)).judgement
+
+
+MJAI = to_mjai(played(), RULES)[0]
+TENHOU6 = to_tenhou6(judge(read_record(MJAI.encode()).events, RULES), RULES)[0]
+MJLOG = (
+    '<mjloggm ver="2.3"><GO type="169"/><INIT seed="0,0,0,1,2,108" ten="250,250,250,250" oya="0" '
+    + " ".join(f'hai{s}="{",".join(str(s + 4 * i) for i in range(13))}"' for s in range(4))
+    + '/><T52/><D52/><N who="1" m="33799"/><E1/></mjloggm>'
+)
+
+
+def moves(data):
+    judgement = judge(read_record(data.encode() if isinstance(data, str) else data).events, RULES)
+    return [
+        (
+            [e for e in hand["events"] if e["type"] not in ("start_kyoku", "end_kyoku")],
+            hand["deltas"],
+        )
+        for hand in judgement.to_json(False)["hands"]
+    ]
+
+
+def test_a_hand_comes_back_from_either_export_with_its_score():
+    assert moves(MJAI) == moves(TENHOU6)
+    assert moves(MJAI)[0][1] == played().hands[0].result.deltas == [0, 8700, -7700, 0]
+    assert json.loads(TENHOU6)["log"][0][16][2][3:] == [
+        "30符4飜7700点",
+        "立直(1飜)",
+        "平和(1飜)",
+        "裏ドラ(2飜)",
+    ]
+    assert '{"type":"reach_accepted","actor":1}' in MJAI
+
+
+def test_an_mjlog_names_red_fives_and_decodes_calls():
+    _, discard, chi, _ = moves(MJLOG)[0][0]
+    assert discard == {"type": "dahai", "actor": 0, "pai": "5pr", "tsumogiri": True}
+    assert (chi["type"], chi["target"], chi["pai"], chi["consumed"]) == (
+        "chi",
+        0,
+        "5pr",
+        ["6p", "7p"],
+    )
+
+
+@pytest.mark.parametrize("text", [MJAI, TENHOU6, MJLOG], ids=["mjai", "tenhou6", "mjlog"])
+def test_a_record_reads_the_same_however_it_was_saved(text):
+    for saved in (
+        "\ufeff" + text,
+        "\n\n" + text.replace("\n", "\r\n\r\n"),
+        gzip.compress(text.encode()),
+    ):
+        assert moves(saved) == moves(text)
+
+
+BAD = {
+    "entities": ('<!DOCTYPE a [<!ENTITY b "c">]><mjloggm>&b;</mjloggm>', "entities is refused"),
+    "bomb": (gzip.compress(b" " * 50_000_000), "at most 4 MB"),
+    "oversized": (" " * 4_000_001, "at most 4 MB"),
+    "cut gzip": (gzip.compress(MJLOG.encode())[:60], "cut off"),
+    "cut xml": (MJLOG[:-20], "cut-off XML"),
+    "deep xml": ("<mjloggm>" + "<a>" * 200_000 + "</a>" * 200_000 + "</mjloggm>", "holds no hand"),
+    "deep json": ('{"log":' + "[" * 200_000, "Invalid JSON"),
+    "other xml": ("<html/>", "not an mjlog"),
+    "tile": (MJLOG.replace("T52", "T999"), "element 3 <T999>: there is no tile 999"),
+    "type": (MJAI.replace('"dahai"', '"dahia"', 1), "line 4: .*the nearest is 'dahai'"),
+    "field": (MJAI.replace('"actor":0,', "", 1), "line 3: tsumo needs actor"),
+    "seat": (MJAI.replace('"actor":0', '"actor":7', 1), "line 3: actor"),
+    "order": (TENHOU6.replace("22p2222", "2222p22"), "hand 0: .*no order of play"),
+    "endless": (MJAI + '{"type":"tsumo","actor":0}\n' * 2000, "at most 1000 events"),
+    "utf-16": (MJAI.encode("utf-16"), "save it as UTF-8"),
+    "empty": ("", "empty"),
+}
+
+
+@pytest.mark.parametrize("case", BAD)
+def test_a_bad_record_is_refused_with_its_cause(case):
+    data, message = BAD[case]
+    with pytest.raises(RecordError, match=message):
+        moves(data)
+
+
+@given(st.sampled_from([MJAI, TENHOU6, MJLOG]), st.data())
+def test_a_damaged_record_is_judged_or_refused(text, data):
+    for _ in range(data.draw(st.integers(1, 3))):
+        at, length = data.draw(st.integers(0, len(text))), data.draw(st.integers(0, 3))
+        text = (
+            text[:at] + data.draw(st.text('0123456789-,"[]mpkr', max_size=2)) + text[at + length :]
+        )
+    with suppress(RecordError):
+        assert moves(text)
+
+
+def filmed():
+    """Sides 0, 1 and 3, with 3 dealing; a flower, a pon and a premature draw."""
+    story = (
+        Story("sanma", (0, 1, 3), dealer=3)
+        .sets_aside(3)
+        .turn(3, "?", "E")
+        .calls(1)
+        .discards(1, "9p")
+    )
+    return story.draws(3).draws(0).discards(3, "1s").discards(0, "C").ron(1)
+
+
+def test_a_filmed_hand_is_reseated_and_put_in_turn_and_says_what_is_lost():
+    story = filmed()
+    text, notes = to_mjai(story.judgement, story.rules)
+    told = [(e["type"], e["actor"], e["pai"]) for e in moves(text)[0][0]]
+    assert told == [
+        ("tsumo", 0, "?"),
+        ("dahai", 0, "E"),
+        ("pon", 2, "E"),
+        ("dahai", 2, "9p"),
+        ("tsumo", 0, "?"),
+        ("dahai", 0, "1s"),
+        ("tsumo", 1, "?"),
+        ("dahai", 1, "C"),
+        ("hora", 2, "C"),
+    ]
+    for words in ("flowers", "fouls", "scores", "concealed"):
+        assert any(words in note for note in notes)
+
+
+def test_tenhou6_makes_up_unseen_tiles_that_fit_the_play_and_says_so():
+    story = filmed()
+    text, notes = to_tenhou6(story.judgement, story.rules)
+    hand = json.loads(text)["log"][0]
+    assert [len(hand[4 + 3 * seat]) for seat in range(4)] == [13, 13, 13, 0]
+    assert hand[10].count(41) >= 2
+    assert 29 in hand[10]
+    assert [e["pai"] for e in moves(text)[0][0] if e["type"] == "dahai"] == ["E", "9p", "1s", "C"]
+    assert any("MADE UP" in note for note in notes)
+
+
+def test_staff_entries_can_be_written_into_mjai():
+    lines = MJAI.splitlines()
+    lines.insert(4, '{"type":"foul","actor":1,"rule":"exposed-tile","pai":"4s"}')
+    incidents = judge(
+        read_record("\n".join(lines).encode()).events, load_rule_book("yonma")
+    ).incidents
+    assert [(i.rule, i.seat) for i in incidents] == [("exposed-tile", 1), ("check-tile-ron", 1)]

@@ -1,0 +1,120 @@
+"""Staff's entries, rulings and corrections are events like any other."""
+
+from dataclasses import replace
+
+import pytest
+
+from referee import CAUSES, Correction, Ruling, foul_name, foul_sentence
+from tests.referee.story import Story
+from tests.referee.test_fouls_in_shown_hands import opening
+
+
+@pytest.mark.parametrize(
+    ("rule", "cause", "in_yonma", "in_sanma"),
+    [
+        ("empty-call", "after-discard", "deposit", "dead-hand"),
+        ("empty-call", "otherwise", "deposit", None),
+        ("wrong-call-word", None, "check-tile", None),
+        ("exposed-tile", None, "check-tile", None),
+        ("exposed-tile", "objected", "check-tile", "staff"),
+        ("collapse", None, "staff", "staff"),
+        ("wall-manners", "rinshan-not-lowered", "warning", None),
+        ("conduct", "slamming", "warning", "warning"),
+        ("conduct", "shamisen-deal-in", "staff", "warning"),
+        ("open-riichi-deal-in", None, None, "dead-hand"),
+    ],
+)
+def test_what_only_people_notice(rule, cause, in_yonma, in_sanma):
+    for rules, penalty in (
+        ("yonma", in_yonma),
+        ("sanma", in_sanma),
+        ("tenhou", "staff" * (rule == "collapse")),
+    ):
+        assert opening(rules).staff_enter(1, rule, cause=cause).fouls == (
+            [(rule, 1, penalty)] if penalty else []
+        )
+
+
+def test_an_empty_call_costs_a_deposit_that_the_winner_takes():
+    story = opening().turn(0, "E").staff_enter(2, "empty-call").turn(1, "W").turn(2, "4s").ron(1)
+    assert (story.deltas, story.result.deposits) == ([0, 2000, -1000, 0], [0, 0, 1000, 0])
+
+
+def test_an_empty_call_without_the_points_is_a_bust_when_the_hand_runs_out():
+    story = opening(hand=None, game=True, scores=(33000, 900, 33100, 33000)).staff_enter(
+        1, "empty-call"
+    )
+    assert story.fouls[1:] == [("riichi-without-points", 1, "bust")]
+    assert story.until(0).ends_drawn(tenpai=(1,)).game.ranking[-1] == 1
+
+
+@pytest.mark.parametrize("rule", ["empty-call", "wrong-call-word", "exposed-tile"])
+def test_ron_on_a_check_tile_is_a_chombo_and_other_wins_stand(rule):
+    def checked():
+        return opening().turn(0).staff_enter(1, rule, pai="4s").turn(1, "W")
+
+    assert checked().turn(2, "4s").ron(1).fouls[1:] == [("check-tile-ron", 1, "chombo")]
+    assert (
+        checked().turn(2, "7s").ron(1).result.kind
+        == checked().turns(3).tsumo(1, "4s").result.kind
+        == "win"
+    )
+
+
+def barred_pon():
+    return (
+        Story()
+        .discards(0)
+        .draws(1)
+        .draws(2, confidence=0.7)
+        .discards(1)
+        .discards(2)
+        .turn(3, "E")
+        .calls(2)
+    )
+
+
+def test_dismissing_an_incident_takes_away_what_rested_on_it():
+    story = barred_pon()
+    assert (
+        story.add(Ruling, rule="premature-draw", on=story.incidents[0].t, verdict="dismiss").fouls
+        == []
+    )
+
+
+def test_the_latest_ruling_stands_and_confirming_makes_both_sure():
+    story, t = barred_pon(), barred_pon().incidents[0].t
+    story.add(Ruling, rule="premature-draw", on=t, verdict="dismiss")
+    story.add(Ruling, rule="premature-draw", on=t, verdict="confirm")
+    assert [i.certainty for i in story.incidents] == ["sure", "sure"]
+
+
+def test_staff_name_the_seat_and_choose_the_penalty_even_in_a_later_hand():
+    story = opening("sanma").presses()
+    t = story.incidents[0].t
+    story.deals(0).add(
+        Ruling, rule="button-press", on=round(t, 2), verdict="confirm", seat=2, penalty="chombo"
+    )
+    assert story.judgement.hands[0].result.deltas == [4000, 4000, -8000, 0]
+
+
+def test_correcting_a_misread_tile_judges_the_hand_again():
+    story = opening(hand=None).turn(0, "3m").calls(1).discards(1, "3m")
+    wrong = story.log[-1]
+    assert len(story.fouls) == 1
+    assert story.add(Correction, wrong=wrong, right=replace(wrong, pai="2m")).fouls == []
+
+
+def test_striking_out_a_draw_that_never_was():
+    story = opening(hand=None).draws(0).turn(0)
+    assert len(story.fouls) == 1
+    assert story.add(Correction, wrong=story.log[-2], right=None).fouls == []
+
+
+def test_every_foul_has_its_own_words_in_both_languages():
+    for language in ("ja", "en"):
+        words = [foul_name(rule, language) for rule in CAUSES]
+        words += [foul_sentence(rule, cause, language) for rule in CAUSES for cause in CAUSES[rule]]
+        assert len(set(words)) == len(words)
+        assert all(word.isascii() == (language == "en") for word in words)
+    assert len(CAUSES) == 28
