@@ -39,6 +39,11 @@ class Face:
         centre: Array = self.quad.mean(axis=0)
         return centre
 
+    @cached_property
+    def size(self) -> float:
+        """The length of its longer side."""
+        return float(max(np.hypot(*self.across), np.hypot(*self.down)))
+
     @property
     def confidence(self) -> float:
         return float(self.odds.max())

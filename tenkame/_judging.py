@@ -51,7 +51,7 @@ def judge(
         report = judgement.to_json()
         # A reader would otherwise take these for a clean bill.
         notes = ["no discard was seen"] * (not judgement.hands)
-        notes += ["button-press was not judged: there is no table log"] * (table_log is None)
+        notes += ["with no table log, a press that opens nothing goes unseen"] * (table_log is None)
     return {"source": str(source), **report, "notes": _misfits(judgement, book, rules) + notes}
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import hardware
 from hardware import InputError, VideoFile
 from models import Image
-from referee import Event, RuleBook, judge
+from referee import Event, RuleBook, Signal, judge
 from tenkame._inputs import AnyPath, other_file, tile_reader
 from vision import Watcher, annotate_frame
 
@@ -48,7 +48,12 @@ def watch_video(
             hardware.write_video(other_file(annotate, video), frames, rate=source.rate)
     if watcher.problem:
         raise InputError(video, watcher.problem)
-    return [*watcher.events(), *signals]
+    return _merged(watcher.events(), signals)
+
+
+def _merged(seen: list[Event], signals: Sequence[Event]) -> list[Event]:
+    """Where the table itself reports its centre opening, the camera's word is not needed."""
+    return [*(e for e in seen if not (signals and isinstance(e, Signal))), *signals]
 
 
 def _annotated(
@@ -59,8 +64,8 @@ def _annotated(
     for frame in frames:
         if frame.t >= due:
             due = frame.t + _CAPTION_EVERY_S
-            heard = [signal for signal in signals if signal.when.t <= frame.t]
-            incidents = judge([*watcher.events(), *heard], book).incidents[-6:]
+            log = [event for event in _merged(watcher.events(), signals) if event.when.t <= frame.t]
+            incidents = judge(log, book).incidents[-6:]
             captions = [
                 f"{i.t:.1f} s  {i.rule}  seat {'?' if i.seat is None else i.seat}  {i.certainty}"
                 for i in incidents

@@ -1,12 +1,13 @@
 """Finds and names the tiles in a photo of unknown scale, rotation and tilt."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from statistics import median
 from typing import Any
 
 import cv2
 import numpy as np
 
-from models import NOT_A_TILE, Array, Face, Image, TileReader
+from models import CLASSES, NOT_A_TILE, Array, Face, Image, TileReader
 from referee import BACK, UNREAD
 from vision._perspective import fit_plane, lies_in
 from vision._photo_rivers import find_rivers
@@ -68,17 +69,30 @@ def read_tiles(image: Image, reader: TileReader) -> PhotoReading:
         clear = _clear(_best(found)) or clear
     plane = fit_plane(clear, size)
     faces = _best([face for face in found if _believable(face, plane, clear)])
+    faces = [face for face in _named_again(image, reader, faces) if face.name != NOT_A_TILE]
     faces.sort(key=lambda face: (face.centre[1], face.centre[0]))
     return PhotoReading(faces, find_rivers(faces, plane))
 
 
 def _clear(faces: list[Face]) -> list[Face]:
     """The faces that leave no doubt; blank ones could be any pale rectangle."""
-    return [
-        f
-        for f in faces
-        if f.confidence > 0.8 and f.found > 0.4 and f.name not in (*_BLANK, NOT_A_TILE)
-    ]
+    printed = [face for face in faces if face.name not in (*_BLANK, NOT_A_TILE)]
+    clear = [face for face in printed if face.confidence > 0.8 and face.found > 0.4]
+    # Lettering in the background can look like a face, but hardly ever as surely as one.
+    surest = sorted(clear, key=lambda face: -face.found * face.confidence)[: len(clear) // 2 + 1]
+    return [face for face in clear if _in_scale(face, surest)]
+
+
+def _in_scale(face: Face, others: list[Face]) -> bool:
+    """Across one table, perspective makes tiles no more than about three times smaller."""
+    return 0.3 < face.size / median(other.size for other in others) < 3.3
+
+
+def _named_again(image: Image, reader: TileReader, faces: list[Face]) -> list[Face]:
+    """A photo gives one look at each tile, so it is shown to the classifier all four ways up."""
+    boxes = [(np.roll(face.quad, k, axis=0), face.found) for face in faces for k in range(4)]
+    odds = np.reshape([face.odds for face in reader.name(image, boxes)], (-1, 4, len(CLASSES)))
+    return [replace(face, odds=each.mean(axis=0)) for face, each in zip(faces, odds, strict=True)]
 
 
 def _view_of(plane: Array, faces: list[Face]) -> tuple[Array, tuple[int, int]]:
@@ -136,6 +150,8 @@ def _believable(face: Face, plane: Array, clear: list[Face]) -> bool:
 
     So a face must have the size of a tile on the table, or of the tiles that it stands among.
     """
+    if not _in_scale(face, clear):
+        return False
     if lies_in(plane, face):
         return face.found > _LEAST_BLANK_SCORE or face.name not in _BLANK
     sides = np.sort([np.hypot(*face.across), np.hypot(*face.down)])

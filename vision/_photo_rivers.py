@@ -55,7 +55,9 @@ def find_rivers(faces: list[Face], plane: Array) -> dict[int, list[list[Face]]]:
         own = own[_joined_to_console(seen[seat, own], half)]
         if rows := group_rows(seen[seat, own], seen_axes[seat, own]):
             rivers[seat] = [[faces[loose[own[index]]] for index in row] for row in rows]
-    return rivers
+    # With no other river to vouch for it, a line this long is a hand, or tiles in their tray.
+    lone_and_long = len(rivers) == 1 and len(next(iter(rivers.values()))[0]) > 7
+    return {} if lone_and_long else rivers
 
 
 def _in_long_lines(places: Array, axes: Array) -> Array:

@@ -20,6 +20,7 @@ _NUDGE_MM = 45
 _SLIDE_MM = 130
 _FINGERS_MM = 65
 _LOWERING_S = 0.07
+_HIDDEN_STOP_S = 1.3
 _LONG_HIDDEN_S = 8.0
 _UNDER_HAND_S = 0.7
 
@@ -186,9 +187,9 @@ class Tracker:
             t = own[0].start + _LOWERING_S
         elif own:  # Fingers may have been there long before, for something else.
             t = max(t, own[0].start if arriving else own[-1].end)
-        if arriving and t < since + 1:
+        if arriving:
             # A late estimate would make the next draw look early, and arms that cross hide stops.
-            t = min(t, since + 3 * _LOWERING_S)
+            t = min(t, max(since + 3 * _LOWERING_S, t - _HIDDEN_STOP_S))
         return Move(When(float(np.clip(t, since, latest)), since, latest), seat)
 
     def _join_slides(self, t: float) -> None:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from models import Array, TileReader
-from referee import Blind, ConsoleTouch, Event, When
+from referee import Blind, Event, When
 from vision._arms import Fingertips, Touch, Touches, find_fingertips
 from vision._background import DEPTH, Background, cells_around, places_of
+from vision._console import Console
 from vision._mat import find_mat, in_seat_order
 from vision._plan import (
-    CONSOLE_HALF,
     LEAST_TILE_PX,
     MAT_HALF,
     RIVER_REACH,
@@ -51,9 +51,9 @@ class Watcher:
         self._touches = Touches()
         self._tracker = Tracker(reader, self._touches)
         self._walls = Walls(self._touches)
+        self._console = Console()
         self._fingertips: dict[int, Fingertips] = {}
         self._told: list[Event] = []  # Finished hands and blind spells.
-        self._on_console: list[Touch] = []
         self._hand_start: float | None = None  # None between hands.
         self._seated: set[int] = set()
         self._fullest_rivers = 0
@@ -108,6 +108,7 @@ class Watcher:
         for touch in self._touches.update(frame.t, self._fingertips):
             self._touched(touch)
         self._walls.update(frame, mat, background)
+        self._console.update(frame, mat, background)
         if self._tracker.update(frame, mat, background):
             self._walls.watch_ends(self._tracker.lying, frame, mat, background)
             self._follow_hands(frame.t, background)
@@ -146,10 +147,8 @@ class Watcher:
         return True
 
     def _touched(self, touch: Touch) -> None:
-        reach = np.abs(touch.place).max()
-        if reach < CONSOLE_HALF:
-            self._on_console.append(touch)
-        if reach < RIVER_REACH:
+        self._console.touched(touch)
+        if np.abs(touch.place).max() < RIVER_REACH:
             # Swapping or nudging a tile can be too slight a change for the small picture.
             self._tracker.ask(touch.start, cells_around(touch.place, 20))
 
@@ -182,7 +181,7 @@ class Watcher:
     def _forget(self) -> None:
         self._tracker.tracks = self._tracker.lying
         self._walls.visits.clear()
-        self._on_console.clear()
+        self._console.forget()
 
     def _hand(self, swept: bool) -> list[Event]:
         if self._hand_start is None:
@@ -191,11 +190,7 @@ class Watcher:
             self._hand_start, self._tracker.tracks, self._walls.visits, self._seated, swept
         )
         events = tell_hand(seen)
-        touches = [
-            ConsoleTouch(when=When(touch.start, touch.start, touch.end), actor=touch.seat)
-            for touch in self._on_console
-        ]
-        return events + touches if events else []
+        return events + self._console.events() if events else []
 
 
 def _seated(background: Background) -> set[int]:

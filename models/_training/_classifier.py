@@ -2,15 +2,19 @@
 
 from pathlib import Path
 
+import cv2
 import numpy as np
 import torch
+from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional
 
+from models._arrays import Image
 from models._crops import CLASSES, CROP_PX
 from models._training._examples import UNKNOWN_WAY_UP, load_column
 from models._training._fit import best_device, fit
 
+_GRID = np.dstack(np.mgrid[:CROP_PX, :CROP_PX][::-1]).astype(np.float32)
 _BATCH = 64
 _MINED_IN_BATCH = 12  # At least.
 
@@ -44,21 +48,42 @@ class _Classifier(nn.Module):
         return self.name(features), self.way_up(features)
 
 
+def _recut(rng: Generator, crop: Image) -> Image:
+    """Bend the strokes and change their weight a little, as another engraver's would be."""
+    if rng.random() < 0.3:
+        return crop
+    bumps = rng.normal(0, rng.uniform(0.4, 1.1), (7, 7, 2)).astype(np.float32)
+    crop = cv2.remap(
+        crop,
+        _GRID + cv2.resize(bumps, (CROP_PX, CROP_PX), interpolation=cv2.INTER_CUBIC),
+        np.empty(0),
+        cv2.INTER_CUBIC,
+        borderMode=cv2.BORDER_REPLICATE,
+    )
+    other = (cv2.erode if rng.random() < 0.5 else cv2.dilate)(crop, np.ones((2, 2), np.uint8))
+    share = rng.uniform(0, 0.6)
+    return cv2.addWeighted(crop, 1 - share, other, share, 0)
+
+
 def train_classifier(shards: list[Path], mined: list[Path], steps: int, work: Path) -> Path:
     crops, classes, ways_up = (
         load_column(shards + mined, key) for key in ("crops", "classes", "ways_up")
     )
     mined_from = min(len(load_column(shards, "classes")), len(crops) - 1)
+    # Characters differ by a stroke or two, so they are shown twice as often.
+    characters = [i for i, name in enumerate(CLASSES) if name[1:2] == "m" or name in list("ESWNFC")]
+    pool = np.concatenate([np.arange(len(crops)), np.flatnonzero(np.isin(classes, characters))])
     device = best_device()
     torch.manual_seed(0)
     model = _Classifier().to(device, memory_format=torch.channels_last)
 
     def loss(step: int) -> Tensor:
         rng = np.random.default_rng(step)
-        picked = rng.integers(len(crops), size=_BATCH)
+        picked = pool[rng.integers(len(pool), size=_BATCH)]
         picked[:_MINED_IN_BATCH] = rng.integers(mined_from, len(crops), size=_MINED_IN_BATCH)
         turns = rng.integers(4, size=_BATCH)
-        batch = np.array([np.rot90(crops[i], -k) for i, k in zip(picked, turns, strict=True)])
+        upright = [_recut(rng, crops[i]) for i in picked]
+        batch = np.array([np.rot90(crop, -k) for crop, k in zip(upright, turns, strict=True)])
         gains = 1 + 0.04 * rng.standard_normal((_BATCH, 1, 1, 3), np.float32)
         names, ways = model(torch.from_numpy(batch * gains).to(device))
         way_up = np.where(ways_up[picked] == UNKNOWN_WAY_UP, UNKNOWN_WAY_UP, turns)

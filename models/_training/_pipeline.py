@@ -12,7 +12,7 @@ from models._training._mining import write_mined_shard
 from models._training._sources import load_sources
 
 _SHARDS, _MINED_SHARDS = 56, 20
-_DETECTOR_STEPS, _CLASSIFIER_STEPS = 10_000, 14_000
+_DETECTOR_STEPS, _CLASSIFIER_STEPS = 10_000, 13_000
 
 
 def train(data: Path, out: Path, effort: float = 1.0) -> None:

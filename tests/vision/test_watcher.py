@@ -60,6 +60,13 @@ def test_starting_in_mid_hand_counts_the_tiles_already_there(reader, demo_video,
     assert [(i["rule"], i["seat"]) for i in report["incidents"]] == later
 
 
+def test_with_no_link_the_centre_is_seen_to_open(reader, demo_video, demo_truth):
+    press = demo_truth["incidents"][-1]
+    _, report = watch(reader, demo_frames(demo_video, press["t"] - 5))
+    found = [(i["rule"], i["seat"], i["t"], i["certainty"]) for i in report["incidents"]]
+    assert found == [("button-press", press["seat"], pytest.approx(press["t"], abs=1), "review")]
+
+
 @pytest.mark.parametrize("fault", ["dark", "covered", "gap"])
 def test_a_foul_in_a_blind_spell_is_not_judged_and_play_is_picked_up(
     reader, demo_video, demo_truth, fault
