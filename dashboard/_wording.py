@@ -4,7 +4,7 @@ from referee import Language
 
 _PHRASES = {
     "title": ("天カメ", "Tenkame"),
-    "incidents": ("要確認の場面", "Incidents"),
+    "incidents": ("検出された反則", "Incidents"),
     "none": ("反則は見つかりませんでした。", "No foul was found."),
     "advice": (
         "表示は提案です。映像を確かめて、スタッフが判断してください。",

@@ -1,12 +1,14 @@
 """Walks one hand's events: judge each, then apply it, until the hand is over."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 
 from referee._catalogue import CAUSES
 from referee._docket import Docket
 from referee._events import (
+    Call,
     Discard,
+    Draw,
     DrawnHand,
     Event,
     HandEnd,
@@ -37,7 +39,7 @@ from referee._rulebook import RuleBook
 from referee._scoring._value import Value
 from referee._settlement import Ending, Result, settle
 from referee._table import Table
-from referee._tiles import UNREAD
+from referee._tiles import KINDS, UNREAD, kind_of
 
 
 @dataclass
@@ -48,6 +50,7 @@ class Hand:
     position: Position = field(default_factory=Position)
     incidents: list[Incident] = field(default_factory=list)
     result: Result = field(default_factory=Result)
+    oddities: list[str] = field(default_factory=list)  # What cannot be, though it is no foul.
 
 
 def referee_hand(hand: Hand, rules: RuleBook, rulings: list[Ruling]) -> None:
@@ -66,7 +69,15 @@ def referee_hand(hand: Hand, rules: RuleBook, rulings: list[Ruling]) -> None:
     for index, event in enumerate(hand.events):
         hand.events[index] = walk.step(event, timed.get(id(event), []))
     hand.result = settle(table, docket, walk.finish(hand.events[-1]))
+    hand.oddities = sorted(table.oddities | _surplus(hand))
     hand.incidents = sorted(docket.incidents, key=lambda incident: incident.t)
+
+
+def _surplus(hand: Hand) -> set[str]:
+    dealt = [tile for tiles in hand.start.tehais or () for tile in tiles]
+    drawn = [event.pai for event in hand.events if isinstance(event, Draw)]
+    counts = Counter(map(kind_of, dealt + drawn))
+    return {f"there are more than four of {kind}" for kind in KINDS if counts[kind] > 4}
 
 
 class _Walk:
@@ -81,7 +92,8 @@ class _Walk:
         """Return the event, with its winning tile named if it is a win that lacked one."""
         table = self._table
         if not event.seats_named <= set(table.seats):
-            return event  # Nobody sits there.
+            table.oddities.add(f"a {event.type} names a seat where nobody sits, and is left out")
+            return event
         match event:
             case Win() if self._claimed or not self._over:
                 return self._claim(event)
@@ -92,7 +104,7 @@ class _Walk:
             case DrawnHand() if not self._wins and self._drawn is None:
                 self._drawn, self._over = event, True
             case _ if self._over:
-                pass
+                self._claimed &= not isinstance(event, Draw | Discard | Call)
             case HandEnd():
                 self._over = True
             case Signal():
@@ -113,6 +125,8 @@ class _Walk:
             table.put_back(win.actor)  # They had drawn early.
         win = replace(win, pai=winning_tile(table, win) or win.pai) if win.pai == UNREAD else win
         value = appraise(table, win)
+        if winning_tile(table, win) is None and value is None and table.wall_certainty:
+            table.oddities.add(f"seat {win.actor} wins with no tile to win on, and is not scored")
         for finding in faults_in_win(table, win, value):
             if incident := docket.enter(finding):
                 # After a dead hand, play goes on.

@@ -66,8 +66,8 @@ class Player:
             tiles.remove(self.drawn)
         return tiles
 
-    def give(self, tile: str) -> None:
-        """Take a tile out of the concealed ones."""
+    def give(self, tile: str) -> bool:
+        """Take a tile out of the concealed ones; False if it cannot have been there."""
         twin = next((held for held in self.concealed if kind_of(held) == kind_of(tile)), None)
         if tile in self.concealed:
             self.concealed.remove(tile)
@@ -77,3 +77,5 @@ class Player:
             self.concealed.remove(twin)
         else:  # What was thought to be known of the hand was wrong.
             self.concealed = [UNREAD] * (len(self.concealed) - 1)
+            return tile == UNREAD
+        return True

@@ -54,7 +54,8 @@ class _Tiles(_Section):
     def _known_tiles(cls, tiles: list[str]) -> list[str]:
         for tile in tiles:
             if tile not in (*KINDS, *RED_FIVES):
-                raise ValueError(unknown("tile", tile, (*KINDS, *RED_FIVES)))
+                hint = unknown("tile", tile, (*KINDS, *RED_FIVES))
+                raise ValueError(f"{hint} (the honours are E S W N P F C)")
         return tiles
 
 
@@ -81,7 +82,7 @@ class _Row(_Section):
 
 class _Scoring(_Section):
     open_tanyao: bool
-    fixed_fu: Annotated[int, Field(ge=0, le=110)]
+    fixed_fu: Annotated[int, Field(ge=0, le=110, multiple_of=10)]
     double_wind_pair_fu: Literal[2, 4]
     round_up_to_mangan: bool
     renhou: Literal["none", "mangan", "yakuman"]
@@ -126,7 +127,7 @@ class _Game(_Section):
     settle_below_zero: bool
     dealer_stop: Literal["never", "when-top", "when-top-with-return"]
     extra_round: Literal["none", "until-return", "while-all-tied"]
-    uma: Annotated[list[int], Field(min_length=2, max_length=3)]
+    uma: Annotated[list[Annotated[int, Field(multiple_of=100)]], Field(min_length=2, max_length=3)]
     second_escapes_uma: bool
     lower_ties_split: bool
 
@@ -150,7 +151,7 @@ class RuleBook(_Section):
     chombo: _Chombo
     game: _Game
     shop_points: _ShopPoints = _ShopPoints()
-    fouls: dict[str, Foul]
+    fouls: dict[str, Foul] = {}
     three_players: "RuleBook | None" = None  # Whole, though the file gives only what differs.
 
     @model_validator(mode="after")

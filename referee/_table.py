@@ -50,6 +50,7 @@ class Table:
         self.rinshan = False
         self.kan_fed_by: int | None = None
         self.kans: list[int] = []
+        self.oddities: set[str] = set()
         self.deposits: Counter[int] = Counter()  # Points put on the table in this hand.
         # A camera does not see the dealer's fourteenth tile drawn: it is dealt with the rest.
         self._fourteenth_dealt = start.tehais is None and start.oya is not None
@@ -158,14 +159,15 @@ class Table:
             case Riichi(actor=seat) if self.players[seat].riichi is None:
                 player = self.players[seat]
                 player.riichi = InRiichi(event, self.uninterrupted and not player.discards)
+                if any(meld.is_open for meld in player.melds):
+                    self.oddities.add(
+                        f"seat {seat} declares riichi with an open hand: it is no yaku"
+                    )
             case Indicator():
                 unseen = self.indicators == [UNREAD] and not self.kans
                 self.indicators = [*self.indicators[unseen:], event.dora_marker]
             case HandShown():
-                player = self.players[event.actor]
-                player.shown = event.tiles
-                player.concealed = [*event.tiles, *([player.drawn] if player.drawn else [])]
-                player.reading = min(player.reading, event.reading, event.confidence)
+                self._show(event)
             case Blind():
                 self._doubt_everything()
             case RiverSeen() if event.confidence < 0.9:
@@ -182,6 +184,19 @@ class Table:
         player.certainty = min(player.certainty, event.confidence)
         player.reading = min(player.reading, event.reading)
         return player
+
+    def _give(self, seat: int, tile: str) -> None:
+        if not self.players[seat].give(tile):
+            self.oddities.add(f"seat {seat} plays a {tile} that it does not hold")
+
+    def _show(self, event: HandShown) -> None:
+        player, tiles = self.players[event.actor], list(event.tiles)
+        winning = player.drawn or (self.last_discard.pai if self.last_discard else None)
+        if len(tiles) == len(player.waiting) + 1 and winning in tiles:
+            tiles.remove(winning)  # It was laid beside the rest.
+        player.shown = tuple(tiles)
+        player.concealed = [*tiles, *([player.drawn] if player.drawn else [])]
+        player.reading = min(player.reading, event.reading, event.confidence)
 
     def _interrupt(self) -> None:
         self.uninterrupted = False
@@ -208,7 +223,7 @@ class Table:
 
     def _discard(self, event: Discard) -> None:
         seat, player = event.actor, self._moved(event.actor, event)
-        player.give(event.pai)
+        self._give(event.actor, event.pai)
         player.discards.append(event.pai)
         player.drawn, player.just_called, player.passed = None, None, set()
         for other in self.players.values():
@@ -227,8 +242,11 @@ class Table:
     def _call(self, event: Call) -> None:
         seat, player = event.actor, self._moved(event.actor, event)
         for tile in event.consumed:
-            player.give(tile)
+            self._give(event.actor, tile)
         player.melds.append(Meld(event.kind, (event.pai, *event.consumed)))
+        last = self.last_discard
+        if last and (last.actor, last.pai) != (event.target, event.pai):
+            self.oddities.add(f"seat {seat} calls a {event.pai} that is not the last discard")
         self.players[event.target].was_called = True
         self._interrupt()
         self._note_liability(player, event.target)
@@ -258,10 +276,10 @@ class Table:
             if player.riichi:
                 player.riichi.kans.append(RiichiKan(event, player.drawn, player.waiting))
             for tile in event.consumed:
-                player.give(tile)
+                self._give(event.actor, tile)
             player.melds.append(Meld("ankan", event.consumed))
         else:
-            player.give(event.pai)
+            self._give(event.actor, event.pai)
             for index, meld in enumerate(player.melds):
                 if meld.kind == "pon" and kind_of(meld.tiles[0]) == kind_of(event.pai):
                     player.melds[index] = replace(
@@ -272,7 +290,7 @@ class Table:
 
     def _set_aside(self, event: SetAside) -> None:
         player = self._moved(event.actor, event)
-        player.give(event.pai)
+        self._give(event.actor, event.pai)
         player.set_aside.append(event.pai)
         if self.rules.play.set_aside_is_a_move:
             self._await_replacement(event)

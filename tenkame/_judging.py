@@ -52,7 +52,7 @@ def judge(
         # A reader would otherwise take these for a clean bill.
         notes = ["no discard was seen"] * (not judgement.hands)
         notes += ["with no table log, a press that opens nothing goes unseen"] * (table_log is None)
-    return {"source": str(source), **report, "notes": _misfits(judgement, book, rules) + notes}
+    return {"source": str(source), **report, "notes": _notes(judgement, book, rules) + notes}
 
 
 def export(
@@ -82,7 +82,7 @@ def export(
         s and s != h.result.deltas for s, h in zip(record.stated, judgement.hands, strict=True)
     ):
         notes.append(f"scores are worked out under {rules}, and differ from the record's own")
-    return text, _misfits(judgement, book, rules) + notes
+    return text, _notes(judgement, book, rules) + notes
 
 
 def _record(source: AnyPath) -> Record | None:
@@ -100,8 +100,7 @@ def _record(source: AnyPath) -> Record | None:
     return None
 
 
-def _misfits(judgement: Judgement, book: RuleBook, rules: AnyPath) -> list[str]:
+def _notes(judgement: Judgement, book: RuleBook, rules: AnyPath) -> list[str]:
     counts = {len(hand.start.seats) for hand in judgement.hands} - set(book.game.players)
-    return [
-        f"there are {count} players, which {rules} is not meant for" for count in sorted(counts)
-    ]
+    notes = [f"there are {n} players, which {rules} is not meant for" for n in sorted(counts)]
+    return notes + [f"hand {h.number}: {odd}" for h in judgement.hands for odd in h.oddities]

@@ -67,12 +67,16 @@ def score(
     }
     try:
         tile, *more = parse_tiles(win) or [""]
+        if min(flowers, norths, honba) < 0:
+            raise ValueError("flowers, norths and honba cannot be negative")
         if more or not tile:
             raise ValueError("give one winning tile")
         winning = WinningHand(
             concealed=tuple(parse_tiles(hand)),
             tile=tile,
-            melds=tuple(_meld(kind, text) for kind, texts in given.items() for text in texts),
+            melds=tuple(
+                _meld(kind, text) for kind, texts in given.items() for text in _several(texts)
+            ),
             self_draw=tsumo,
             seat_wind=_wind(seat),
             round_wind=_wind(round_wind),
@@ -86,8 +90,8 @@ def score(
             chankan=chankan,
             last_tile=last_tile,
             first_turn=first_turn,
-            dora=tuple(parse_tiles(" ".join(dora))),
-            ura=tuple(parse_tiles(" ".join(ura))),
+            dora=tuple(parse_tiles(" ".join(_several(dora)))),
+            ura=tuple(parse_tiles(" ".join(_several(ura)))),
             set_aside=(FLOWER,) * flowers + ("N",) * norths,
         )
         _check(winning, book)
@@ -108,6 +112,10 @@ def score(
         "yakuman": value.yakuman,
         "payments": payments,
     }
+
+
+def _several(given: Sequence[str]) -> Sequence[str]:
+    return [given] if isinstance(given, str) else given
 
 
 def _wind(text: str) -> str:
@@ -138,7 +146,11 @@ def _check(hand: WinningHand, book: RuleBook) -> None:
         "riichi needs a closed hand": hand.riichi and any(meld.is_open for meld in hand.melds),
         "ippatsu and ura dora need riichi": (hand.ippatsu or bool(hand.ura)) and not hand.riichi,
         "this rule book has no open riichi": hand.open_riichi and not book.play.open_riichi,
-        "rinshan is a self-draw": hand.rinshan and not hand.self_draw,
+        "rinshan is a self-draw after a kan": hand.rinshan
+        and not (hand.self_draw and (norths or any(meld.is_kan for meld in hand.melds))),
+        "the dealer's first turn is a self-draw": hand.first_turn
+        and hand.seat_wind == "E"
+        and not hand.self_draw,
         "chankan is a ron": hand.chankan and hand.self_draw,
         "a first-turn win has no meld or riichi": hand.first_turn
         and (bool(hand.melds) or hand.riichi),

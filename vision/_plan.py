@@ -3,6 +3,7 @@
 x runs towards seat 1 and y towards seat 0.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
@@ -57,7 +58,7 @@ def side_of(place: Array) -> int:
 
 
 def span(a: Array, b: Array) -> float:
-    return float(np.hypot(a[0] - b[0], a[1] - b[1]))
+    return math.dist(a.tolist(), b.tolist())
 
 
 def transform(homography: Array, points: Array) -> Array:

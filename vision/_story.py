@@ -37,6 +37,7 @@ class Sightings:
     """Everything seen between one clearing of the rivers and the next."""
 
     start: float
+    now: float
     tracks: list[Track]
     visits: list[WallVisit]
     seated: set[int]  # The sides that have a standing hand.
@@ -46,7 +47,7 @@ class Sightings:
 def tell_hand(seen: Sightings) -> list[Event]:
     """The hand's events in time order; none if nobody discarded."""
     zones = sort_into_zones([k for k in seen.tracks if k.confidence >= _LEAST_CONFIDENCE])
-    end = _sweep_start(zones.river) if seen.swept else math.inf
+    end = min(_sweep_start(zones.river) if seen.swept else math.inf, _heaped(zones.river, seen.now))
     tiles = assign_owners([track for track in zones.river if track.came < end])
     seats = _seats(tiles, seen.seated)
     melds = Melds(zones.aside, seats, end)
@@ -100,6 +101,18 @@ def _sweep_start(river: list[Track]) -> float:
             if not _play_follows(river, t):
                 return min(passing) if len(passing) > 1 else t
     return math.inf
+
+
+def _heaped(river: list[Track], now: float) -> float:
+    """When tiles lately began to come by the handful, as they do when hands are pushed in."""
+    times = sorted(
+        track.came
+        for track in river
+        # After a blind spell several discards are seen at once, but could have come at any time.
+        if track.arrival and now - 2 * _SWEEP_S < track.came < track.arrival.when.earliest + 1.5
+        if track.first_seen < track.came + 4
+    )
+    return next((t for t, third in zip(times, times[2:], strict=False) if third < t + 1), math.inf)
 
 
 def _play_follows(river: list[Track], t: float) -> bool:

@@ -187,7 +187,7 @@ class Watcher:
         if self._hand_start is None:
             return []
         seen = Sightings(
-            self._hand_start, self._tracker.tracks, self._walls.visits, self._seated, swept
+            self._hand_start, self._t, self._tracker.tracks, self._walls.visits, self._seated, swept
         )
         events = tell_hand(seen)
         return events + self._console.events() if events else []

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from models import Array
-from vision._plan import CONSOLE_HALF, RIVER_REACH, TILE_LENGTH, WALL_REACH, as_seen_by
+from vision._plan import CONSOLE_HALF, RIVER_REACH, TILE_LENGTH, WALL_REACH, as_seen_by, span
 from vision._tracks import Track
 
 _CONSOLE_REACH = CONSOLE_HALF - 8
@@ -45,9 +45,9 @@ def _side_by_side(face: Track, back: Track) -> bool:
     if back.first_seen > face.first_seen + 1 or back.went < face.came - 1:
         return False
     seen, other = face.path[0][1], back.at(face.first_seen)
-    offset = other.place - seen.place
-    along = abs(offset @ seen.axis)
-    return bool(along < 10 and offset @ offset < 29**2 and abs(seen.axis @ other.axis) > 0.9)
+    return span(seen.place, other.place) < 29 and bool(
+        abs((other.place - seen.place) @ seen.axis) < 10 and abs(seen.axis @ other.axis) > 0.9
+    )
 
 
 def _owner_aside(place: Array) -> int:

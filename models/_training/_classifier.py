@@ -14,7 +14,7 @@ from models._crops import CLASSES, CROP_PX
 from models._training._examples import UNKNOWN_WAY_UP, load_column
 from models._training._fit import best_device, fit
 
-_GRID = np.dstack(np.mgrid[:CROP_PX, :CROP_PX][::-1]).astype(np.float32)
+_GRID = np.dstack(np.meshgrid(np.arange(CROP_PX), np.arange(CROP_PX))).astype(np.float32)
 _BATCH = 64
 _MINED_IN_BATCH = 12  # At least.
 

@@ -36,7 +36,8 @@ def winning_hand(table: Table, win: Win, round_wind: str) -> WinningHand | None:
     melded = [tile for meld in player.melds for tile in meld.tiles]
     if tile is None or seat_wind is None or not all_known([*player.waiting, tile, *melded]):
         return None
-    riichi = player.riichi if player.riichi and player.riichi.paid else None
+    closed = not any(meld.is_open for meld in player.melds)
+    riichi = player.riichi if player.riichi and player.riichi.paid and closed else None
     self_draw = win.actor == win.target
     return WinningHand(
         concealed=tuple(player.waiting),
@@ -67,7 +68,7 @@ def appraise(table: Table, win: Win) -> Value | Fault | None:
     if table.four_kans_winner == win.actor == win.target:
         return yakuman("suukantsu")
     if winning_tile(table, win) is None:
-        return "incomplete" if player.is_known and player.certainty else None
+        return "incomplete" if player.is_known and not waits(player.waiting, table.rules) else None
     hands = [
         winning_hand(table, win, each) for each in (WINDS[:3] if wind is None else [WINDS[wind]])
     ]

@@ -97,7 +97,7 @@ def _mjai_hand(outline: Outline) -> Iterator[dict[str, Any]]:
             "ura_markers": list(win.event.ura_markers or ()),
         }
         yield line | ({"deltas": outline.reseated(win.deltas)} if win.deltas else {})
-    if result.kind and not result.wins:
+    if result.kind in ("exhaustive", "abort"):
         line = {"type": "ryukyoku"} | (
             {"reason": "sanchaho"} if result.reason == "triple-ron" else {}
         )
@@ -187,7 +187,7 @@ def _tenhou6_result(outline: Outline, rules: RuleBook) -> list[Any]:
         ]
     if result.reason in _ABORT_NAMES:
         return [_ABORT_NAMES[result.reason]]
-    if result.kind is None:
+    if result.kind in (None, "chombo"):
         return ["不明"]
     if result.tenpai is not None and not any(result.deltas or ()):
         return ["全員聴牌" if result.tenpai else "全員不聴"]

@@ -71,7 +71,7 @@ class _Line(BaseModel):
     tsumogiri: bool | None = None
 
 
-class _RareLine(_Line):
+class _RareLine(_Line, extra="allow"):
     names: list[str] | None = None
     kyoku_first: int = 0
     bakaze: Literal["E", "S", "W", "N"] | None = None
@@ -86,7 +86,7 @@ class _RareLine(_Line):
     uradora_markers: _Tiles | None = None
     deltas: _Points | None = None
     reason: str | None = None
-    tenpais: list[bool] | None = None
+    tenpais: Annotated[list[bool], Field(min_length=3, max_length=4)] | None = None
     open: bool | None = None
     ura_hidden: bool | None = None
     only_said: bool | None = None
@@ -127,6 +127,10 @@ class _Reader:
         self._names: list[str] | None = None
 
     def read(self, line: _Line) -> None:
+        # Other writers add fields of their own, so only a near miss of one of ours is a mistake.
+        for key in line.model_extra or ():
+            if key.lower().replace("-", "_") in _RareLine.model_fields:
+                raise RecordError(unknown("key", key, _RareLine.model_fields))
         if line.type not in _EVENTS:
             assert isinstance(line, _RareLine)
             self._frame(line)

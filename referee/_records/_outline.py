@@ -1,6 +1,7 @@
 """A judged hand cut down to what record formats can hold, with a note of each thing left out."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from referee._events import (
     AddedKan,
@@ -63,7 +64,8 @@ def outline_hands(hands: list[Hand], rules: RuleBook, notes: dict[str, None]) ->
                 "the round and scores were not known, and are given as at the start of a game"
             ] = None
         start_points = rules.for_players(len(seats)).game.start_points
-        dealt = dict(zip(seats, hand.start.tehais or (), strict=False))
+        dealt = dict(zip(seats, map(list, hand.start.tehais or ()), strict=False))
+        events = _without_flowers(hand.events, dealt, notes)
         outline = Outline(
             order=order,
             wind=position.wind or 0,
@@ -73,7 +75,7 @@ def outline_hands(hands: list[Hand], rules: RuleBook, notes: dict[str, None]) ->
             scores=[],
             indicator=hand.start.dora_marker or UNREAD,
             tehais=[list(dealt.get(seat, [UNREAD] * 13)) for seat in order],
-            moves=_in_turn(hand.events, order, dealer, notes),
+            moves=_in_turn(events, order, dealer, notes),
             shown={
                 order.index(e.actor): e.tiles
                 for e in hand.events
@@ -82,7 +84,6 @@ def outline_hands(hands: list[Hand], rules: RuleBook, notes: dict[str, None]) ->
             result=hand.result,
         )
         outline.scores = outline.reseated(position.scores or [start_points] * 4)
-        _drop_flowers(outline, notes)
         _drop_marks(outline, notes)
         outlines.append(outline)
     return outlines
@@ -123,21 +124,26 @@ def _in_turn(
     return moves
 
 
-def _drop_flowers(outline: Outline, notes: dict[str, None]) -> None:
-    """Each flower becomes the tile that replaced it."""
-    moves = outline.moves
-    while flower := next((m for m in moves if isinstance(m, SetAside) and m.pai == FLOWER), None):
+def _without_flowers(
+    events: list[Event], dealt: dict[int, list[str]], notes: dict[str, None]
+) -> list[Event]:
+    """Each flower, in `dealt` too, becomes the tile that replaced it."""
+    events = list(events)
+    while flower := next((e for e in events if isinstance(e, SetAside) and e.pai == FLOWER), None):
         notes["flowers are not held: each is shown as the tile that replaced it"] = None
-        at, hand = moves.index(flower), outline.tehais[flower.actor]
-        draws = [
-            (i, m) for i, m in enumerate(moves) if isinstance(m, Draw) and m.actor == flower.actor
-        ]
-        later, tile = next(((i, draw.pai) for i, draw in draws if i > at), (None, UNREAD))
-        if FLOWER in hand:
-            hand[hand.index(FLOWER)] = tile
-        elif came := [(i, draw) for i, draw in draws if i < at and draw.pai == FLOWER]:
-            moves[came[0][0]] = replace(came[0][1], pai=tile)
-        moves[:] = [move for i, move in enumerate(moves) if i not in (at, later)]
+        at, seat = events.index(flower), flower.actor
+        own = [e for e in events if isinstance(e, Draw | Discard) and e.actor == seat]
+        later = [e for e in own if e in events[at:]]
+        # One that was forgotten is taken later, and shows as two draws with no discard between.
+        spare = [a for a, b in pairwise(later) if isinstance(a, Draw) and isinstance(b, Draw)]
+        replacement = later[0] if later and isinstance(later[0], Draw) else next(iter(spare), None)
+        tile = replacement.pai if replacement else UNREAD
+        if FLOWER in dealt.get(seat, []):
+            dealt[seat][dealt[seat].index(FLOWER)] = tile
+        elif came := [e for e in own if isinstance(e, Draw) and e.pai == FLOWER and e not in later]:
+            events[events.index(came[0])] = replace(came[0], pai=tile)
+        events = [event for event in events if event is not flower and event is not replacement]
+    return events
 
 
 def _drop_marks(outline: Outline, notes: dict[str, None]) -> None:
@@ -148,6 +154,10 @@ def _drop_marks(outline: Outline, notes: dict[str, None]) -> None:
             )
         return {WILDCARD: "P", FLOWER: UNREAD}.get(tile, tile)
 
+    values = [win.value for win in outline.result.wins if win.value and win.value.wildcard_as]
+    if values and isinstance(draw := outline.moves[-1], Draw):
+        notes["the marked white tile that won is shown as the tile it stood for"] = None
+        outline.moves[-1] = replace(draw, pai=values[0].wildcard_as or draw.pai)
     outline.tehais = [[plain(tile) for tile in tiles] for tiles in outline.tehais]
     for index, move in enumerate(outline.moves):
         if isinstance(move, Riichi) and move.open:

@@ -64,6 +64,7 @@ class Value:
     fu: int = 0
     yakuman: int = 0  # How many, not counting one made of thirteen han.
     at_least_mangan: bool = False
+    wildcard_as: str | None = None
 
     @property
     def han(self) -> int:
@@ -85,11 +86,11 @@ def value_of(hand: WinningHand, rules: RuleBook) -> Value | Fault:
         and hand.self_draw
         and hand.first_draw_in_riichi
     ):
-        choices = [
-            value_of(replace(hand, tile=kind), rules)
+        values = [
+            replace(value, wildcard_as=kind)
             for kind in sorted(waits(hand.concealed, rules))
+            if isinstance(value := value_of(replace(hand, tile=kind), rules), Value)
         ]
-        values = [value for value in choices if isinstance(value, Value)]
         return max(values, key=_rank) if values else "incomplete"
     if len(hand.concealed) + 3 * len(hand.melds) != 13 or max(counts_of(hand.tiles)) > 4:
         return "incomplete"

@@ -215,3 +215,46 @@ def test_a_winning_hand_is_shown_sorted(shown, sorted_):
 def test_ura_indicators_are_turned_for_all_to_see(rules, hidden, fouls):
     story = opening(rules).turn(0).riichi(1, "W").turn(2, "4s").ron(1, ura_hidden=hidden)
     assert story.fouls == [("ura-not-shown", 1, "warning")] * fouls
+
+
+def test_play_that_goes_on_after_a_chombo_accuses_nobody_else():
+    story = opening().turn(0, "E").ron(1).turn(1, "W").turn(2, "4s").ron(1, 3)
+    assert (story.fouls, story.result.kind) == ([("false-win", 1, "chombo")], "chombo")
+
+
+def test_the_winning_tile_may_be_shown_with_the_hand():
+    assert opening(hand=None).turn(0, "4s").shows(1, "123456p 456789s 99m").ron(1).deltas == [
+        -1000,
+        1000,
+        0,
+        0,
+    ]
+
+
+def test_riichi_with_an_open_hand_is_no_yaku():
+    story = (
+        opening(hand="22p 456p 678s 34m 88m E")
+        .turn(0, "2p")
+        .calls(1)
+        .discards(1, "E")
+        .turns(3)
+        .riichi(1, "W")
+    )
+    assert story.turn(2, "5m").ron(1).yaku == {"tanyao": 1}
+
+
+@pytest.mark.parametrize(
+    ("slip", "note"),
+    [
+        (lambda story: story.turn(1, "E", "C"), "seat 1 plays a C that it does not hold"),
+        (
+            lambda story: story.turn(1, "W").turn(2, "4s").ron(1, target=0),
+            "seat 1 wins with no tile to win on",
+        ),
+        (lambda story: story.turns(1, "9m").turns(2, "9m"), "more than four of 9m"),
+    ],
+)
+def test_what_cannot_be_is_noted_and_accuses_nobody(slip, note):
+    story = slip(opening().turn(0))
+    assert story.fouls == []
+    assert any(note in oddity for oddity in story.judgement.hands[0].oddities)

@@ -88,6 +88,7 @@ BAD = {
     "tile": (MJLOG.replace("T52", "T999"), "element 3 <T999>: there is no tile 999"),
     "type": (MJAI.replace('"dahai"', '"dahia"', 1), "line 4: .*the nearest is 'dahai'"),
     "field": (MJAI.replace('"actor":0,', "", 1), "line 3: tsumo needs actor"),
+    "key": (MJAI.replace("ura_markers", "ura-markers"), "the nearest is 'ura_markers'"),
     "seat": (MJAI.replace('"actor":0', '"actor":7', 1), "line 3: actor"),
     "order": (TENHOU6.replace("22p2222", "2222p22"), "hand 0: .*no order of play"),
     "endless": (MJAI + '{"type":"tsumo","actor":0}\n' * 2000, "at most 1000 events"),
@@ -154,6 +155,29 @@ def test_tenhou6_makes_up_unseen_tiles_that_fit_the_play_and_says_so():
     assert 29 in hand[10]
     assert [e["pai"] for e in moves(text)[0][0] if e["type"] == "dahai"] == ["E", "9p", "1s", "C"]
     assert any("MADE UP" in note for note in notes)
+
+
+@pytest.mark.parametrize("export", [to_mjai, to_tenhou6])
+def test_a_late_flower_replacement_and_a_wildcard_export_as_legal_wins(export):
+    flower = (
+        Story("sanma", hands={0: NOTEN, 1: PINFU, 2: NOTEN})
+        .turn(0, "W")
+        .draws(1, "flower")
+        .sets_aside(1)
+    )
+    flower.discards(1, "1p").turn(2, "W").draws(1, "1p").turn(0, "W").tsumo(1, "4s")
+    wild = (
+        Story(hands={0: NOTEN, 1: PINFU, 2: NOTEN, 3: NOTEN})
+        .turn(0, "W")
+        .riichi(1, "W")
+        .turns(3)
+        .tsumo(1, "Pw")
+    )
+    for story in (flower, wild):
+        again = judge(
+            read_record(export(story.judgement, story.rules)[0].encode()).events, story.rules
+        )
+        assert (story.fouls, again.incidents, again.hands[0].result.kind) == ([], [], "win")
 
 
 def test_staff_entries_can_be_written_into_mjai():

@@ -47,7 +47,7 @@ class Table:
         return self
 
     def told(self):
-        return tell_hand(Sightings(0, self.tracks, self.visits, {0, 1, 2, 3}, swept=False))
+        return tell_hand(Sightings(0, 30, self.tracks, self.visits, {0, 1, 2, 3}, swept=False))
 
     def types(self):
         return [event.type for event in self.told()[1:]]
@@ -126,6 +126,16 @@ def test_a_hand_laid_open_ends_play_unless_play_goes_on():
     assert table.types()[-1] == "hora"
     table.discard(14, 3)
     assert {"hora", "ankan"}.isdisjoint(table.types())
+
+
+def test_tiles_pushed_in_after_a_win_are_no_discards():
+    table = Table().opening()
+    table.discard(7, 2)
+    for index in range(13):
+        table.lay(9, 0, "123456789"[index % 9] + "p", -130 + 21 * index, 300)
+    for column in range(3):
+        table.discard(15, 3, column=column)
+    assert table.types()[-3:] == ["dahai", "hora", "end_kyoku"]
 
 
 def test_a_wall_down_to_its_dead_end_is_a_drawn_hand():
