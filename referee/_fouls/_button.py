@@ -50,7 +50,9 @@ def button_press(events: list[Event]) -> list[Finding]:
 
 
 def _fingers(touches: list[ConsoleTouch], signal: Signal) -> list[ConsoleTouch]:
-    """Those on the console at a press, or just before an opening heard without one."""
+    """Those on the console at a press, or last before an opening that came without one."""
     t = signal.when.t
-    since = t - (_TOUCH_SLACK_S if signal.kind == "centre-button" else _OPENS_WITHIN_S)
-    return [x for x in touches if x.when.earliest <= t + _TOUCH_SLACK_S and x.when.latest >= since]
+    before = [touch for touch in touches if touch.when.earliest <= t + _TOUCH_SLACK_S]
+    if signal.kind == "centre-open" and before:
+        t = min(t, max(t - _OPENS_WITHIN_S, *(touch.when.latest for touch in before)))
+    return [touch for touch in before if touch.when.latest >= t - _TOUCH_SLACK_S]

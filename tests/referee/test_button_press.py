@@ -37,6 +37,11 @@ def test_the_seat_is_unknown_unless_exactly_one_player_was_seen():
     assert story.incidents[0].seat is None
 
 
+def test_an_opening_with_no_press_heard_is_put_down_to_the_last_fingers_there():
+    story = Story().discards(0).add(ConsoleTouch, actor=1).add(ConsoleTouch, actor=3)
+    assert story.add(Signal, after=0.8, kind="centre-open").incidents[0].seat == 3
+
+
 def test_a_shown_hand_ends_the_hand():
     assert Story().discards(0).add(Win, actor=1, target=0, pai="1m").presses(1).findings == []
     assert Story().discards(0).add(DrawnHand).presses(1).findings == []

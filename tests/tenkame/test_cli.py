@@ -154,7 +154,7 @@ def test_score_takes_melds_and_prints_the_contracts_keys():
         "4s",
         "--tsumo",
         "--dora",
-        "1m",
+        "2m",
         "--dora",
         "3p",
     ]
