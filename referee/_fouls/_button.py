@@ -5,6 +5,7 @@ from referee._incident import DOUBTFUL, Finding
 
 _OPENS_WITHIN_S = 2.0  # Presses this close together are also one press.
 _TOUCH_SLACK_S = 0.3
+_A_FRAME_S = 0.1
 # Ron is spoken, not seen. After this long with no play, the hand may well have ended by word.
 _STALE_S = 20.0
 
@@ -50,9 +51,16 @@ def button_press(events: list[Event]) -> list[Finding]:
 
 
 def _fingers(touches: list[ConsoleTouch], signal: Signal) -> list[ConsoleTouch]:
-    """Those on the console at a press, or last before an opening that came without one."""
+    """Those on the console at that instant, or else the nearest in time that could have pressed.
+
+    Neighbours' hands brush the console all the time, so a wider net would leave the seat unknown.
+    """
     t = signal.when.t
-    before = [touch for touch in touches if touch.when.earliest <= t + _TOUCH_SLACK_S]
-    if signal.kind == "centre-open" and before:
-        t = min(t, max(t - _OPENS_WITHIN_S, *(touch.when.latest for touch in before)))
-    return [touch for touch in before if touch.when.latest >= t - _TOUCH_SLACK_S]
+    early = _TOUCH_SLACK_S if signal.kind == "centre-button" else _OPENS_WITHIN_S
+    gaps = [
+        (max(touch.when.earliest - t, t - touch.when.latest, 0), touch)
+        for touch in touches
+        if t - early <= touch.when.latest and touch.when.earliest <= t + _TOUCH_SLACK_S
+    ]
+    nearest = min((gap for gap, _ in gaps), default=0)
+    return [touch for gap, touch in gaps if gap <= nearest + _A_FRAME_S]

@@ -42,6 +42,11 @@ def test_an_opening_with_no_press_heard_is_put_down_to_the_last_fingers_there():
     assert story.add(Signal, after=0.8, kind="centre-open").incidents[0].seat == 3
 
 
+def test_a_hand_that_arrives_just_after_the_press_is_not_suspected():
+    story = Story().discards(0).presses(2, opens=False).add(ConsoleTouch, after=0.35, actor=0)
+    assert story.incidents[0].seat == 2
+
+
 def test_a_shown_hand_ends_the_hand():
     assert Story().discards(0).add(Win, actor=1, target=0, pai="1m").presses(1).findings == []
     assert Story().discards(0).add(DrawnHand).presses(1).findings == []
