@@ -19,7 +19,7 @@ _OTHERS = ("reach", "chi", "pon", "daiminkan", "ankan", "kakan", "nukidora", "ho
 
 
 def _share(part: int, whole: int) -> str:
-    return f"{part} of {whole} ({part / whole:.1%})" if whole else "none to find"
+    return f"{part} of {whole} ({1000 * part // whole / 10}%)" if whole else "none to find"
 
 
 def _print_photos(title: str, score: PhotoScore) -> None:
