@@ -81,8 +81,11 @@ class Tracker:
         boxes = [box for box in boxes if in_view(box[0].mean(axis=0)) and _lies_flat(box[0])]
         sightings = self._name(frame, mat, boxes)
         expected = [track for track in self.lying if in_view(track.place)]
-        fresh, missing = self._match(frame.t, sightings, expected)
-        for track in self._really_gone(frame, mat, missing, sightings):
+        fresh, missing = self._match(frame.t, sightings, expected, moved=False)
+        # Only a tile that has left its place can have moved; otherwise its twin has come beside it.
+        gone = self._really_gone(frame, mat, missing, sightings)
+        fresh, gone = self._match(frame.t, fresh, gone, moved=True)
+        for track in gone:
             track.departure = self._move(track.place, track.last_seen, frame.t, background, False)
         for track in self.tracks:
             if track.departure and not track.left_bare and not track.is_back:
@@ -103,7 +106,7 @@ class Tracker:
         ]
 
     def _match(
-        self, t: float, sightings: list[Sighting], expected: list[Track]
+        self, t: float, sightings: list[Sighting], expected: list[Track], moved: bool
     ) -> tuple[list[Sighting], list[Track]]:
         """Pair sightings with tracks, best first; return what is left of each."""
         pairs = []
@@ -113,9 +116,11 @@ class Tracker:
                 if distance > _NUDGE_MM:
                     continue
                 if sighting.name == track.likeliest:
-                    if distance < (_SAME_PLACE_MM if track.is_back else _NUDGE_MM):
+                    if distance < _SAME_PLACE_MM or (moved and not track.is_back):
                         pairs.append((distance, i, j))
-                elif distance < _SAME_PLACE_MM and (sighting.name == BACK) == track.is_back:
+                elif (
+                    moved and distance < _SAME_PLACE_MM and (sighting.name == BACK) == track.is_back
+                ):
                     pairs.append((_NUDGE_MM + distance, i, j))  # A misreading, as a last resort.
         fresh, missing = dict(enumerate(sightings)), dict(enumerate(expected))
         for _, i, j in sorted(pairs):

@@ -1,0 +1,39 @@
+import numpy as np
+
+from models.simulator import Film, Script
+from tests.vision.table import SIZE, moves, watch
+from vision._plan import span
+
+
+class Overlooking:
+    """A reader whose detector misses the first discard whenever it sees two faces side by side."""
+
+    def __init__(self, reader):
+        self.name, self._find, self.overlooked = reader.name, reader.find, 0
+
+    def find(self, image, least):
+        boxes = self._find(image, least)
+        faces = sorted(
+            (f for f in self.name(image, boxes) if f.name == "7m"), key=lambda f: f.centre[0]
+        )
+        if len(faces) == 2 and not self.overlooked:
+            self.overlooked += 1
+            return [box for box in boxes if span(np.mean(box[0], axis=0), faces[0].centre) > 5]
+        return boxes
+
+
+def test_a_tile_laid_beside_its_twin_is_not_the_twin_moving(reader):
+    play = moves(
+        "dahai 0 7m; tsumo 1; dahai 1 E; tsumo 2; dahai 2 1p; tsumo 3; dahai 3 9s; tsumo 0; dahai 0 7m"
+    )
+    film = Film(Script(hands=[{"dealer": 0, "moves": play}]), 31, SIZE, 10)
+    flawed = Overlooking(reader)
+    _, report = watch(flawed, film.frames())
+    assert flawed.overlooked == 1
+    assert [e["pai"] for e in report["hands"][0]["events"] if e["type"] == "dahai"] == [
+        "7m",
+        "E",
+        "1p",
+        "9s",
+        "7m",
+    ]
