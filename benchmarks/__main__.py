@@ -14,7 +14,7 @@ from models.simulator import FOULS, Film, seeded_script
 from tenkame._simulate import record
 
 _STILL_AT_S = 88.0  # In four-fouls: both faulty rows lie there, with no arm over them.
-_FIRST_SEED = 1000  # Seeds from here on are kept out of development and of the tests.
+_FIRST_SEED = 2000  # Seeds from here on are kept out of development and of the tests.
 _OTHERS = ("reach", "chi", "pon", "daiminkan", "ankan", "kakan", "nukidora", "hora")
 
 

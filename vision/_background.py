@@ -71,6 +71,7 @@ class Background:
         # Where the felt seems darker than usual, it may be an arm's shadow in this first frame.
         self._brightest = brightest * np.maximum(usual.sum() / (self._felt.sum(axis=2) + 1), 1)
         self._moved_at = np.full((CELLS, CELLS), frame.t)
+        self._trusted = np.zeros((CELLS, CELLS), bool)  # The first frame may have arms in it.
         self.arms: list[Image] = []
         self.cover = np.zeros((CELLS, CELLS), bool)
         self.changed = np.zeros((CELLS, CELLS), bool)  # Came to rest in this frame.
@@ -79,6 +80,7 @@ class Background:
         # The frames on either side of the last cover.
         self.covered_at = np.full((CELLS, CELLS), frame.t)
         self.uncovered_at = np.full((CELLS, CELLS), frame.t)
+        self.differed_at = np.full((CELLS, CELLS), -np.inf)  # While uncovered.
         self._t = frame.t
 
     @property
@@ -117,6 +119,7 @@ class Background:
         self._model[settled] = picture[settled]
         self._was_bare = np.where(settled, self.bare, self._was_bare)
         self.changed = _without_specks(settled)
+        self._trusted |= settled | (~differs & (frame.t - self._moved_at > 1))
         steady = ~differs & ~self.cover & (np.abs(brightness - 1) < 0.1)
         cv2.accumulateWeighted(picture, self._model, 0.05, steady.view(np.uint8))
         cv2.accumulateWeighted(picture, self._felt, 0.02, (steady & self.bare).view(np.uint8))
@@ -125,6 +128,7 @@ class Background:
         self.uncovered_at[self.cover & ~cover] = frame.t
         self.covered_at[cover & ~self.cover] = self._t
         self.cover, self._t = cover, frame.t
+        self.differed_at[differs & ~cover] = frame.t
         self.bare &= ~cover
         self.bare_at[self.bare] = frame.t
         return True
@@ -157,7 +161,9 @@ class Background:
             blob = labels == label
             depths = DEPTH[blob]
             # A hand whose sleeve is lost against the mat is still thicker than any row of tiles.
-            if not AT_EDGE[blob].any() and not cv2.erode(blob.view(np.uint8), _PALM).any():
+            if not AT_EDGE[blob].any() and not (
+                self._trusted[blob].mean() > 0.5 and cv2.erode(blob.view(np.uint8), _PALM).any()
+            ):
                 continue
             wait = _SHALLOW_SETTLE_S if depths.max() < _SHALLOW_MM else _DEEP_SETTLE_S
             self.arms.append(blob)

@@ -21,6 +21,7 @@ _SLIDE_MM = 130
 _FINGERS_MM = 65
 _LOWERING_S = 0.07
 _HIDDEN_STOP_S = 1.3
+_LONG_COVER_S = 3.0
 _LONG_HIDDEN_S = 8.0
 _UNDER_HAND_S = 0.7
 
@@ -151,6 +152,11 @@ class Tracker:
         since = float(background.bare_at[middle].max())
         if since >= background.uncovered_at[middle].min() > t - 1.5:
             # A pale tile can pass for a pale mat, but it came under the hand all the same.
+            since = float(background.covered_at[middle].min())
+        elif -np.inf < since < background.covered_at[middle].min() - _LONG_COVER_S and (
+            np.median(background.differed_at[middle]) >= background.uncovered_at[middle].max()
+        ):
+            # In its neighbour's shadow the mat may not show, but the change dates the tile too.
             since = float(background.covered_at[middle].min())
         aside = np.abs(sighting.place).max() > RIVER_REACH
         earlier = [

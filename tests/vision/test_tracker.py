@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from models.simulator import Film, Script
 from tests.vision.table import SIZE, moves, watch
@@ -37,3 +38,19 @@ def test_a_tile_laid_beside_its_twin_is_not_the_twin_moving(reader):
         "9s",
         "7m",
     ]
+
+
+def test_a_tile_laid_in_its_neighbours_shadow_on_a_dark_mat_has_its_own_time(reader):
+    play = moves(
+        "dahai 1 7m row=1; tsumo 2; dahai 2 E; tsumo 3; dahai 3 1p; tsumo 0; dahai 0 9s; tsumo 1;"
+        "dahai 1 6m row=1"
+    )
+    film = Film(Script(hands=[{"dealer": 1, "moves": play}]), 1003, (1024, 864), 10)
+    _, report = watch(reader, film.frames())
+
+    def landings(events):
+        return [event["t"] for event in events if event["type"] == "dahai"]
+
+    assert landings(report["hands"][0]["events"]) == pytest.approx(
+        landings(film.truth["events"]), abs=0.5
+    )
