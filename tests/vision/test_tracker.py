@@ -25,7 +25,8 @@ class Overlooking:
 
 def test_a_tile_laid_beside_its_twin_is_not_the_twin_moving(reader):
     play = moves(
-        "dahai 0 7m; tsumo 1; dahai 1 E; tsumo 2; dahai 2 1p; tsumo 3; dahai 3 9s; tsumo 0; dahai 0 7m"
+        "dahai 0 7m; tsumo 1; dahai 1 E; tsumo 2; dahai 2 1p; tsumo 3; dahai 3 9s; tsumo 0;"
+        "dahai 0 7m"
     )
     film = Film(Script(hands=[{"dealer": 0, "moves": play}]), 31, SIZE, 10)
     flawed = Overlooking(reader)
