@@ -1,4 +1,4 @@
-"""A simulated session: its frames, its truth and its table signals."""
+"""Simulated play: its frames, its truth and its table signals."""
 
 from collections.abc import Iterator
 from dataclasses import replace
