@@ -12,7 +12,6 @@ from referee import (
     MeldKind,
     RuleBook,
     WinningHand,
-    is_run,
     kind_of,
     parse_tiles,
     price_of,
@@ -128,8 +127,7 @@ def _wind(text: str) -> str:
 
 def _meld(kind: MeldKind, text: str) -> Meld:
     meld = Meld(kind, tuple(parse_tiles(text)))
-    alike = len(set(map(kind_of, meld.tiles))) == 1 and len(meld.tiles) == 3 + meld.is_kan
-    if not (is_run(meld.tiles) if kind == "chi" else alike):
+    if not meld.is_set:
         raise ValueError(f"{text} is not a {'kan' if meld.is_kan else kind}")
     return meld
 

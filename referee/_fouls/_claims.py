@@ -8,10 +8,10 @@ from referee._fouls._moves import barred
 from referee._fouls._riichi import riichi_waits
 from referee._incident import Finding
 from referee._player import Player
-from referee._scoring._shapes import Meld, waits
+from referee._scoring._shapes import waits
 from referee._scoring._value import Fault, Value, WinningHand, value_of, yakuman
 from referee._table import Table
-from referee._tiles import INDEX, ORPHANS, UNREAD, WINDS, all_known, is_run, kind_of
+from referee._tiles import INDEX, ORPHANS, UNREAD, WINDS, all_known, kind_of
 
 
 def winning_tile(table: Table, win: Win) -> str | None:
@@ -74,7 +74,7 @@ def appraise(table: Table, win: Win) -> Value | Fault | None:
     ]
     if hands[0] is None:
         return None
-    if not all(map(_is_set, player.melds)):
+    if not all(meld.is_set for meld in player.melds):
         return "incomplete"
     values = [value_of(hand, table.rules) for hand in hands if hand]
     value = values[0]
@@ -86,12 +86,6 @@ def appraise(table: Table, win: Win) -> Value | Fault | None:
         )
         return value if orphans and table.rules.play.kokushi_robs_closed_kan else "incomplete"
     return value
-
-
-def _is_set(meld: Meld) -> bool:
-    if meld.kind == "chi":
-        return is_run(meld.tiles)
-    return len(set(map(kind_of, meld.tiles))) == 1 and len(meld.tiles) == 3 + meld.is_kan
 
 
 def faults_in_win(table: Table, win: Win, value: Value | Fault | None) -> Iterator[Finding]:

@@ -7,7 +7,7 @@ from typing import Literal
 from mahjong.agari import Agari
 
 from referee._rulebook import RuleBook
-from referee._tiles import INDEX, KINDS, kind_of
+from referee._tiles import INDEX, KINDS, is_run, kind_of
 
 MeldKind = Literal["chi", "pon", "daiminkan", "ankan", "kakan"]
 
@@ -24,6 +24,12 @@ class Meld:
     @property
     def is_kan(self) -> bool:
         return self.kind.endswith("kan")
+
+    @property
+    def is_set(self) -> bool:
+        if self.kind == "chi":
+            return is_run(self.tiles)
+        return len(set(map(kind_of, self.tiles))) == 1 and len(self.tiles) == 3 + self.is_kan
 
 
 def counts_of(tiles: Iterable[str]) -> list[int]:
