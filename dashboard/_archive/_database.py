@@ -3,8 +3,9 @@
 import os
 import shutil
 import sqlite3
+from collections import deque
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 
 from dashboard._archive._errors import ArchiveError
@@ -13,6 +14,7 @@ from dashboard._archive._errors import ArchiveError
 _MIGRATIONS = sorted(Path(__file__).with_name("_schema").glob("*.sql"))
 _RESERVE_BYTES = 16_000_000
 _LOW_BYTES = 2_000_000  # More than any one transaction writes.
+_MOST_SPARE = 6
 _DAMAGED = "the archive is damaged; `tenkame restore` a backup into a new folder"
 
 
@@ -23,11 +25,13 @@ def _unusable(error: sqlite3.DatabaseError) -> ArchiveError:
 
 
 class Database:
-    """Safe across threads and processes, since each use has a connection of its own."""
+    """Safe across threads and processes, since each use has a connection to itself."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self._reserve = path.with_name("reserve")
+        # Reading the schema afresh costs many times what most uses do.
+        self._spare: deque[sqlite3.Connection] = deque()
         try:
             self._make_room()
             # While one connection stays open, the others close without a checkpoint.
@@ -59,21 +63,34 @@ class Database:
                 )
 
     @contextmanager
-    def reading(self) -> Iterator[sqlite3.Connection]:
-        with closing(self._connect()) as db:
-            db.execute("BEGIN")
+    def _transaction(self, begin: str, end: str) -> Iterator[sqlite3.Connection]:
+        try:
+            db = self._spare.pop()
+        except IndexError:
+            db = self._connect()
+        try:
+            db.execute(begin)
             yield db
+            db.execute(end)
+        except BaseException:
+            db.close()  # Which rolls back, whatever state it is in.
+            raise
+        if len(self._spare) < _MOST_SPARE:
+            self._spare.append(db)
+        else:
+            db.close()
+
+    def reading(self) -> AbstractContextManager[sqlite3.Connection]:
+        return self._transaction("BEGIN", "ROLLBACK")
 
     @contextmanager
     def writing(self, *, news: bool = True) -> Iterator[sqlite3.Connection]:
         """All or nothing. `news` is whether open pages should hear of it."""
         self._make_room()
-        with closing(self._connect()) as db:
-            db.execute("BEGIN IMMEDIATE")
+        with self._transaction("BEGIN IMMEDIATE", "COMMIT") as db:
             yield db
             if news:
                 db.execute("UPDATE meta SET value = value + 1 WHERE key = 'revision'")
-            db.execute("COMMIT")
 
     def _free_bytes(self) -> int:
         return shutil.disk_usage(self.path.parent).free
@@ -105,4 +122,6 @@ class Database:
             db.execute("VACUUM INTO ?", [str(path)])
 
     def close(self) -> None:
-        self._keeper.close()
+        spare, self._spare = self._spare, deque()
+        for db in (*spare, self._keeper):
+            db.close()

@@ -1,8 +1,10 @@
 """Counts for the floor and the closing report."""
 
+import json
+
 from dashboard._archive._database import Database
 from dashboard._archive._listing import where
-from dashboard._archive._types import Filter, IncidentFilter
+from dashboard._archive._types import Alert, Filter, IncidentFilter
 
 
 class Tallies:
@@ -34,15 +36,21 @@ class Tallies:
         with self._database.reading() as db:
             return {(table, cause): s for table, cause, s in db.execute(query, [since, until])}
 
-    def alerting(self, since: float) -> list[int]:
+    def alerts(self, since: float) -> list[Alert]:
         """The open incidents that the referee is sure of and that cost more than a warning."""
         query = """
-            SELECT id FROM incidents INDEXED BY incidents_open WHERE status = 'open' AND at >= ?
+            SELECT incidents.id, incidents.table_id, rule, seat, players
+            FROM incidents INDEXED BY incidents_open
+            JOIN hands ON hands.id = hand JOIN games ON games.id = game
+            WHERE status = 'open' AND incidents.at >= ?
             AND origin = 'referee' AND certainty = 'sure' AND penalty != 'warning'
-            ORDER BY at DESC LIMIT 100
+            ORDER BY incidents.at DESC LIMIT 100
         """
         with self._database.reading() as db:
-            return [row[0] for row in db.execute(query, [since])]
+            return [
+                Alert(incident, table, rule, seat, json.loads(players))
+                for incident, table, rule, seat, players in db.execute(query, [since])
+            ]
 
     def secret_hands(self) -> dict[int, str]:
         """The hands that are not over, with their tables."""

@@ -170,6 +170,17 @@ class IncidentFilter(Filter):
 
 
 @dataclass(frozen=True)
+class Alert:
+    """As much of an incident as it takes to announce it."""
+
+    id: int
+    table: str
+    rule: str
+    seat: int | None
+    players: list[str]
+
+
+@dataclass(frozen=True)
 class WantedClip:
     incident: int
     table: str

@@ -6,7 +6,7 @@ from threading import Lock
 
 from dashboard._archive import Archive
 from dashboard._archive._games import IMPORTS
-from dashboard._archive._types import IncidentFilter, StoredGame, StoredIncident
+from dashboard._archive._types import Alert, IncidentFilter, StoredGame
 from dashboard._shop import Shop
 
 LOOK_EVERY_S = 0.1
@@ -23,7 +23,7 @@ class Beat:
 @dataclass(frozen=True)
 class Waiting:
     counts: dict[tuple[str, str, str], int]  # Open incidents, by table, rule and status.
-    alerts: list[StoredIncident]
+    alerts: list[Alert]
 
 
 class Pulse:
@@ -56,7 +56,7 @@ class Pulse:
         key = (self._archive.revision(), time.monotonic() // 60)
         if (known := self._waiting)[0] != key:
             now = time.time()
-            alerts = map(self._archive.incidents.get, tallies.alerting(now - ALERTS_FOR_S))
+            alerts = tallies.alerts(now - ALERTS_FOR_S)
             counts = tallies.incidents(IncidentFilter(status="open", since=now - WAITS_FOR_S))
             waiting = Waiting(counts, [alert for alert in alerts if alert.table != IMPORTS])
             self._waiting = known = (key, waiting)

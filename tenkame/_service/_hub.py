@@ -129,10 +129,7 @@ class Hub:
 
         self._archive.relay.queue_rulings(message)
         config = self._config()
-        alerting = (
-            [] if config.silent else self._archive.tallies.alerting(time.time() - ALERTS_FOR_S)
-        )
-        alerts = map(self._archive.incidents.get, alerting)
+        alerts = [] if config.silent else self._archive.tallies.alerts(time.time() - ALERTS_FOR_S)
         tables = {table.id: table.state for table in self._board.tables()}
         lamp = json.dumps(
             {

@@ -35,7 +35,7 @@ def test_a_box_whose_date_is_wrong_still_raises_its_alerts(hub, archive):
     hub._hear(
         "upstairs", Play(table="1", key="a", revision=1, finished=False, date=wrong - now, **hand)
     )
-    assert archive.tallies.alerting(time.time() - 60) == [incidents(archive)[0].id]
+    assert [a.id for a in archive.tallies.alerts(time.time() - 60)] == [incidents(archive)[0].id]
 
 
 def test_a_broker_that_is_not_there_is_named_in_the_log(hub, caplog):
