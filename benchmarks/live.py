@@ -6,10 +6,11 @@ The cameras, MediaMTX and a stand-in for a phone run on the same machine and tak
 
 import argparse
 import json
+import math
 import re
 import shutil
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event, Thread
@@ -21,11 +22,12 @@ import psutil
 
 from hardware import read_table_log
 from tests.hardware.peers import FirmwarePeer
-from tests.tenkame.live import MediaMtx, Shop, Stream, signed_in
+from tests.tenkame.live import MediaMtx, Shop, Stream, signed_in, until
 
 _BETWEEN_HANDS_S = 7.0  # With no picture, so that the next lap is taken for another hand.
 _STAGGER_S = 1.3
-_SAMPLE_EVERY_S = 10
+_SAMPLE_EVERY_S = 5
+_LAST_FOULS_S = 6  # For those played just before the end to be found.
 
 
 class _Phone(Thread):
@@ -38,16 +40,18 @@ class _Phone(Thread):
         self._client, self._tables = client, tables
 
     def run(self) -> None:
-        urgent, drawn, pictured = "", 0.0, 0.0
+        urgent, drawn, pictured, posters = "", 0.0, 0.0, set[str]()
         while not self.stopping.is_set():
             before = urgent
             urgent = self._client.get("/api/live", params={"after": urgent}).json()["urgent"]
             if urgent != before or time.time() > drawn + 1.9:
-                self._client.get("/").raise_for_status()
+                page = self._client.get("/").raise_for_status().text
                 drawn = time.time()
-            if urgent != before:
-                for incident in self._client.get("/api/incidents", params={"limit": 10}).json():
-                    self.first_seen.setdefault(incident["id"], drawn)
+                for incident in re.findall(r'id="incident-(\d+)"', page):
+                    self.first_seen.setdefault(int(incident), drawn)
+                for poster in set(re.findall(r'poster="(.*?)"', page)) - posters:
+                    posters.add(poster)
+                    self._client.get(poster)
             if time.time() > pictured + 1:
                 pictured = time.time()
                 for table in self._tables:
@@ -58,14 +62,43 @@ def _total(metrics: str, name: str) -> float:
     return sum(map(float, re.findall(rf"^tenkame_{name}_total\S* (\S+)$", metrics, re.MULTILINE)))
 
 
-def _cpu(processes: list[psutil.Process]) -> float:
-    return sum(process.cpu_times().user + process.cpu_times().system for process in processes)
+def _cpu(shop: Any) -> Any:
+    """Seconds so far, of the workers, the service, and the processes that cut clips."""
+    own = psutil.Process(shop.process.pid).cpu_times()
+    workers, cutting = (
+        sum(sum(process.cpu_times()[:2]) for process in shop.children(module))
+        for module in ("._worker", "._cutting")
+    )
+    ended = own.children_user + own.children_system
+    return np.array([workers, own.user + own.system, cutting + ended])
+
+
+def _memory(shop: Any) -> list[float]:
+    """In MB: the service, the processes that cut clips together, and the largest worker."""
+
+    def sizes(processes: list[psutil.Process]) -> list[float]:
+        found = [0.0]
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                found.append(process.memory_info().rss / 1e6)
+        return found
+
+    service, cutting = [psutil.Process(shop.process.pid)], shop.children("._cutting")
+    return [sum(sizes(service)), sum(sizes(cutting)), max(sizes(shop.workers()))]
 
 
 def _report_incidents(
-    shop: Any, streams: dict[str, Any], phone: _Phone, truth: dict[str, Any], lap: float
+    shop: Any, streams: dict[str, Any], phone: _Phone, truth: dict[str, Any], ends: dict[str, float]
 ) -> None:
-    fouls = truth["incidents"]
+    """Of the fouls played before each table's time in `ends`."""
+    fouls, lap = truth["incidents"], streams["1"].lap
+    played = {
+        (table, laps, foul["t"])
+        for table, end in ends.items()
+        for laps in range(int(end // lap) + 1)
+        for foul in fouls
+        if laps * lap + foul["t"] < end
+    }
     found, untrue, delays = set(), [], []
     for incident in shop.incidents() + shop.incidents(status="withdrawn"):
         laps, t = divmod(streams[incident.table].time_of(incident), lap)
@@ -73,21 +106,28 @@ def _report_incidents(
         foul = next((f for f in alike if abs(f["t"] - t) < 1.5), None)
         if foul is None:
             untrue.append(f"{incident.rule} ({incident.certainty}, {incident.status}) at {t:.1f} s")
-            continue
-        found.add((incident.table, laps, foul["t"]))
-        # It is visible once the last thing that decides it has come out from under the hand.
-        visible = incident.at - incident.t + max(e["between"][1] for e in incident.evidence)
-        if incident.id in phone.first_seen:
-            delays.append(phone.first_seen[incident.id] - visible)
-    played = sum(
-        max(int((stream.t - 3 - foul["t"]) // lap) + 1, 0)
-        for stream in streams.values()
-        for foul in fouls
-    )
-    print(f"Fouls found: {len(found)} of {played}. Other incidents: {untrue or 'none'}")
+        elif (incident.table, laps, foul["t"]) in played:
+            found.add((incident.table, laps, foul["t"]))
+            # It is visible once the last thing that decides it has come out from under the hand.
+            visible = incident.at - incident.t + max(e["between"][1] for e in incident.evidence)
+            delays.append(phone.first_seen.get(incident.id, math.inf) - visible)
+    print(f"Fouls found: {len(found)} of {len(played)}. Other incidents: {untrue or 'none'}")
     if delays:
-        middle, late, last = np.percentile(delays, [50, 95, 100])
+        middle, late, last = np.percentile(delays, [50, 95, 100], method="inverted_cdf")
         print(f"On the page after: median {middle:.2f} s, 95% {late:.2f} s, most {last:.2f} s")
+
+
+def _report_clips(shop: Any, client: httpx.Client) -> None:
+    """While play goes on, the oldest incident with no clip yet is opened."""
+    incidents = shop.incidents()
+    waiting = [incident.id for incident in incidents if incident.clip_state == "wanted"]
+    print(f"Clips not yet cut: {len(waiting)} of {len(incidents)}")
+    if waiting:
+        opened = time.monotonic()
+        client.get(f"/incidents/{waiting[0]}").raise_for_status()
+        until(lambda: shop.archive.incidents.get(waiting[0]).clip_state != "wanted", 120)
+        client.get(f"/clips/{waiting[0]}.mp4").raise_for_status()
+        print(f"The oldest of them came {time.monotonic() - opened:.1f} s after it was opened")
 
 
 def run(data: Path, count: int, minutes: float) -> None:
@@ -124,32 +164,31 @@ def run(data: Path, count: int, minutes: float) -> None:
             stream.reaches(_STAGGER_S)
         phone = _Phone(client, names)
         phone.start()
-        service, workers = psutil.Process(shop.process.pid), shop.workers()
-        began, before = time.monotonic(), client.get("/metrics").text
-        cpu_before = np.array([_cpu(workers), _cpu([service])])
+        began, before, cpu_before = time.monotonic(), client.get("/metrics").text, _cpu(shop)
         psutil.cpu_percent()
         memory = []
         while time.monotonic() < began + 60 * minutes:
             time.sleep(_SAMPLE_EVERY_S)
-            memory.append([p.memory_info().rss / 1e6 for p in (service, *workers)])
+            memory.append(_memory(shop))
         seconds, after = time.monotonic() - began, client.get("/metrics").text
-        cores = (np.array([_cpu(workers), _cpu([service])]) - cpu_before) / seconds
+        ends = {name: stream.t for name, stream in streams.items()}
+        workers, service, cutting = (_cpu(shop) - cpu_before) / seconds
         seen, dropped = (_total(after, n) - _total(before, n) for n in ("frames", "dropped_frames"))
         print(
             f"{count} tables for {seconds / 60:.0f} min, rendered input, {psutil.cpu_count()} cores"
         )
         print(f"Frames dropped: {dropped:.0f} of {seen + dropped:.0f}")
-        print(f"Cores: {cores[0] / count:.3f} a table, {cores[1]:.2f} for the service")
+        print(f"Cores: {workers / count:.3f} a table, {service:.2f} service, {cutting:.2f} clips")
         print(f"The machine was {psutil.cpu_percent():.0f}% busy")
-        for label, columns in (("the service", slice(1)), ("the largest worker", slice(1, None))):
-            fifths = np.array_split(np.array(memory)[:, columns], min(5, len(memory)))
-            peaks = ", ".join(f"{fifth.max():.0f}" for fifth in fifths)
+        labels = ("the service", "cutting clips", "the largest worker")
+        for label, sizes in zip(labels, np.array(memory).T, strict=True):
+            peaks = ", ".join(f"{x.max():.0f}" for x in np.array_split(sizes, min(5, len(sizes))))
             print(f"MB of {label}, at most, in each fifth of the run: {peaks}")
+        time.sleep(_LAST_FOULS_S)
+        _report_incidents(shop, streams, phone, truth, ends)
+        _report_clips(shop, client)
         phone.stopping.set()
         phone.join()
-        _report_incidents(shop, streams, phone, truth, streams["1"].lap)
-        waiting = sum(incident.clip_state == "wanted" for incident in shop.incidents())
-        print(f"Clips not yet cut: {waiting}")
 
 
 if __name__ == "__main__":

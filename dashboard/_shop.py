@@ -113,6 +113,9 @@ class Shop(Protocol):
     def save_rule_book(self, name: str, text: str) -> None:
         """Add or change one of the shop's own. Tables that use it do so from their next hand."""
 
+    def hurry_clip(self, incident: int) -> None:
+        """Someone is waiting for its clip, or for that clip without the mask."""
+
     def hand_video(self, hand: StoredHand) -> tuple[Path, float] | None:
         """An MP4 of a hand that is over, not masked, and the `t` of its first frame.
 

@@ -81,6 +81,7 @@ class Footage:
         decoder.thread_count = 1
         for _, packet, t in self._packets(start, end):
             packet.pts, packet.dts = round(t / TICK), None
+            decoder.skip_frame = "NONREF" if t < start - 1e-3 else "DEFAULT"
             with suppress(av.FFmpegError):
                 yield from decoder.decode(packet)
         with suppress(av.FFmpegError):

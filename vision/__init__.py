@@ -1,7 +1,7 @@
 """Pictures in, tiles and table events out. Internal to Tenkame."""
 
 from vision._annotate import annotate_frame, annotate_photo
-from vision._conceal import blank_view, conceal, conceal_whole, plan_view, tile_width
+from vision._conceal import blank_view, conceal, conceal_whole, inner_view, plan_view, tile_width
 from vision._lookup import crop_at
 from vision._photo import PhotoReading, read_tiles
 from vision._photo_layout import Place, find_layout
@@ -23,6 +23,7 @@ __all__ = [
     "conceal_whole",
     "crop_at",
     "find_layout",
+    "inner_view",
     "plan_view",
     "read_tiles",
     "tile_width",

@@ -26,6 +26,14 @@ def plan_view(frame: Frame, corners: Array, half_mm: float, side: int) -> Image:
     return Mat(corners).plan(frame, np.full(2, -half_mm), (side, side), 2 * half_mm / side)
 
 
+def inner_view(frame: Frame, corners: Array, half_mm: float, side: int) -> Image:
+    """As `plan_view`, but black where `conceal` will leave nothing, which is nearly half of it."""
+    step = 2 * half_mm / side
+    margin = max(int((half_mm - _WALLS_REACH - 4 * _GRAIN_MM) / step), 0)
+    inner = plan_view(frame, corners, half_mm - margin * step, side - 2 * margin)
+    return cv2.copyMakeBorder(inner, margin, margin, margin, margin, cv2.BORDER_CONSTANT)
+
+
 def tile_width(corners: Array) -> float:
     """In the camera's pixels."""
     return Mat(corners).px_per_mm * TILE_WIDTH

@@ -20,9 +20,9 @@ class Evidence:
         return self._folder / str(incident) / ("masked" if masked else "open")
 
     def wanted(self) -> list[WantedClip]:
-        """Those with no clip at all come first, as people are waiting for them."""
+        """Those with no clip at all come first, and among them the newest: staff look at those."""
         columns = """incidents.id, incidents.table_id, incidents.footage, clip_start, clip_end,
-                     key_frames, over, hands.end"""
+                     key_frames, over, hands.end, clip"""
         query = f"""
             SELECT {columns} FROM incidents LEFT JOIN hands ON hands.id = hand
             WHERE clip = 'wanted' AND +status != 'withdrawn'
@@ -32,11 +32,12 @@ class Evidence:
         """
         with self._database.reading() as db:
             rows = db.execute(query).fetchall()
+        rows.sort(key=lambda row: (row["clip"] != "wanted", -row["id"]))
         return [
             WantedClip(
                 id_, table, footage, start, end, json.loads(moments), until if over else None
             )
-            for id_, table, footage, start, end, moments, over, until in rows
+            for id_, table, footage, start, end, moments, over, until, _ in rows
         ]
 
     def put(self, clip: WantedClip, files: Path) -> None:

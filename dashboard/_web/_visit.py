@@ -103,6 +103,13 @@ class Visit:
         self.may_see(incident.table)
         return self._public([incident])[0]
 
+    def opened_incident(self, number: int) -> StoredIncident:
+        """One that is being looked at, so that its clip cannot wait for spare time."""
+        incident = self.incident(number)
+        if incident.clip_state in ("wanted", "masked"):
+            self.shop.hurry_clip(number)
+        return incident
+
     def incident_filter(self, **wanted: Any) -> IncidentFilter:
         """A muted foul is listed only when it is asked for by name."""
         muted = [] if wanted.get("rule") else self.settings.muted

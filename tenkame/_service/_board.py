@@ -12,7 +12,6 @@ from tenkame._service._messages import Picture, Status
 _log = logging.getLogger(__name__)
 _QUIET_S = 4.0
 _STARTING_S = 10.0
-_BEHIND_S, _GIVE_WAY_S = 0.5, 0.15
 
 
 @dataclass
@@ -85,12 +84,6 @@ class Board:
     def entries(self) -> dict[str, Entry]:
         with self._lock:
             return dict(self._entries)
-
-    def give_way(self) -> None:
-        """Pause a little if a table on this PC is falling behind."""
-        own = (entry.current for entry in self.entries().values() if entry.box is None)
-        if any(status.fps and status.lag > _BEHIND_S for status in own):
-            time.sleep(_GIVE_WAY_S)
 
     def picture(self, table: str, whole: bool) -> bytes | None:
         entry = self._entries.get(table)

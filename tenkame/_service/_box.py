@@ -1,15 +1,17 @@
 """A table box: it watches and judges by itself, and reports to the dashboard's PC when it can."""
 
 import time
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from dashboard import Archive, WantedClip
 from tenkame._service._board import Board
 from tenkame._service._broker import Broker
 from tenkame._service._chores import Chore
-from tenkame._service._clips import cut_files
+from tenkame._service._clips import cut_of
 from tenkame._service._config import BrokerConfig, checked_id
+from tenkame._service._cutter import Cutter, Task
 from tenkame._service._folder import DataFolder
 from tenkame._service._intake import key_of
 from tenkame._service._messages import Clip, ClipWanted, Message, Picture, Play, Ruled, Sight
@@ -19,22 +21,20 @@ _LONGEST_CLIP_S = 90.0
 
 class Box:
     def __init__(
-        self, config: BrokerConfig, data: DataFolder, archive: Archive, board: Board
+        self, config: BrokerConfig, data: DataFolder, archive: Archive, board: Board, cutter: Cutter
     ) -> None:
         assert config.box
         self._name, self._data, self._archive, self._board = config.box, data, archive, board
         self.broker = Broker(config, data.path, archive, self._hear)
         self._asked: dict[int, ClipWanted] = {}
-        self._chores = [Chore(self._report, 1.0), Chore(self._answer, 0.5, humble=True)]
+        self._cutter, self._chore = cutter, Chore(self._report, 1.0)
 
     def start(self) -> None:
         self.broker.start()
-        for chore in self._chores:
-            chore.start()
+        self._chore.start()
 
     def stop(self) -> None:
-        for chore in self._chores:
-            chore.stop()
+        self._chore.stop()
         self.broker.stop()
 
     def forward(self, message: Picture | Play | Sight) -> None:
@@ -53,22 +53,22 @@ class Box:
             self._archive.relay.take_ruling(table, message.incident)
         elif isinstance(message, ClipWanted) and 0 < message.end - message.start < _LONGEST_CLIP_S:
             self._asked[message.incident] = message.model_copy(update={"table": table})
+            if message.hurry:
+                self._cutter.hurry(("asked", message.incident))
 
-    def _answer(self) -> bool:
-        """Nothing unmasked ever leaves a box."""
-        if (asked := next(iter(self._asked.copy().values()), None)) is None:
-            return False
-        wanted = WantedClip(
-            0, asked.table, asked.table, asked.start, asked.end, asked.moments, None
-        )
-        try:
-            with TemporaryDirectory(dir=self._data.scratch) as work:
-                files, answer = Path(work, "files"), Clip(table=asked.table, wanted=asked)
-                if cut_files(self._data, self._archive, wanted, files, self._board.give_way):
-                    answer.video = (files / "clip.mp4").read_bytes()
-                    stills = (files / f"{index}.jpg" for index in range(len(asked.moments)))
-                    answer.key_frames = [still.read_bytes() for still in stills]
-            self.broker.send(self._name, answer)
-        finally:
-            del self._asked[asked.incident]
-        return True
+    def tasks(self) -> Iterator[Task]:
+        """The clips that the dashboard's PC has asked for. Nothing unmasked ever leaves a box."""
+        for number, asked in sorted(self._asked.copy().items(), reverse=True):
+            table = asked.table
+            wanted = WantedClip(0, table, table, asked.start, asked.end, asked.moments, None)
+            cut = partial(cut_of, self._data, self._archive, wanted)
+            yield Task(("asked", number), cut, partial(self._answer, asked))
+
+    def _answer(self, asked: ClipWanted, files: Path) -> None:
+        answer = Clip(table=asked.table, wanted=asked)
+        if files.is_dir():
+            answer.video = (files / "clip.mp4").read_bytes()
+            stills = (files / f"{index}.jpg" for index in range(len(asked.moments)))
+            answer.key_frames = [still.read_bytes() for still in stills]
+        self.broker.send(self._name, answer)
+        del self._asked[asked.incident]

@@ -1,91 +1,57 @@
-"""Cuts clips and key frames from the recording, masked for as long as a hand is secret."""
+"""Gets each incident's clip and key frames into the archive."""
 
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeAlias
 
-import numpy as np
-
-from dashboard import IMPORTS, PLAN_HALF_MM, Archive, Spell, WantedClip
-from hardware import Footage, write_photo, write_video
-from models import Image
+from dashboard import IMPORTS, PLAN_HALF_MM, Archive, WantedClip
+from tenkame._service._cutter import Task
+from tenkame._service._cutting import SETTLED_S, cut_files
 from tenkame._service._folder import DataFolder
-from vision import blank_view, conceal, plan_view
+from tenkame._service._messages import Cut, Sight
 
-_SIDE_PX = 740
-_EARLIER_S = 0.35
-_SETTLED_S = 0.5  # Before a camera is found to have moved, it may already have.
-_Pause: TypeAlias = Callable[[], None] | None
+_RECORDED_WITHIN_S = 3.0  # By then a moment's frames, and the corners to mask them by, are stored.
 
 
-def cut_evidence(
-    data: DataFolder, archive: Archive, wanted: WantedClip, pause: _Pause = None
-) -> None:
-    """Put an incident's files in the archive, or note that there is no footage of it."""
-    with TemporaryDirectory(dir=data.scratch) as work:
-        if cut_files(data, archive, wanted, Path(work, "files"), pause):
-            archive.evidence.put(wanted, Path(work, "files"))
-        else:
-            archive.evidence.give_up(wanted.incident)
+def is_recorded(wanted: WantedClip, now: float) -> bool:
+    """`now` is on its table's clock. An import is recorded whole."""
+    return wanted.footage != wanted.table or now > wanted.end + _RECORDED_WITHIN_S
+
+
+def cut_of(data: DataFolder, archive: Archive, wanted: WantedClip, folder: Path) -> Cut:
+    spells = archive.spells.between(wanted.footage, wanted.start - 1, wanted.end + SETTLED_S)
+    return Cut(
+        footage=data.footage(wanted.footage),
+        spells=[Sight(**spell.model_dump()) for spell in spells],
+        start=wanted.start,
+        end=wanted.end,
+        moments=wanted.moments,
+        open_until=wanted.open_until,
+        plan_half_mm=PLAN_HALF_MM,
+        folder=folder,
+    )
+
+
+def own_tasks(data: DataFolder, archive: Archive, clips: list[WantedClip]) -> Iterator[Task]:
+    """For clips whose footage is on this PC. Their keys are their incidents."""
+    for wanted in clips:
+        if is_recorded(wanted, archive.clock.now()):
+            cut = partial(cut_of, data, archive, wanted)
+            yield Task(wanted.incident, cut, partial(_keep, archive, wanted))
 
 
 def cut_imported(data: DataFolder, archive: Archive) -> None:
     for wanted in archive.evidence.wanted():
         if wanted.table == IMPORTS:
-            cut_evidence(data, archive, wanted)
+            with TemporaryDirectory(dir=data.scratch) as work:
+                files = Path(work, "files")
+                cut_files(cut_of(data, archive, wanted, files))
+                _keep(archive, wanted, files)
 
 
-def cut_files(
-    data: DataFolder, archive: Archive, wanted: WantedClip, folder: Path, pause: _Pause
-) -> bool:
-    """False if nothing is recorded. Its time starts at `wanted.start`. `pause` runs each frame."""
-    spells = archive.spells.between(wanted.footage, wanted.start - 1, wanted.end + _SETTLED_S)
-    views = _views(Footage(data.footage(wanted.footage)), spells, wanted)
-    if (first := next(views, None)) is None:
-        return False
-    folder.mkdir()
-    stills = dict(enumerate(wanted.moments))
-
-    def frames() -> Iterator[tuple[float, Image]]:
-        view = first[1]
-        if first[0] > wanted.start + 0.2:  # The recording starts late, and the times must hold.
-            yield 0.0, blank_view(_SIDE_PX)
-        for number, (t, view) in enumerate(chain([first], views)):
-            if pause:
-                pause()
-            for index in [index for index, moment in stills.items() if moment <= t]:
-                write_photo(folder / f"{index}.jpg", view)
-                del stills[index]
-            yield (0.0 if number == 0 and t <= wanted.start + 0.2 else t - wanted.start), view
-        for index in stills:
-            write_photo(folder / f"{index}.jpg", view)
-
-    write_video(folder / "clip.mp4", frames(), rate=15, preset="superfast", quality=25)
-    return True
-
-
-def _views(
-    footage: Footage, spells: Sequence[Spell], wanted: WantedClip
-) -> Iterator[tuple[float, Image]]:
-    recent: deque[tuple[float, Image]] = deque()
-    known = next((spell.corners for spell in spells if spell.corners), None)
-    for frame in footage.frames(wanted.start - _EARLIER_S, wanted.end):
-        t = frame.t
-        spell = next((s for s in spells if s.corners and s.start <= t <= s.end), None)
-        known = spell.corners if spell else known
-        is_open = wanted.open_until is not None and t <= wanted.open_until
-        moved = any(s.cause == "moved" and t < s.start < t + _SETTLED_S for s in spells)
-        if known is None or not (is_open or (spell and not moved)):
-            view = blank_view(_SIDE_PX)  # With no corners to trust, no mask can be.
-        else:
-            view = plan = plan_view(frame, np.array(known, np.float32), PLAN_HALF_MM, _SIDE_PX)
-            while len(recent) > 1 and recent[1][0] <= t - _EARLIER_S:
-                recent.popleft()
-            if not is_open:
-                view = conceal(plan, recent[0][1] if recent else None, PLAN_HALF_MM)
-            recent.append((t, plan))
-        if t >= wanted.start:
-            yield t, view
+def _keep(archive: Archive, wanted: WantedClip, files: Path) -> None:
+    if files.is_dir():
+        archive.evidence.put(wanted, files)
+    else:
+        archive.evidence.give_up(wanted.incident)

@@ -12,6 +12,7 @@ from dashboard import ALERTS_FOR_S, Archive, WantedClip
 from tenkame._service._board import Board
 from tenkame._service._broker import Broker
 from tenkame._service._chores import Chore
+from tenkame._service._clips import is_recorded
 from tenkame._service._config import Config, checked_id
 from tenkame._service._folder import DataFolder
 from tenkame._service._intake import store
@@ -54,6 +55,7 @@ class Hub:
         # that seems an hour old raises no alert.
         self._behind: dict[str, float] = {}
         self._asked_at: dict[int, float] = {}
+        self._hurried: set[int] = set()
         self._lamp, self._lamp_at = "", -math.inf
         self._chore = Chore(self._relay, 0.5)
 
@@ -72,7 +74,21 @@ class Hub:
         self._archive.relay.set_remote_tables(self._names)
         self._board.remove(table)
 
-    def ask_for(self, clip: WantedClip) -> None:
+    def hurry(self, incident: int) -> None:
+        stored = self._archive.incidents.get(incident)
+        new = stored.clip_state == "wanted" and incident not in self._hurried
+        if new and is_remote(stored.table):
+            self._hurried.add(incident)
+            self._asked_at.pop(incident, None)
+
+    def _ask_for_clips(self) -> None:
+        entries = self._board.entries()
+        for clip in self._archive.evidence.wanted():
+            entry = entries.get(clip.table)
+            if entry and entry.box and is_recorded(clip, entry.current.t):
+                self._ask_for(clip)
+
+    def _ask_for(self, clip: WantedClip) -> None:
         if (self._archive.evidence.folder(clip.incident, masked=True) / "clip.mp4").exists():
             self._archive.evidence.give_up(clip.incident)  # A box gives nothing unmasked.
         elif time.monotonic() > self._asked_at.get(clip.incident, -math.inf) + _ASK_AGAIN_S:
@@ -80,7 +96,8 @@ class Hub:
             told = {
                 key: getattr(clip, key) for key in ("table", "incident", "start", "end", "moments")
             }
-            self.broker.send(clip.table.partition(".")[0], ClipWanted(**told))
+            wanted = ClipWanted(**told, hurry=clip.incident in self._hurried)
+            self.broker.send(clip.table.partition(".")[0], wanted)
 
     def _hear(self, box: str, message: Message) -> None:
         message.table = table = f"{checked_id(box)}.{checked_id(message.table)}"
@@ -106,6 +123,7 @@ class Hub:
     def _take(self, clip: Clip) -> None:
         asked = clip.wanted
         self._asked_at.pop(asked.incident, None)
+        self._hurried.discard(asked.incident)
         incident = self._archive.incidents.get(asked.incident)
         if (incident.table, incident.clip_state) != (clip.table, "wanted"):
             return
@@ -128,6 +146,7 @@ class Hub:
             return ruled.model_dump_json().encode() if is_remote(table) else None
 
         self._archive.relay.queue_rulings(message)
+        self._ask_for_clips()
         config = self._config()
         alerts = [] if config.silent else self._archive.tallies.alerts(time.time() - ALERTS_FOR_S)
         tables = {table.id: table.state for table in self._board.tables()}

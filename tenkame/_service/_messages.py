@@ -1,5 +1,6 @@
 """What workers tell the service, and boxes the dashboard: one JSON object each."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, TypeAdapter
@@ -102,6 +103,7 @@ class ClipWanted(_Message):
     start: float
     end: Annotated[float, Field(allow_inf_nan=False)]
     moments: Annotated[list[float], Field(max_length=20)]
+    hurry: bool = False  # Someone has opened the incident.
 
 
 class Clip(_Message):
@@ -111,6 +113,19 @@ class Clip(_Message):
     wanted: ClipWanted
     video: bytes | None = None
     key_frames: list[bytes] = []
+
+
+class Cut(BaseModel):
+    """The orders for one clip, to the process that cuts it."""
+
+    footage: Path
+    spells: list[Sight]
+    start: float
+    end: float
+    moments: list[float]
+    open_until: float | None  # Frames up to then need no mask; None masks them all.
+    plan_half_mm: float
+    folder: Path
 
 
 Message = Status | Picture | Sight | Play | Ruled | ClipWanted | Clip

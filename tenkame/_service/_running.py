@@ -1,18 +1,18 @@
 """Everything that runs in the background of `tenkame serve`."""
 
 import logging
-import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from threading import RLock
 from typing import Any
 
-from dashboard import SAVE_EVERY_S, Archive, Rules, WantedClip
+from dashboard import SAVE_EVERY_S, Archive, Rules
 from tenkame._service._board import Board
 from tenkame._service._box import Box
 from tenkame._service._chores import Chore
-from tenkame._service._clips import cut_evidence
+from tenkame._service._clips import own_tasks
 from tenkame._service._config import Config, edit_config
+from tenkame._service._cutter import Cutter, Task
 from tenkame._service._folder import DataFolder
 from tenkame._service._hub import Hub, is_remote
 from tenkame._service._intake import Intake, store
@@ -21,8 +21,6 @@ from tenkame._service._supervisor import Supervisor
 from tenkame._service._upkeep import keep_up, recorded_until
 
 _log = logging.getLogger(__name__)
-_RECORDED_WITHIN_S = 3.0  # By then a moment's frames, and the corners to mask them by, are stored.
-_CUT_AGAIN_S = 30.0
 _UPKEEP_EVERY_S = 60.0
 
 
@@ -35,13 +33,13 @@ class Service:
         self.supervisors: dict[str, Supervisor] = {}
         self._rules = data.rules_of_tables(config)
         self._unwatched: dict[str, tuple[float, str]] = {}  # Since when and why, if no word comes.
-        self._failed_at: dict[int, float] = {}
+        self._cutter = Cutter(data, self._clips_to_cut)
         self._changing = RLock()
         self._intake = Intake(self._keep)
         self._box: Box | None = None
         self.hub: Hub | None = None
         if config.broker and config.broker.box:
-            self._box = Box(config.broker, data, archive, self.board)
+            self._box = Box(config.broker, data, archive, self.board, self._cutter)
         elif config.broker:
             self.hub = Hub(lambda: self.config, data, archive, self.board)
 
@@ -56,7 +54,7 @@ class Service:
             self._box or self.hub,
             self._intake,
             Chore(self._tick, SAVE_EVERY_S),
-            Chore(self._cut_a_clip, 0.5, humble=True),
+            self._cutter,
             Chore(self._keep_up, _UPKEEP_EVERY_S, humble=True),
         )
         with ExitStack() as stack:
@@ -147,27 +145,16 @@ class Service:
     def _keep_up(self) -> None:
         keep_up(self.data, self.archive, self.config.keep)
 
-    def _cut_a_clip(self) -> bool:
-        for wanted in filter(self._is_ready, self.archive.evidence.wanted()):
-            if is_remote(wanted.table):
-                if self.hub:
-                    self.hub.ask_for(wanted)
-                continue
-            self._failed_at[wanted.incident] = time.monotonic()  # Until it has succeeded.
-            cut_evidence(self.data, self.archive, wanted, self.board.give_way)
-            del self._failed_at[wanted.incident]
-            return True
-        return False
+    def _clips_to_cut(self) -> Iterator[Task]:
+        if self._box:
+            yield from self._box.tasks()
+        own = [clip for clip in self.archive.evidence.wanted() if not is_remote(clip.table)]
+        yield from own_tasks(self.data, self.archive, own)
 
-    def _is_ready(self, wanted: WantedClip) -> bool:
-        failed_at = self._failed_at.get(wanted.incident)
-        if failed_at and time.monotonic() < failed_at + _CUT_AGAIN_S:
-            return False
-        if wanted.footage != wanted.table:  # An import is recorded whole.
-            return True
-        entry = self.board.entries().get(wanted.table)
-        now = entry.current.t if entry and entry.box else self.archive.clock.now()
-        return now > wanted.end + _RECORDED_WITHIN_S
+    def hurry_clip(self, incident: int) -> None:
+        self._cutter.hurry(incident)
+        if self.hub:
+            self.hub.hurry(incident)
 
     def rules_of(self, table: str) -> Rules | None:
         return self._rules.get(table)

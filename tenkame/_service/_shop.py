@@ -174,6 +174,9 @@ class LiveShop:
             self._data.save_rules(name, text)
             self._service.change_config(lambda _: None)
 
+    def hurry_clip(self, incident: int) -> None:
+        self._service.hurry_clip(incident)
+
     def hand_video(self, hand: StoredHand) -> tuple[Path, float] | None:
         return self._videos.of(hand)
 

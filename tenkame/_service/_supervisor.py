@@ -20,6 +20,18 @@ _HEALTHY_S = 60.0
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "2"}
 
 
+def launch(module: str, *arguments: str, stderr: int | None = None) -> subprocess.Popen[bytes]:
+    """One of this package's modules, as a process with pipes to and from it."""
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", f"{__package__}.{module}", *arguments],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=stderr,
+        env=os.environ | _ONE_THREAD,
+        process_group=0,  # Ctrl+C is for the service, which then stops the others.
+    )
+
+
 class Supervisor:
     def __init__(self, job: Job, receive: Callable[[Message], None]) -> None:
         self.job, self.restarts = job, 0
@@ -53,14 +65,7 @@ class Supervisor:
             pause = min(2 * pause, _BACK_OFF_S[1])
 
     def _run_worker(self) -> str:
-        with subprocess.Popen(
-            [sys.executable, "-P", "-m", "tenkame._service._worker", self.job.table],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            env=os.environ | _ONE_THREAD,
-            process_group=0,  # Ctrl+C is for the service, which then stops its workers.
-        ) as worker:
+        with launch("_worker", self.job.table, stderr=subprocess.PIPE) as worker:
             assert worker.stdin
             self._deadline = time.monotonic() + _START_S
             readers = [

@@ -15,6 +15,7 @@ from tenkame._service._folder import DataFolder
 
 _DAY_S = 24 * 3600
 _IN_USE_S = 120.0  # Clips have yet to be cut from footage this new.
+_LONGEST_SEGMENT_S = 60.0  # One ends only at a key frame.
 _SCRATCH_S = 3600.0
 
 
@@ -34,10 +35,17 @@ def keep_up(data: DataFolder, archive: Archive, keep: Keep) -> None:
             age = abs(time.time() - path.stat().st_mtime)
             if age > (_IN_USE_S if short_of(keep.free_gb * 1e9) else _SCRATCH_S):
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
-    for recorded, path in heapq.merge(*map(_segments, _folders(data))):
+    uncut = archive.evidence.wanted()
+    for recorded, t, path in heapq.merge(*map(_segments, _folders(data))):
         too_old = recorded < now - keep.footage_days * _DAY_S
         if recorded > now - _IN_USE_S or not (too_old or short_of(keep.free_gb * 1e9)):
             break
+        needed = any(
+            clip.start - _LONGEST_SEGMENT_S < t <= clip.end and clip.footage == path.parent.name
+            for clip in uncut
+        )
+        if needed and recorded > now - keep.clip_days * _DAY_S:
+            continue
         path.unlink(missing_ok=True)
         if path.parent.name.startswith("@"):
             with suppress(OSError):
@@ -52,7 +60,7 @@ def keep_up(data: DataFolder, archive: Archive, keep: Keep) -> None:
 
 def recorded_until(data: DataFolder) -> float:
     """The archive's clock has been at least this far."""
-    newest = (t for folder in _folders(data) for t, _ in _segments(folder, math.inf))
+    newest = (t for folder in _folders(data) for t, _, _ in _segments(folder, math.inf))
     return max(newest, default=-math.inf) + SEGMENT_S
 
 
@@ -60,9 +68,9 @@ def _folders(data: DataFolder) -> Iterator[Path]:
     return data.footage().glob("*/")
 
 
-def _segments(folder: Path, since: float = -math.inf) -> Iterator[tuple[float, Path]]:
-    """Each with when it was made, on the archive's clock, oldest first."""
+def _segments(folder: Path, since: float = -math.inf) -> Iterator[tuple[float, float, Path]]:
+    """Each with when it was made, on the archive's clock, and its own start, oldest first."""
     came = folder.name.removeprefix("@")
     imported = folder.name.startswith("@") and came.isdecimal()
     for t, path in Footage(folder).segments(since):
-        yield int(came) / 1000 if imported else t, path
+        yield int(came) / 1000 if imported else t, t, path

@@ -44,7 +44,7 @@ class FakeShop:
         self.health = {}  # By table, what differs from a table that is being watched.
         self.books = {name: rule_book_text(name) for name in SHIPPED_BOOKS}
         self.t, self.jpeg, self.video = 20.0, b"picture", None
-        self.may_import, self.learnt = Event(), []
+        self.may_import, self.learnt, self.hurried = Event(), [], []
         self.may_import.set()
 
     def tables(self):
@@ -99,6 +99,9 @@ class FakeShop:
 
     def save_rule_book(self, name, text):
         self.books[name] = text
+
+    def hurry_clip(self, incident):
+        self.hurried.append(incident)
 
     def hand_video(self, hand):
         return self.video and (self.video, 0.0)

@@ -38,6 +38,18 @@ def test_an_incident_has_its_public_keys_and_a_clip_that_comes_in_parts(dashboar
         assert staff.get(f"/clips/{missing}.mp4").status_code == 404
 
 
+def test_only_the_clip_that_someone_opens_is_hurried(dashboard, staff):
+    for table in "121":
+        staff.post(f"/api/tables/{table}/bookmarks")
+    for listing in ("/", "/review", "/api/incidents"):
+        staff.get(listing).raise_for_status()
+    assert dashboard.shop.hurried == []
+    staff.get("/incidents/2").raise_for_status()
+    assert staff.get("/clips/1.mp4").status_code == 404
+    assert dashboard.shop.hurried == [2, 1]
+    assert [clip.incident for clip in dashboard.archive.evidence.wanted()] == [3, 2, 1]
+
+
 def test_incidents_come_as_the_newest_page_oldest_first(staff):
     for table in "12121":
         staff.post(f"/api/tables/{table}/bookmarks")

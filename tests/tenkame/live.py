@@ -224,7 +224,7 @@ class Shop:
 
     def kill(self):
         """Everything at once, as a power cut does."""
-        for process in (psutil.Process(self.process.pid), *self.workers()):
+        for process in (psutil.Process(self.process.pid), *self.children()):
             with suppress(psutil.NoSuchProcess):
                 process.kill()
         self.process.communicate()
@@ -242,8 +242,15 @@ class Shop:
             self.kill()
         self.archive.close()
 
+    def children(self, module=""):
+        found = []
+        for child in psutil.Process(self.process.pid).children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                found += [child] * any(word.endswith(module) for word in child.cmdline())
+        return found
+
     def workers(self):
-        return psutil.Process(self.process.pid).children(recursive=True)
+        return self.children("._worker")
 
     def worker(self, table):
         return next(worker for worker in self.workers() if worker.cmdline()[-1] == table)

@@ -13,6 +13,7 @@ from dashboard import Archive, Filter
 from hardware import VideoFile, read_photo
 from models import crop_face
 from referee import Discard, rule_book_text
+from tenkame._service._clips import cut_imported
 from tenkame._service._config import Keep
 from tenkame._service._folder import DataFolder
 from tenkame._service._upkeep import keep_up
@@ -140,6 +141,19 @@ def test_footage_goes_first_then_clips_then_records_but_never_what_is_held(data)
 def test_a_disk_short_of_room_costs_footage_only(data):
     with Archive(data) as archive:
         archive.clock.origin -= 600
+        keep_up(DataFolder(data), archive, Keep(**{"free-gb": 10_000}))
+        assert kept(data, archive) == (False, ["open"] * 3)
+
+
+def test_footage_outlasts_a_full_disk_until_its_clip_is_cut(data):
+    with Archive(data) as archive:
+        with archive.database.writing() as db:
+            db.execute("UPDATE incidents SET clip = 'wanted' WHERE id = 1")
+        before = len(list(data.glob("footage/*/*.ts")))
+        archive.clock.origin -= 8 * DAY
+        keep_up(DataFolder(data), archive, Keep(**{"free-gb": 10_000}))
+        assert 0 < len(list(data.glob("footage/*/*.ts"))) < before
+        cut_imported(DataFolder(data), archive)
         keep_up(DataFolder(data), archive, Keep(**{"free-gb": 10_000}))
         assert kept(data, archive) == (False, ["open"] * 3)
 

@@ -31,9 +31,9 @@ def played(shared, program, tmp_path_factory):
                 stream.join(200)
             until(lambda: all(i.clip_state != "wanted" for i in shop.incidents()))
             shop.becomes("no-signal")
-            workers = shop.workers()
+            children = shop.children()
             assert shop.stop() == 0
-            assert not any(worker.is_running() for worker in workers)
+            assert not any(child.is_running() for child in children)
             yield shop, stream, json.loads(video.with_suffix(".truth.json").read_text())
 
 

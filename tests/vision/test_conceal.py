@@ -1,5 +1,7 @@
 """The masks, in pixels: what our own networks can read of a picture before and after."""
 
+from itertools import islice
+
 import cv2
 import numpy as np
 import pytest
@@ -7,7 +9,7 @@ import pytest
 from hardware import VideoFile
 from referee import BACK
 from tests.vision.table import Frame
-from vision import conceal, conceal_whole, plan_view
+from vision import conceal, conceal_whole, inner_view, plan_view
 
 HALF = 370  # At one pixel a millimetre.
 
@@ -36,6 +38,17 @@ def with_tile(plan, reader, x, y, which=0):
 
 def read_at(reader, picture, x, y):
     return [f.name for f in faces(reader, picture) if np.hypot(*(f.centre - HALF - (x, y))) < 12]
+
+
+def test_the_inner_view_is_masked_just_as_the_whole_plan_is(demo_video, demo_truth):
+    corners = np.array(demo_truth["corners"], np.float32)
+    with VideoFile(demo_video) as video:
+        frames = list(islice(video.frames(20), 0, 7, 6))
+    whole, inner = (
+        conceal(*(view(frame, corners, HALF, 2 * HALF) for frame in frames), HALF)
+        for view in (plan_view, inner_view)
+    )
+    assert np.mean(cv2.absdiff(whole, inner) > 3) < 1e-3
 
 
 def test_rivers_can_still_be_read(reader, plan):

@@ -29,6 +29,7 @@ def metrics(visit: Staff) -> Response:
 def _evidence(visit: Visit, number: int, cut: Cut | None, name: str) -> Path:
     incident = visit.incident(number)
     if incident.clip_state == "wanted":
+        visit.shop.hurry_clip(number)
         raise Refusal(404, "clip-coming")
     masked = incident.clip_state != "open" or cut == "masked"
     path = visit.archive.evidence.folder(number, masked=masked) / name

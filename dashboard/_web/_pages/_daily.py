@@ -71,7 +71,7 @@ def review_page(visit: Staff, query: Annotated[_Review, Query()]) -> HTMLRespons
 
 @router.get("/incidents/{incident}")
 def incident_page(visit: Staff, incident: int) -> HTMLResponse:
-    return render(visit, "incident", incident=visit.incident(incident))
+    return render(visit, "incident", incident=visit.opened_incident(incident))
 
 
 @router.get("/sheets/incidents/{incident}/{sheet}")

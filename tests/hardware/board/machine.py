@@ -19,7 +19,7 @@ class Pin:
     def value(self):
         global _contacts
         if self._index == 0:
-            time.sleep_ms(_SLOWER_MS)
+            time.sleep(_SLOWER_MS / 1000)  # On a PC, `sleep_ms` wakes 2,000 times a second.
             os.stat("/proc/" + os.getenv("PARENT"))  # noqa: PTH116  Ends with a killed test run.
             with open(os.getenv("PINS"), "rb") as file:  # noqa: PTH123
                 _contacts = file.read(1)[0]

@@ -1,0 +1,70 @@
+import os
+
+import psutil
+import pytest
+
+from hardware import VideoFile, record_file
+from tenkame._service import _cutter
+from tenkame._service._cutter import Cutter, Task
+from tenkame._service._folder import DataFolder
+from tenkame._service._messages import Cut
+from tests.tenkame.live import until
+
+
+class Room:
+    """One clip to cut. Spare time never comes: the idle process is stopped as it starts."""
+
+    def __init__(self, folder, footage):
+        self.footage, self.frames, self.processes = footage, [], []
+        self.cutter = Cutter(DataFolder(folder), self.tasks)
+
+    def tasks(self):
+        return [] if self.frames else [Task("clip", self.cut, self.take)]
+
+    def cut(self, folder):
+        span = {"start": 5, "end": 6, "moments": [5.5], "open_until": None}
+        return Cut(footage=self.footage, spells=[], plan_half_mm=370, folder=folder, **span)
+
+    def take(self, files):
+        with VideoFile(files / "clip.mp4") as clip:
+            self.frames.append(len(list(clip.frames())))
+
+
+@pytest.fixture
+def room(tmp_path, demo_video, monkeypatch):
+    record_file(demo_video, tmp_path / "footage", 0)
+    room, launch = Room(tmp_path, tmp_path / "footage"), _cutter._Process._launch
+
+    def starved(process):
+        running = launch(process)
+        room.processes.append(psutil.Process(running.pid))
+        if os.sched_getscheduler(running.pid) == os.SCHED_IDLE:
+            room.processes[-1].suspend()
+        return running
+
+    monkeypatch.setattr(_cutter._Process, "_launch", starved)
+    room.cutter.start()
+    until(lambda: room.processes)
+    yield room
+    room.cutter.stop()
+
+
+def test_a_clip_waits_for_spare_time_until_it_is_opened_and_no_process_stays(room, monkeypatch):
+    until(lambda: room.processes[0].status() == psutil.STATUS_STOPPED)
+    monkeypatch.setattr(_cutter, "_LINGER_S", 0)
+    room.cutter.hurry("clip")
+    assert until(lambda: room.frames) == [16]
+    until(lambda: not any(process.is_running() for process in room.processes))
+
+
+def test_a_clip_is_cut_in_the_end_on_a_pc_with_no_spare_time(room, monkeypatch):
+    monkeypatch.setattr(_cutter, "_STARVED_S", 0.3)
+    assert until(lambda: room.frames) == [16]
+
+
+def test_a_clip_whose_process_is_killed_is_cut_again(room, monkeypatch, caplog):
+    monkeypatch.setattr(_cutter, "_AGAIN_S", 0.1)
+    room.processes[0].kill()
+    until(lambda: "could not be cut" in caplog.text)
+    room.cutter.hurry("clip")
+    assert until(lambda: room.frames) == [16]
