@@ -24,6 +24,7 @@ class Case:
     size: tuple[int, int]
     rate: int
     quality: int
+    rules: str = "tenhou"
     # For each hand of a real game: its round and counters, and the deltas if it was left clean.
     hands: list[dict[str, Any]] = field(default_factory=list)
 
@@ -34,7 +35,7 @@ def _game(path: Path) -> list[Hand]:
     return referee.judge(events, referee.load_rule_book("tenhou")).hands
 
 
-def _filming(rng: Random, script: Script) -> Case:
+def filming(rng: Random, script: Script) -> Case:
     conditions: set[Condition] = {each for each in CONDITIONS if rng.random() < _CHANCE}
     size = _SIZES[-1] if "rotation" in conditions else rng.choice(_SIZES)
     return Case(script, conditions, size, rng.choice([10, 10, 12, 15]), rng.choice([23, 26, 32]))
@@ -49,7 +50,7 @@ def real_case(files: list[Path], seed: int, fouls: bool, count: int = 1) -> Case
     hands = game[first : first + count]
     seats = sorted(rng.sample(range(4), len(hands[0].start.seats)))
     scripts = [replay(hand, seats, seed) for hand in hands]
-    case = _filming(rng, Script(seats=seats, tiles=108 if len(seats) == 3 else None, hands=scripts))
+    case = filming(rng, Script(seats=seats, tiles=108 if len(seats) == 3 else None, hands=scripts))
     if count > 1:
         case.conditions |= {each for each in _BETWEEN_HANDS if rng.random() < 0.5}
     for hand, script in zip(hands, case.script.hands, strict=True):
@@ -72,7 +73,7 @@ def short_case(seed: int) -> Case:
     script = seeded_script(
         seed, players=4 - (seed % 4 == 3), turns=5, fouls=("premature-draw", "button-press")
     )
-    case = _filming(Random(seed), script)
+    case = filming(Random(seed), script)
     case.conditions -= {"blackout", *_BETWEEN_HANDS}
     if seed % 8 == 5:
         case.rate = 30

@@ -6,10 +6,11 @@ from itertools import count
 from pathlib import Path
 
 from benchmarks._cases import Case, real_case, short_case
+from benchmarks._mishaps import mishap_case
 from hardware import write_table_log, write_video
 from models.simulator import Film
 
-FIRST_SEED = 3000  # Seeds from here on are kept out of development and of the tests.
+FIRST_SEED = 4000  # Seeds from here on are kept out of development and of the tests.
 
 
 def films(records: list[Path], discards: int, presses: int, folder: Path) -> Iterator[Path]:
@@ -28,12 +29,18 @@ def films(records: list[Path], discards: int, presses: int, folder: Path) -> Ite
             yield _rendered(case, seed, folder / f"real-{seed}.mp4")
 
 
+def mishap_films(each: int, folder: Path) -> Iterator[Path]:
+    for seed in range(FIRST_SEED, FIRST_SEED + each):
+        yield _rendered(mishap_case(seed, 4), seed, folder / f"mishaps4-{seed}.mp4")
+        yield _rendered(mishap_case(seed + 500, 3), seed + 500, folder / f"mishaps3-{seed}.mp4")
+
+
 def _rendered(case: Case, seed: int, video: Path) -> Path:
     log = video.with_suffix(".table.jsonl")
     if not log.exists():
         film = Film(case.script, seed, case.size, case.rate, case.conditions)
         write_video(video, film.frames(), rate=film.rate, quality=case.quality, preset="ultrafast")
-        truth = film.truth | {"rules": "tenhou", "hands": case.hands}
+        truth = film.truth | {"rules": case.rules, "hands": case.hands}
         video.with_suffix(".truth.json").write_text(json.dumps(truth), encoding="utf-8")
         write_table_log(log, film.signals)  # Last, so that a film cut short is made again.
     return video

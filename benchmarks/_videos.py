@@ -12,7 +12,8 @@ Json = dict[str, Any]
 CALLS = ("chi", "pon", "daiminkan", "ankan", "kakan")
 _MOVES = (*CALLS, "tsumo", "dahai", "reach", "hora", "nukidora")
 _WITHIN_S = 2.0
-_ALL_SHOWN_S = 8.0  # A noten riichi is dated by the draw, which is when the first hand opens.
+# A noten riichi is dated by the first hand that opens, and an unpushed wall has no one moment.
+_LOOSELY_DATED_S = {"noten-riichi": 8.0, "wall-manners": 60.0}
 _LEAST_EARLY_S = 0.5
 _LIVE_WITHIN_S = 2.0
 _TURNS_TO_RECOVER = 2
@@ -69,7 +70,7 @@ class VideoScore:
     def _add_fouls(self, name: str, truth: Json, incidents: list[Json]) -> None:
         pool = list(incidents)
         for foul in truth["incidents"]:
-            within = _ALL_SHOWN_S if foul["rule"] == "noten-riichi" else _WITHIN_S
+            within = _LOOSELY_DATED_S.get(foul["rule"], _WITHIN_S)
             near = [
                 i for i in pool if i["rule"] == foul["rule"] and abs(i["t"] - foul["t"]) <= within
             ]

@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 
 from benchmarks._altering import ALTERATIONS, altered
-from benchmarks._films import films
+from benchmarks._films import films, mishap_films
 from benchmarks._intervals import interval, share
 from benchmarks._records import tenhou_files
 from benchmarks._unfilmed import false_alarms, measured_slips
@@ -14,7 +14,8 @@ from benchmarks._videos import CALLS, VideoScore, score_videos
 
 _FOULS = (
     "six-per-row", "premature-draw", "button-press",
-    "swap-call", "invalid-meld", "false-win", "noten-riichi",
+    "swap-call", "invalid-meld", "false-win", "noten-riichi", "tile-count", "riichi-withdrawn",
+    "flower-discard", "exposed-tile", "collapse", "ura-not-shown", "wall-manners",
 )  # fmt: skip
 
 
@@ -73,6 +74,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder with videos/ and logs/")
     parser.add_argument("--discards", type=int, default=2000, help="to render, from real games")
     parser.add_argument("--presses", type=int, default=30, help="short films that end in a press")
+    parser.add_argument("--mishaps", type=int, default=30, help="of each rarer foul")
     parser.add_argument("--sightings", type=int, default=100_000, help="discards without pixels")
     parser.add_argument("--altered", nargs="*", choices=ALTERATIONS, default=ALTERATIONS)
     parser.add_argument("--cache", type=Path, default=Path("runs/videos"), help="keep videos here")
@@ -100,6 +102,8 @@ def main() -> None:
             for certainty in ("sure", "review"):
                 _line(f"false {certainty}", _rate(counts[certainty], counts["discards"]))
             mistakes += alarms
+    if videos := list(mishap_films(args.mishaps, args.cache)):
+        _report(f"{len(videos)} short films of rarer fouls", videos, args.cache, mistakes)
     if args.mistakes:
         print(*mistakes, sep="\n")
 

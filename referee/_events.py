@@ -255,6 +255,44 @@ class RiichiWithdrawn(Event):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class HandCounted(Event):
+    """The number of tiles standing between turns, where the moves do not account for it."""
+
+    name = "count"
+
+    actor: int
+    size: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TileExposed(Event):
+    """A concealed tile lay face up, and went back into the hand."""
+
+    name = "exposed"
+
+    actor: int
+    pai: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Collapse(Event):
+    """Part of a wall or a hand was knocked over, and left lying."""
+
+    name = "collapse"
+
+    actor: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class WallUnpushed(Event):
+    """A wall still stands where it rose, two go-rounds into the hand."""
+
+    name = "wall-unpushed"
+
+    actor: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class StaffEntry(Event):
     """A foul that staff saw or heard."""
 

@@ -33,6 +33,7 @@ from referee._fouls._draws import premature_draw
 from referee._fouls._moves import fouls_in_move
 from referee._fouls._riichi import fouls_in_riichi, noten_riichi
 from referee._fouls._rows import six_per_row
+from referee._fouls._sights import fouls_in_sight
 from referee._incident import Finding, Incident
 from referee._position import Position
 from referee._rulebook import RuleBook
@@ -108,15 +109,17 @@ class _Walk:
             case HandEnd():
                 self._over = True
             case Signal():
-                if not (table.exhausted or table.abort or table.four_kans_winner is not None):
+                if not table.is_played_out:
                     self._docket.enter_all(timed)
                 self._over = event.kind == "centre-open" and table.under_way
             case RiichiWithdrawn():
                 self._withdraw(event)
             case _:
                 table.prepare_for(event)
-                seen = event.when.earliest >= table.blind_until
-                self._docket.enter_all((fouls_in_move(table, event) if seen else []) + timed)
+                if event.when.earliest >= table.blind_until:
+                    self._docket.enter_all(fouls_in_move(table, event))
+                    self._docket.enter_all(fouls_in_sight(table, event))
+                self._docket.enter_all(timed)
                 table.apply(event)
         return event
 

@@ -102,6 +102,11 @@ class Table:
         done = self.holder is None and len(self.kans) == 4 and len(set(self.kans)) == 1
         return self.kans[0] if done and self.rules.scoring.four_kans_need_no_pair else None
 
+    @property
+    def is_played_out(self) -> bool:
+        """The hand is over, unless someone wins on the last discard."""
+        return self.exhausted or self.abort is not None or self.four_kans_winner is not None
+
     def prepare_for(self, event: Event) -> None:
         """Settle what a move implies about the moment before it, ahead of judging the move."""
         if not isinstance(event, Draw | Offer | Call | Riichi):

@@ -34,7 +34,7 @@ class Play:
 
     @property
     def in_riichi(self) -> set[int]:
-        return {tile.seat for tile in self.tiles if tile.sideways}
+        return {tile.seat for tile in self.tiles if tile.declares}
 
     def before(self, t: float) -> "Play":
         tiles = [tile for tile in self.tiles if tile.came < t]
@@ -140,7 +140,7 @@ def _nine_terminals(play: Play, opening: Opening) -> bool:
 
 def _false_win(play: Play, opening: Opening) -> list[Event]:
     own = [tile for tile in play.tiles if tile.seat == opening.seat]
-    just_declared = [tile.sideways for tile in own].count(True) == 1 and own[-1].sideways
+    just_declared = [tile.declares for tile in own].count(True) == 1 and own[-1].declares
     if not play.discards or play.draws_left() <= 4 or _nine_terminals(play, opening):
         return []
     claimant = play.claimant(opening)

@@ -11,6 +11,8 @@ from vision._console import Console
 from vision._cover import Arm
 from vision._plan import MAT_HALF, RIVER_REACH, Frame, Mat, as_seen_by
 from vision._reaches import Reaches
+from vision._standing import Standing
+from vision._sticks import Sticks
 from vision._story import Sightings, tell_hand, waits_over
 from vision._tracker import Tracker
 from vision._walls import Walls
@@ -30,6 +32,7 @@ class Hands:
         self._walls = Walls(self._touches)
         self._reaches = Reaches()
         self._console = Console()
+        self._standing, self._sticks = Standing(), Sticks(self._touches)
         self._arms: list[Arm] = []
         self.fingertips: dict[int, Fingertips] = {}
         self.saw_tiles = False
@@ -60,6 +63,9 @@ class Hands:
         self._walls.update(frame, mat, background)
         self._reaches.update(frame.t, background)
         self._console.update(frame, mat, background)
+        if self._hand_start is not None:
+            self._standing.update(frame, mat, background, self.tracker.tracks)
+            self._sticks.update(frame, mat, background, self.tracker.tracks)
         changes = self.tracker.changes
         if not self.tracker.update(frame, mat, background):
             return []
@@ -74,6 +80,7 @@ class Hands:
         self._walls = Walls(self._touches)
         self._walls.visits += visits
         self._reaches.lose_sight(self._t)
+        self._sticks.lose_sight()
 
     def same_rivers(self, frame: Frame, mat: Mat, background: Background) -> bool | None:
         """Whether the discards still lie as they did; None if there are none to go by."""
@@ -139,6 +146,7 @@ class Hands:
         self._walls.visits.clear()
         self._reaches = Reaches()
         self._console.forget()
+        self._standing, self._sticks = Standing(), Sticks(self._touches)
 
     def _tell(self, swept: bool) -> list[Event]:
         if self._hand_start is None:
@@ -151,6 +159,8 @@ class Hands:
             self._seated,
             swept,
             self._reaches.made,
+            self._standing.counts,
+            self._sticks.laid,
         )
         return tell_hand(seen)
 

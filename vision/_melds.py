@@ -200,6 +200,9 @@ class Melds:
     def explain(self, opening: Opening) -> None:
         self._use(opening.seat, opening.near)
 
+    def unexplained(self, seat: int) -> list[Track]:
+        return [track for track in self._laid[seat] if track not in self._crowded]
+
     def strays(self, since: float) -> dict[int, list[Track]]:
         """Unexplained tiles where a hand stood, too few to be called a hand laid open."""
         return {
@@ -293,7 +296,7 @@ def _came_with(a: Track, b: Track) -> bool:
 
 
 def _is_sideways(seat: int, track: Track) -> bool:
-    return bool(abs(as_seen_by(seat, track.axis)[0]) > 0.8)
+    return track.path[-1][1].is_sideways_to(seat)
 
 
 def _when(track: Track) -> When:

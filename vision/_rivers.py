@@ -1,21 +1,21 @@
 """Which tiles were discarded, by whom, and into which row."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import numpy as np
 
-from referee import DOUBTFUL, Discard, Event, Riichi, RiverSeen, When
+from referee import DOUBTFUL, Discard, Event, RiverSeen, When
 from vision._plan import CONSOLE_HALF, TILE_LENGTH, TILE_WIDTH, as_seen_by, span
 from vision._rows import group_rows
 from vision._tracks import Track, spot
 
 SETTLE_S = 0.6  # A tile straightened within this time counts where it ends up.
 _A_TURN_S = 4.5
+_SLIP_S = 1.0
 _FULL_ROW = 6
 _DOUBTFUL = 0.6
 _INFERRED = 0.7
-_SIDEWAYS = 0.85  # A tile can be knocked round; riichi itself is spoken.
 
 
 @dataclass(eq=False)
@@ -23,6 +23,8 @@ class RiverTile:
     track: Track
     seat: int
     called_at: float = np.inf
+    called_by: int | None = None
+    staked: bool = False  # Its owner put a riichi stick down with it.
     dated: When | None = None  # By the turn, where its track cannot say.
     read_as: str | None = None  # By the set or the hand that it went into.
     unseen: bool = False  # Known only by the meld that it went into.
@@ -67,8 +69,18 @@ class RiverTile:
 
     @property
     def sideways(self) -> bool:
-        across = as_seen_by(self.seat, self.track.at(self.settled).axis)[0]
-        return not self.unseen and bool(abs(across) > 0.8)
+        return not self.unseen and self.track.at(self.settled).is_sideways_to(self.seat)
+
+    @property
+    def straightened(self) -> float:
+        """When a sideways tile was turned upright for good."""
+        upright = takewhile(lambda at: at[1].is_upright_to(self.seat), reversed(self.track.path))
+        return min((t for t, _ in upright), default=np.inf) if self.sideways else np.inf
+
+    @property
+    def declares(self) -> bool:
+        """Riichi. A tile that was at once put straight only slipped, unless a stick followed."""
+        return self.staked or (self.sideways and self.straightened > self.settled + _SLIP_S)
 
 
 def assign_owners(tracks: list[Track], seats: tuple[int, ...] = (0, 1, 2, 3)) -> list[RiverTile]:
@@ -108,7 +120,6 @@ def river_events(
     tiles = [tile for tile in tiles if not tile.unseen]
     told: list[int] = []  # The row lengths that the events so far imply.
     told_rows: dict[RiverTile, int] = {}
-    in_riichi = False
     unseen_turns = 0
     gone = {tile: _gone_at(tile, tiles) for tile in tiles}
     moments: list[tuple[float, RiverTile | None]] = [
@@ -142,12 +153,7 @@ def river_events(
         told = [len(row) for row in rows]
         told_rows = {tile: index for index, row in enumerate(rows) for tile in row}
         if new is None:
-            in_riichi |= any(tile.sideways for tile in tiles if tile.track.arrival is None)
             continue
-        if new.sideways and not in_riichi:
-            in_riichi = True
-            confidence = min(new.track.confidence, _SIDEWAYS)
-            events.append(Riichi(when=new.when, actor=seat, confidence=confidence, place=new.place))
         unlaid = DOUBTFUL if new.name == "P" else 0.95  # Any pale thing passes for a blank face.
         events.append(
             Discard(

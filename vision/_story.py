@@ -26,16 +26,22 @@ from referee import (
 from vision._claims import FAINT, LAYING_S
 from vision._draws import Draws
 from vision._ending import SHOWING_S, Play, given_up_at_once, tell_ending
+from vision._fallen import exposures, find_heap
 from vision._indicators import DeadWall
 from vision._melds import Melds
 from vision._mending import dated, mended, undated
+from vision._miscounts import miscounts
 from vision._openings import Opening
 from vision._order import in_order_of_play, seat_after, without_strays
 from vision._reaches import Reach
+from vision._riichi import riichi_events, stake
 from vision._rivers import SETTLE_S, RiverTile, assign_owners, river_events
+from vision._standing import Count
+from vision._sticks import Stick
 from vision._sweep import end_of_rivers, orderly_after
 from vision._tracks import Track
 from vision._turns import Turns
+from vision._unpushed import unpushed
 from vision._unseen import called_unseen
 from vision._walls import WallVisit
 from vision._zones import Zones, sort_into_zones
@@ -59,6 +65,8 @@ class Sightings:
     seated: set[int]  # The sides that have a standing hand.
     swept: bool
     reaches: Sequence[Reach] = ()
+    counts: Sequence[Count] = ()
+    sticks: Sequence[Stick] = ()
 
 
 def waits_over(tracks: list[Track], now: float) -> int:
@@ -69,7 +77,9 @@ def waits_over(tracks: list[Track], now: float) -> int:
 
 def tell_hand(seen: Sightings) -> list[Event]:
     """The hand's events in time order; none if nothing was played."""
-    zones = sort_into_zones([k for k in seen.tracks if _is_tile(k)])
+    tracks = [track for track in seen.tracks if _is_tile(track)]
+    heap = find_heap(tracks, seen.now)
+    zones = sort_into_zones([k for k in tracks if not (heap and k in heap.tracks)])
     river_tracks = mended(zones.river, in_river=True)
     zones.river = [undated(track, river_tracks) for track in river_tracks]
     zones.aside = {
@@ -96,6 +106,7 @@ def tell_hand(seen: Sightings) -> list[Event]:
     discards = [tile for tile in tiles if tile.track.arrival]
     from_the_start = len(discards) == len(tiles)
     start = _walls_up(zones.wall, discards[0].came, seen.start) if from_the_start else seen.start
+    stake(discards, seen.sticks)
     own = {seat: table.melds.own_moves(seat, tiles) for seat in seats}
     turns = Turns(seats, Draws(seen.visits, seen.reaches, zones.wall), own, start)
     for tile in discards:
@@ -122,11 +133,17 @@ def tell_hand(seen: Sightings) -> list[Event]:
     events += dead.events(start, max(won) - 0.01 if won else end)
     for seat in seats:
         river = [tile for tile in tiles if tile.seat == seat]
-        told = river_events(seat, river, turns.missed[seat], min(end, last_open), seen.now)
-        events += [_if_open(event, table.earlier) for event in told]
+        events += [_if_open(e, table.earlier) for e in riichi_events(seat, river, tiles[-1].came)]
+        events += river_events(seat, river, turns.missed[seat], min(end, last_open), seen.now)
     events += play.turns + (
         ending or _half_seen(table, max(e.when.t for e in [*events, *play.turns]))
     )
+    if discards:
+        events += miscounts(seen.counts, discards, play.turns, min(end, last_open))
+        events += unpushed(zones.wall, discards, seats) if from_the_start else []
+        for seat in seats:
+            events += exposures(seat, table.melds.unexplained(seat), discards, play.turns)
+    events += [heap.event] if heap else []
     if end < math.inf:
         events.append(HandEnd(when=When.at(max(end, *(event.when.t for event in ending), start))))
     return sorted(events, key=lambda event: event.when.t)
@@ -232,7 +249,7 @@ def _discards_and_calls(
         following = kept[0] if kept else None
         leaves_early = track.went < end
         if track.arrival and leaves_early and (call := melds.call_on(tile, following)):
-            calls[tile], tile.called_at = call, call.when.t
+            calls[tile], tile.called_at, tile.called_by = call, call.when.t, call.actor
         elif tile.unseen or (
             leaves_early and track.went < track.first_seen + (4 if following else 0.6)
         ):

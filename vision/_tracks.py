@@ -6,7 +6,7 @@ import numpy as np
 
 from models import CLASSES, NOT_A_TILE, Array
 from referee import BACK, UNREAD, When
-from vision._plan import TILE_LENGTH, TILE_WIDTH, span
+from vision._plan import SEAT_AXES, TILE_LENGTH, TILE_WIDTH, span
 
 _NOT_A_TILE = CLASSES.index(NOT_A_TILE)
 _LEAST_NAME_SHARE = 0.35
@@ -36,6 +36,12 @@ class Sighting:
     @property
     def name(self) -> str:
         return CLASSES[int(self.odds[:_NOT_A_TILE].argmax())]
+
+    def is_sideways_to(self, seat: int) -> bool:
+        return bool(abs(self.axis @ SEAT_AXES[seat][0]) > 0.8)
+
+    def is_upright_to(self, seat: int) -> bool:
+        return bool(abs(self.axis @ SEAT_AXES[seat][1]) > _STRAIGHT)
 
 
 @dataclass(eq=False)

@@ -10,9 +10,10 @@ from models._arrays import Array
 from models.simulator._camera import seat_angle, seen_from
 from models.simulator._conditions import Condition, Conditions
 from models.simulator._furniture import Stick
+from models.simulator._mishaps import regroup, scatter, tip_over
 from models.simulator._places import Places
 from models.simulator._river import River
-from models.simulator._script import HandScript, Move
+from models.simulator._script import ASIDES, HandScript, Move
 from models.simulator._stage import TOUCH, Stage
 from models.simulator._tiles import Tile
 from models.simulator._truth import Truth
@@ -20,6 +21,7 @@ from models.simulator._wall import Wall
 from referee import KINDS, kind_of
 
 _KANS = ("ankan", "kakan", "daiminkan")
+_A_WALL = 10  # Tiles; fewer are only the end of one.
 
 
 @dataclass
@@ -58,7 +60,11 @@ class HandPlay:
     def perform(self) -> float:
         """Return when the last move was made."""
         moves = self._script.moves
+        self._note_unpushed()
         for index, move in enumerate(moves):
+            if move.type in ASIDES:
+                self._aside(move)
+                continue
             match move.type:
                 case "tsumo":
                     self._draw(move)
@@ -71,15 +77,48 @@ class HandPlay:
                     self._declare(move)
                 case "hora" | "show":
                     self._lay_open(move)
-                case "tidy":
-                    self._tidy(move.actor)
-                    continue
                 case "press":
                     self._press(move.actor)
             if move.foul:
                 self._truth.incident(self._truth.events[-1]["t"], move.foul, move.actor)
             self._previous = move.type if move.type != "hora" else self._previous
         return self._now
+
+    def _note_unpushed(self) -> None:
+        """A script in which nobody pushes a wall leaves that custom out."""
+        pushers = {move.actor for move in self._script.moves if move.type == "push"}
+        for seat in self._players.keys() - pushers if pushers else ():
+            if len(self._wall.in_front_of(seat)) >= _A_WALL:
+                self._truth.incident(self._now, "wall-manners", seat)
+
+    def _aside(self, move: Move) -> None:
+        rng, stage, seat, now = self._rng, self._stage, move.actor, self._now
+        hand, player = stage.hands[seat], self._players[seat]
+        match move.type:
+            case "tidy":
+                self._tidy(seat)
+            case "regroup":
+                regroup(rng, stage, seat, player.standing, now)
+            case "push":
+                self._wall.push(seat, now)
+                self._now = max(now, hand.free_at - 0.4)
+            case "withdraw":
+                hand.go(stage.tile(player.river.numbers[-1]).place, TOUCH, now + rng.uniform(2, 4))
+                self._now = hand.stay(0.4)
+                player.river.straighten(self._now)
+                self._truth.incident(self._now, "riichi-withdrawn", seat)
+                hand.go_home()
+            case "expose":
+                number = player.standing[rng.integers(len(player.standing))]
+                t = tip_over(rng, stage, seat, number, move.pai or "P", now + 0.5)
+                self._truth.incident(t, "exposed-tile", seat)
+                self._now = hand.free_at
+            case "collapse":
+                wall = self._wall.in_front_of(seat)
+                numbers = wall if len(wall) >= _A_WALL and rng.random() < 0.6 else player.standing
+                t = scatter(rng, stage, seat, numbers[: rng.integers(9, 15)], now + 1)
+                self._truth.incident(t, "collapse", seat)
+                self._now = t + 5  # Everyone stops and looks.
 
     def _happens(self, condition: Condition, chance: float) -> bool:
         return condition in self._conditions and self._rng.random() < chance

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from models._arrays import Array
-from models.simulator._camera import seen_from
+from models.simulator._camera import seat_angle, seen_from
 from models.simulator._places import Places
 from models.simulator._stage import Stage
 from models.simulator._tiles import Tile
@@ -59,6 +59,19 @@ class River:
         for number in self.numbers:
             tile = self._stage.tile(number)
             self._stage.put(t, replace(tile, place=tile.place + nudge), number)
+
+    def straighten(self, t: float) -> None:
+        """The sideways tile is turned upright."""
+        self._owes_sideways = False
+        for row in self.rows:
+            for index, (number, sideways) in enumerate(row):
+                if sideways:
+                    tile = self._stage.tile(number)
+                    place = tile.place - seen_from(self._seat, 3, 0)
+                    self._stage.put(
+                        t, replace(tile, place=place, angle=seat_angle(self._seat)), number
+                    )
+                    row[index] = number, False
 
     def knock(self, rng: Generator, t: float) -> None:
         """The newest tile is left askew."""

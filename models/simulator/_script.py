@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validat
 from referee import FLOWER, KINDS, RED_FIVES, is_run, kind_of
 
 FOULS = ("short-row", "long-row", "premature-draw", "button-press")
+ASIDES = ("tidy", "regroup", "push", "withdraw", "expose", "collapse")  # No part of a turn.
 _CALLS = ("chi", "pon", "daiminkan")
 _CONSUMED = {"chi": 2, "pon": 2, "daiminkan": 3, "ankan": 4}
 
@@ -29,11 +30,11 @@ class _Strict(BaseModel):
 
 
 class Move(_Strict):
-    """MJAI's event types, plus `show` for a hand, `tidy` for a river and `press` for the button."""
+    """MJAI's event types, and what else players do at a table."""
 
     type: Literal[
         "tsumo", "dahai", "chi", "pon", "daiminkan", "ankan", "kakan", "nukidora",
-        "hora", "show", "tidy", "press",
+        "hora", "show", "tidy", "press", "regroup", "push", "withdraw", "expose", "collapse",
     ]  # fmt: skip
     actor: _Seat
     pai: _Tile | None = None
@@ -51,7 +52,7 @@ class Move(_Strict):
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        if self.type in ("dahai", "kakan", "nukidora") and self.pai is None:
+        if self.type in ("dahai", "kakan", "nukidora", "expose") and self.pai is None:
             raise ValueError(f"{self.type} needs pai")
         if len(self.consumed) != _CONSUMED.get(self.type, len(self.consumed)):
             raise ValueError(f"{self.type} needs {_CONSUMED[self.type]} consumed tiles")
@@ -76,14 +77,19 @@ class Script(_Strict):
         live = (self.tiles or (136 if len(self.seats) == 4 else 112)) - 13 * len(self.seats) - 15
         for hand in self.hands:
             pons: set[tuple[int, str]] = set()
+            in_riichi: set[int] = set()
             previous = discard = ""
             for number, move in enumerate(hand.moves, 1):
                 if move.actor not in self.seats or hand.dealer not in self.seats:
                     raise ValueError(f"move {number}: nobody sits there")
                 if move.type in _CALLS and previous != "dahai":
                     raise ValueError(f"move {number}: {move.type} must follow a discard")
-                if move.foul and move.type in ("tidy", "press"):
+                if move.foul and move.type in (*ASIDES, "press"):
                     raise ValueError(f"move {number}: {move.type} cannot be named a foul")
+                if move.type == "withdraw" and move.actor not in in_riichi:
+                    raise ValueError(f"move {number}: withdraw needs an earlier riichi")
+                if move.riichi:
+                    in_riichi.add(move.actor)
                 if move.type == "pon":
                     pons.add((move.actor, discard))
                 if move.type == "kakan" and (move.actor, kind_of(move.pai or "")) not in pons:

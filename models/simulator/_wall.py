@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
+from models.simulator._camera import seen_from
 from models.simulator._places import Places
 from models.simulator._stage import TOUCH, Hand, Stage
 from referee import KINDS
@@ -35,6 +36,31 @@ class Wall:
         if replacement:
             return self._replacements.pop(0) if self._replacements else self.live.pop()
         return self.live.pop(0)
+
+    def in_front_of(self, seat: int) -> list[int]:
+        """The tiles that are left of one player's wall."""
+        towards = seen_from(seat, 0, 1)
+        return [
+            number
+            for number in (*self.live, *self._dead)
+            if number in self._stage.lying and self._stage.tile(number).place @ towards > 192
+        ]
+
+    def push(self, seat: int, at: float) -> None:
+        """Forward and a little aslant, towards the players who will draw from it."""
+        hand, numbers = self._stage.hands[seat], self.in_front_of(seat)
+        if not numbers:
+            return
+        middle = self._stage.tile(numbers[len(numbers) // 2]).place
+        hand.go(middle + seen_from(seat, 0, 15), 2 * TOUCH, at)
+        t, far = hand.stay(0.4), self._rng.uniform(17, 26)
+        for number in numbers:
+            tile = self._stage.tile(number)
+            forward = far + 0.02 * float(tile.place @ seen_from(seat, 1, 0))
+            self._stage.put(
+                t, replace(tile, place=tile.place - seen_from(seat, 0, forward)), number
+            )
+        hand.go_home()
 
     def _next_name(self) -> str:
         return self._names.pop(0) if self._names else str(self._rng.choice(KINDS))

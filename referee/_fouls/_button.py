@@ -3,6 +3,7 @@
 from referee._events import (
     Blind,
     Call,
+    Collapse,
     ConsoleTouch,
     Discard,
     Draw,
@@ -39,7 +40,7 @@ def button_press(events: list[Event], draws_in_wall: int) -> list[Finding]:
                 last_move = t
                 draws_in_wall -= isinstance(event, Draw)
                 counted &= event.confidence == 1
-            case HandShown():
+            case HandShown() | Collapse():
                 shown_at = t
             case Blind():
                 blind_until = event.when.latest

@@ -52,7 +52,12 @@ events = st.one_of(
     st.builds(r.StaffEntry, when=when, actor=seat, rule=rule, pai=tile),
     st.builds(r.Indicator, when=when, dora_marker=tile),
     st.builds(r.RiverSeen, when=when, actor=seat, rows=st.tuples(seat, seat)),
-    st.builds(r.ConsoleTouch, when=when, actor=seat),
+    st.builds(r.HandCounted, when=when, actor=seat, size=st.integers(0, 18)),
+    st.builds(r.TileExposed, when=when, actor=seat, pai=tile),
+    *(
+        st.builds(kind, when=when, actor=seat)
+        for kind in (r.ConsoleTouch, r.Collapse, r.WallUnpushed)
+    ),
     *(
         st.builds(kind, when=when)
         for kind in (r.Signal, r.Blind, r.DrawnHand, r.GameStart, r.HandEnd)

@@ -14,6 +14,7 @@ from vision._walls import WallVisit
 class Table:
     def __init__(self):
         self.tracks, self.visits, self.reaches = [], [], []
+        self.counts, self.sticks = [], []
         self.wall = [self.lay(None, 1, "back", 150 - 21 * i, 230) for i in range(15)]
 
     def lay(self, t, seat, name, right, near, sideways=False):
@@ -58,9 +59,8 @@ class Table:
         return self
 
     def told(self, now=300, swept=False):
-        return tell_hand(
-            Sightings(0, now, self.tracks, self.visits, {0, 1, 2, 3}, swept, self.reaches)
-        )
+        more = (self.reaches, self.counts, self.sticks)
+        return tell_hand(Sightings(0, now, self.tracks, self.visits, {0, 1, 2, 3}, swept, *more))
 
     def judged(self, *signals, rules="yonma", **when):
         return judge([*self.told(**when), *signals], load_rule_book(rules))

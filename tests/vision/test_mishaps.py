@@ -1,0 +1,157 @@
+"""Miscounted hands, riichi sticks, fallen tiles and unpushed walls, from sightings."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from referee import Signal, When
+from tests.vision.sightings import Table
+from vision._plan import SEAT_AXES
+from vision._standing import Count
+from vision._sticks import Stick
+
+NAMES = ("1m", "2p", "3s", "E")
+
+
+def played(turns=20, sideways=None):
+    """Seat `turn % 4` discards at `3 * turn + 1`."""
+    table = Table()
+    table.river = [
+        table.discard(3 * i + 1, i % 4, NAMES[i % 4], i // 4, sideways=i == sideways)
+        for i in range(turns)
+    ]
+    return table
+
+
+def counted(*sizes):
+    """Seat 1's hand after each of its discards."""
+    table = played()
+    table.counts = [Count(1, 12 * i + 6, size) for i, size in enumerate(sizes) if size]
+    return table
+
+
+def turn(track, t, axis):
+    track.add(t, replace(track.path[-1][1], axis=np.array(axis, float)))
+
+
+@pytest.mark.parametrize(("size", "cause"), [(14, "too-many"), (12, "too-few")])
+def test_a_hand_that_stays_a_tile_out_is_for_review_from_its_first_such_discard(size, cause):
+    (incident,) = counted(13, size, None, size).judged().incidents
+    assert (incident.rule, incident.finding.cause, incident.seat) == ("tile-count", cause, 1)
+    assert (incident.certainty, round(incident.t)) == ("review", 16)
+
+
+@pytest.mark.parametrize(
+    "sizes",
+    [(13, 13, 12), (13, 12, 12, 13), (12, 12, 12, 12), (13, 10, 10), (13, 12, 14), (13, 8, 8)],
+    ids=["once", "came-right", "never-right", "missed-meld", "unsteady", "half-hidden"],
+)
+def test_a_count_with_an_innocent_reading_is_nothing(sizes):
+    assert counted(*sizes).findings() == []
+
+
+def test_the_tile_drawn_for_the_next_turn_is_not_one_too_many():
+    table = counted(13)
+    table.counts += [Count(1, t, 14) for t in (26, 38, 50)]
+    assert table.findings() == []
+
+
+def test_a_replacement_that_may_be_owed_is_not_one_too_few():
+    table = counted(13, 12, 12, 12)
+    table.lay(14.5, 1, "flower", 200, 320)
+    assert table.findings() == []
+
+
+def test_a_sideways_tile_turned_upright_withdraws_riichi():
+    table = played(sideways=5)
+    turn(table.river[5], 18.5, SEAT_AXES[1][1])
+    (incident,) = table.judged().incidents
+    assert (incident.rule, incident.finding.cause) == ("riichi-withdrawn", "in-time")
+    assert (incident.seat, incident.certainty) == (1, "review")
+
+
+@pytest.mark.parametrize("stick", [False, True])
+def test_one_put_straight_at_once_only_slipped_unless_a_stick_followed(stick):
+    table = played(sideways=5)
+    turn(table.river[5], 17.6, SEAT_AXES[1][1])
+    table.sticks = [Stick(1, 17)] * stick
+    assert ("reach" in table.types(), len(table.findings())) == (stick, stick)
+
+
+def test_one_disturbed_after_the_last_discard_withdraws_nothing():
+    table = played(sideways=5)
+    turn(table.river[5], 70, SEAT_AXES[1][1])
+    assert table.findings() == []
+
+
+@pytest.mark.parametrize(("t", "riichi_at"), [(17.5, [16]), (22.0, [16]), (54.0, [52]), (59.0, [])])
+def test_a_stick_is_riichi_with_its_players_nearest_discard_while_play_goes_on(t, riichi_at):
+    table = played()
+    table.sticks = [Stick(1, t)]
+    assert [e.when.t for e in table.told() if e.type == "reach"] == riichi_at
+
+
+def fallen(name, t=20, back_at=22):
+    table = played()
+    table.take(back_at, table.lay(t, 1, name, 30, 275), 1)
+    return table
+
+
+def test_a_tile_that_falls_and_is_stood_up_is_exposed_where_the_sheet_minds():
+    table = fallen("7p")
+    (incident,) = table.judged().incidents
+    assert (incident.rule, incident.seat, incident.finding.tile) == ("exposed-tile", 1, "7p")
+    assert table.findings(rules="tenhou") == []
+
+
+@pytest.mark.parametrize(
+    "table",
+    [fallen("2p", 26, 27.5), fallen("P"), fallen("7p", 60, 62)],
+    ids=["then-discarded", "blank", "after-play"],
+)
+def test_other_faces_at_a_hand_are_not(table):
+    assert table.findings() == []
+
+
+def knocked(angles, t=62):
+    table = played()
+    for index, angle in enumerate(angles):
+        track = table.lay(t, 2, f"{index + 1}s", -60 + 30 * index, 235 - 15 * (index % 3))
+        axis = np.array([np.sin(angle), np.cos(angle)])
+        track.path = [(seen, replace(sighting, axis=axis)) for seen, sighting in track.path]
+    return table
+
+
+ANYHOW = (0.5, 1.3, 2.2, 0.1, 0.9, 2.7)
+
+
+def test_tiles_left_lying_anyhow_are_a_collapse_and_the_press_after_it_is_not_sure():
+    press = Signal(when=When.at(70), kind="centre-open")
+    found = knocked(ANYHOW).findings(press)
+    assert found == [("collapse", 2, "review"), ("button-press", None, "review")]
+
+
+def test_a_hand_laid_open_aslant_is_none():
+    assert "collapse" not in knocked([0.45] * 6).types()
+
+
+def test_nor_is_the_start_of_a_sweep():
+    table = knocked(ANYHOW)
+    for track in table.river:
+        table.take(64, track, 0)
+    assert table.findings(swept=True) == []
+
+
+@pytest.mark.parametrize(
+    ("pushers", "found"), [((0, 2), [("wall-manners", 1, "review")]), ((0,), []), ((), [])]
+)
+def test_a_wall_is_unpushed_only_beside_two_that_were_pushed(pushers, found):
+    table = played()
+    for seat in (0, 2):
+        for right in range(-100, 100, 21):
+            stack = table.lay(None, seat, "back", right, 235)
+            if seat in pushers:
+                table.take(5, stack, seat)
+                table.lay(5, seat, "back", right, 214)
+    assert table.findings() == found
