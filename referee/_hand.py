@@ -63,7 +63,7 @@ def referee_hand(hand: Hand, rules: RuleBook, rulings: list[Ruling]) -> None:
     for finding in (
         *six_per_row(hand.events),
         *premature_draw(hand.events, table),
-        *button_press(hand.events, table.draws_left),
+        *button_press(hand.events, table),
     ):
         timed[id(finding.event)].append(finding)
     walk = _Walk(table, docket)

@@ -18,6 +18,7 @@ from referee._events import (
     RiverSeen,
     SetAside,
 )
+from referee._incident import DOUBTFUL
 from referee._player import InRiichi, Player, RiichiKan
 from referee._position import Position
 from referee._rulebook import Abort, RuleBook
@@ -214,7 +215,8 @@ class Table:
     def _draw(self, event: Draw) -> None:
         seat, player = event.actor, self._moved(event.actor, event)
         self.draws_left -= 1
-        self.wall_certainty = min(self.wall_certainty, event.confidence)
+        # Of a draw that is inferred from the turn, the time is far less sure than the fact.
+        self.wall_certainty = min(self.wall_certainty, max(event.confidence, DOUBTFUL))
         player.concealed.append(event.pai)
         if player.owed and seat != self.to_draw:
             player.owed -= 1

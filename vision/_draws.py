@@ -1,7 +1,7 @@
 """Picks, among all the times fingers went to a wall, the ones that were draws."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from models import Array
@@ -52,13 +52,26 @@ class Draws:
         self._contested = False  # Unless it was given to its player by their fingers alone.
 
     def from_live_end(self, seat: int, since: float, until: float, due: float) -> Draw:
-        """The draw that a seat must have made, legal from `due` on.
-
-        A take that would be legal is believed before one that would not.
-        """
+        """The draw that a seat must have made, legal from `due` on."""
         since = max(since, self._last_draw + _CARRYING_S)
         takes = self._between(since, until)
         live = [take for take in takes if self._at_live_end(take.place, take.when)]
+        for group, confidence in self._candidates(seat, takes, live, (since, due, until)):
+            if group:
+                take = group[-1]
+                self._contested = confidence < _SEEN and any(
+                    x.when.t > take.when.t + _CARRYING_S for x in live
+                )
+                self._live_end, self._last_draw, self._in_step = take.place, take.when.t, True
+                return self._use(take, seat, confidence)
+        self._in_step = False
+        return _assumed(seat, due, until)
+
+    def _candidates(
+        self, seat: int, takes: list[_Take], live: list[_Take], turn: tuple[float, float, float]
+    ) -> Iterator[tuple[list[_Take], float]]:
+        """In order of belief: a take that would be legal comes before one that would not."""
+        since, due, until = turn
         # The first draw, or a wall that was pushed: the live end has to be found again.
         elsewhere = [
             t for t in takes if t not in live and seat in t.seats and self._could_be_live(t)
@@ -76,43 +89,26 @@ class Draws:
         # A hand that passes over the wall on its way to the river changes it a little too.
         grasp = max((take.change for take in own if take.rested == {seat}), default=0)
         own = [take for take in own if seat in take.rested or 2 * take.change > grasp]
-        could_be_later = legal(live) or legal(touched) or legal(elsewhere)
-        # They discarded, so they drew: then, if nothing but the discarder's arm came there again.
-        again = [t for x in reaches[-1:] for t in x.again if t < until - _CARRYING_S]
-        no_later = len(again) < 2 and all(due - _CARRYING_S < t < due for t in again)
-        only_chance = [_as_take(reach) for reach in reaches[-1:] if no_later]
+        yield legal(own)[:1], _SEEN
+
+        only_chance, undisturbed = _only_chance(reaches, due, until)
         plain = [
             take
             for take in own
             if take.change >= _PLAINLY_MM2
-            or (not again and any(_together(take, x) for x in only_chance))
+            or (undisturbed and any(_together(take, x) for x in only_chance))
         ]
-        first = self._live_end is None
-        grasped = [
-            take for take in live if seat in take.rested and (self._in_step or take.seats == {seat})
-        ]
+        could_be_later = legal(live) or legal(touched) or legal(elsewhere)
+        yield plain * self._in_step, _UNCONFIRMED if could_be_later or self._contested else _SEEN
+        yield sorted(legal(live + touched), key=lambda take: take.when.t)[:1], _UNCONFIRMED
+        yield only_chance * self._in_step, _UNCONFIRMED
+        yield legal(elsewhere)[:1], _UNCONFIRMED
+        grasped = [x for x in live if seat in x.rested and (self._in_step or x.seats == {seat})]
+        yield grasped, _UNCONFIRMED
+
         alone = [take for take in elsewhere if take.seats == take.rested == {seat}]
-        for group, confidence in (
-            (legal(own)[:1], _SEEN),
-            (plain * self._in_step, _UNCONFIRMED if could_be_later or self._contested else _SEEN),
-            (sorted(legal(live) + legal(touched), key=lambda take: take.when.t)[:1], _UNCONFIRMED),
-            (only_chance * self._in_step, _UNCONFIRMED),
-            (legal(elsewhere)[:1], _UNCONFIRMED),
-            (grasped, _UNCONFIRMED),
-            (
-                [x for x in only_chance * first + alone if x.when.t > due - _UNANCHORED_S],
-                _UNCONFIRMED,
-            ),
-        ):
-            if group:
-                take = group[-1]
-                self._contested = confidence < _SEEN and any(
-                    x.when.t > take.when.t + _CARRYING_S for x in live
-                )
-                self._live_end, self._last_draw, self._in_step = take.place, take.when.t, True
-                return self._use(take, seat, confidence)
-        self._in_step = False
-        return _assumed(seat, due, until)
+        unanchored = only_chance * (self._live_end is None) + alone
+        yield [take for take in unanchored if take.when.t > due - _UNANCHORED_S], _UNCONFIRMED
 
     def _touched(self, seat: int, since: float, until: float) -> list[_Take]:
         return [
@@ -202,6 +198,16 @@ class Draws:
         return not by_indicator and (
             grasped or _has_company(take.place, self._backs_before(take.when))
         )
+
+
+def _only_chance(reaches: list[Reach], due: float, until: float) -> tuple[list[_Take], bool]:
+    """They discarded, so they drew: at their last reach, if only the discarder's arm came again.
+
+    The second result is whether nothing came there again at all.
+    """
+    again = [t for reach in reaches[-1:] for t in reach.again if t < until - _CARRYING_S]
+    no_later = len(again) < 2 and all(due - _CARRYING_S < t < due for t in again)
+    return [_as_take(reach) for reach in reaches[-1:] if no_later], not again
 
 
 def _as_take(reach: Reach) -> _Take:

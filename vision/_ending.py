@@ -1,11 +1,13 @@
 """How a hand ended, from the hands laid open and from what was left of the wall."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from referee import FLOWER, Draw, DrawnHand, Event, SetAside, When, kind_of
-from vision._claims import FAINT, Claim, Claimant, is_waiting
+from referee import FLOWER, Draw, DrawnHand, Event, HandShown, SetAside, When, kind_of
+from vision._claims import FAINT, LAYING_S, Claim, Claimant, is_waiting
 from vision._indicators import DeadWall
 from vision._openings import Opening
+from vision._reading import clearly_not
 from vision._rivers import RiverTile
 from vision._tracks import Track
 
@@ -15,6 +17,7 @@ _DEAD_WALL_TOPS = 8  # Seven stacks, one of which may have been split.
 _FEWEST_DISCARDS = 38  # In a hand that runs out.
 SHOWING_S = 3.0  # For everyone who is tenpai to lay their hand open.
 _SEEN_DRAWN = 0.8
+_NEARLY_NINE = 7  # Kinds of terminals and honours.
 
 
 @dataclass
@@ -65,6 +68,8 @@ def tell_ending(
     """Play went on after the `earlier` openings: an open riichi, or a false win that is let be."""
     if not play.discards:
         return [DrawnHand(when=opening.when, confidence=FAINT) for opening in final[:1]]
+    if len(final) == 1 and _nine_terminals(play, final[0]) and not play.claimant(final[0]).win():
+        return given_up(final[0], play.claimant(final[0]).when, play.now)
     events = [e for opening in earlier for e in _false_win(play.before(opening.seen), opening)]
     claimants = [play.claimant(opening) for opening in final]
     still_open = [play.claimant(o) for o in earlier if o.seat in play.in_riichi]
@@ -125,17 +130,38 @@ def given_up_at_once(final: list[Opening]) -> Opening | None:
     """The dealer's nine terminals, which end a hand before any discard."""
     return (
         final[0]
-        if len(final) == 1 and len(final[0].near) == 14 and _orphans(final[0]) >= 9
+        if len(final) == 1 and len(final[0].near) == 14 and _orphans(final[0]) >= _NEARLY_NINE
         else None
     )
 
 
+def given_up(opening: Opening, when: When, now: float) -> list[Event]:
+    """Nine terminals. The tiles are told only if they are all there, and clearly too few."""
+    view = opening.near
+    events: list[Event] = [DrawnHand(when=when, confidence=_SEEN_DRAWN)]
+    laid = len(view) == 14 and now > max(track.first_seen for track in view) + LAYING_S
+    if laid and clearly_not(view, lambda names: _count_orphans(names) >= 9):
+        tiles, reading = tuple(k.likeliest for k in view), min(k.reading for k in view)
+        events.append(
+            HandShown(
+                when=when, place=opening.place, actor=opening.seat, tiles=tiles, reading=reading
+            )
+        )
+    return events
+
+
+def _count_orphans(names: Sequence[str]) -> int:
+    return len({kind_of(name) for name in names if name[0] not in "2345678"})
+
+
 def _orphans(opening: Opening) -> int:
-    return len({kind_of(k.likeliest) for k in opening.near if k.likeliest[0] not in "2345678"})
+    return _count_orphans([track.likeliest for track in opening.near])
 
 
 def _nine_terminals(play: Play, opening: Opening) -> bool:
-    return _orphans(opening) >= 7 and all(tile.seat != opening.seat for tile in play.tiles)
+    return _orphans(opening) >= _NEARLY_NINE and all(
+        tile.seat != opening.seat for tile in play.tiles
+    )
 
 
 def _false_win(play: Play, opening: Opening) -> list[Event]:

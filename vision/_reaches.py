@@ -13,11 +13,11 @@ from vision._arms import Touch
 from vision._background import Background
 from vision._cells import cells_around
 from vision._plan import SEAT_AXES
+from vision._walls import RETREAT_S
 
 _WALLS_MM = (160, 268)  # From the middle. Further out, fingers are at a player's own tiles.
 _OVERREACH_MM = 12  # Fingertips go past the tile that they grasp.
 _RADIUS_MM = 10
-_RETREAT_S = 0.2
 _FOLLOW_S = 15.0
 
 
@@ -56,7 +56,7 @@ class Reaches:
             if covered(place):
                 self._held.append((touch, place))
             else:
-                when = When(max(t - _RETREAT_S, touch.end), touch.start, max(t, touch.end))
+                when = When(max(t - RETREAT_S, touch.end), touch.start, max(t, touch.end))
                 self._followed[len(self.made)] = False
                 self.made.append(Reach(touch.seat, place, when))
 

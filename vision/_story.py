@@ -14,7 +14,6 @@ from referee import (
     DOUBTFUL,
     UNREAD,
     Call,
-    DrawnHand,
     Event,
     HandEnd,
     HandShown,
@@ -25,7 +24,7 @@ from referee import (
 )
 from vision._claims import FAINT, LAYING_S
 from vision._draws import Draws
-from vision._ending import SHOWING_S, Play, given_up_at_once, tell_ending
+from vision._ending import SHOWING_S, Play, given_up, given_up_at_once, tell_ending
 from vision._fallen import exposures, find_heap
 from vision._indicators import DeadWall
 from vision._melds import Melds
@@ -99,7 +98,7 @@ def tell_hand(seen: Sightings) -> list[Event]:
     if not tiles and (opening := given_up_at_once(table.final)) and opening.seat in seen.seated:
         return [
             HandStart(when=When.at(seen.start), seats=seats, oya=opening.seat),
-            DrawnHand(when=opening.when, confidence=DOUBTFUL),
+            *given_up(opening, opening.when, seen.now),
         ]
     if not tiles or not _is_play(tiles, seats):
         return []

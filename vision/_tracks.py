@@ -44,6 +44,11 @@ class Sighting:
         return bool(abs(self.axis @ SEAT_AXES[seat][1]) > _STRAIGHT)
 
 
+def _winner(votes: Array) -> tuple[str, float]:
+    best = int(votes[:_NOT_A_TILE].argmax())
+    return CLASSES[best], float(votes[best] / (votes[:_NOT_A_TILE].sum() or 1))
+
+
 @dataclass(eq=False)
 class Track:
     arrival: Move | None  # None: it lay there before its place was ever seen.
@@ -53,6 +58,15 @@ class Track:
     last_seen: float = 0.0
     votes: Array = field(default_factory=lambda: np.zeros(len(CLASSES)))
     path: list[tuple[float, Sighting]] = field(default_factory=list)  # One entry a resting place.
+
+    def __post_init__(self) -> None:
+        self._tally = (self.votes, *_winner(self.votes))
+
+    def _tallied(self) -> tuple[Array, str, float]:
+        """The story asks for these hundreds of times between two looks."""
+        if self._tally[0] is not self.votes:
+            self.__post_init__()
+        return self._tally
 
     def add(self, t: float, sighting: Sighting) -> None:
         self.votes = self.votes + sighting.odds
@@ -80,7 +94,7 @@ class Track:
 
     @property
     def likeliest(self) -> str:
-        return CLASSES[int(self.votes[:_NOT_A_TILE].argmax())]
+        return self._tallied()[1]
 
     @property
     def name(self) -> str:
@@ -89,8 +103,7 @@ class Track:
     @property
     def share(self) -> float:
         """Of its votes as a tile, for its likeliest name."""
-        votes = self.votes[:_NOT_A_TILE]
-        return float(votes.max() / votes.sum())
+        return self._tallied()[2]
 
     def other_names(self, least: float) -> list[tuple[str, float]]:
         """The names besides the likeliest that have at least this share, and their shares."""

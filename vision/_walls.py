@@ -27,7 +27,7 @@ _FINGERS_MM = 75  # From the fingertips to a tile that they could be holding.
 _RESTED_MM = 45
 _GIVE_UP_S = 15.0
 _HOVERING_S = 4.0
-_RETREAT_S = 0.2  # From a tile leaving the wall to its place showing.
+RETREAT_S = 0.2  # From a tile leaving the wall to its place showing.
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ class Walls:
         change = int((np.abs(edges - watch.edges).max(axis=2)[_DISC] > _EDGE_CONTRAST).sum())
         seats = set(self._touches.first_near(watch.place, _FINGERS_MM, watch.clear_at))
         rested = {x.seat for x in self._touches.near(watch.place, _RESTED_MM, watch.clear_at)}
-        when = When(max(shown_at - _RETREAT_S, watch.clear_at), watch.clear_at, shown_at)
+        when = When(max(shown_at - RETREAT_S, watch.clear_at), watch.clear_at, shown_at)
         if change or rested:
             self.visits.append(WallVisit(watch.place, when, change, seats, rested))
         watch.edges, watch.covered, watch.shown_at, watch.clear_at = edges, False, None, shown_at

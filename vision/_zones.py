@@ -78,7 +78,7 @@ def _add_lone_indicators(zones: Zones) -> None:
 
 
 def _reach(place: Array) -> float:
-    return max(abs(float(place[0])), abs(float(place[1])))
+    return float(max(map(abs, place.tolist())))
 
 
 def _side_by_side(face: Track, back: Track) -> bool:

@@ -9,10 +9,14 @@ from referee._events import (
     Draw,
     Event,
     HandShown,
+    Riichi,
     RiverSeen,
     Signal,
 )
-from referee._incident import DOUBTFUL, Finding
+from referee._incident import DOUBTFUL, SURE, Finding
+from referee._rulebook import Abort
+from referee._table import Table
+from referee._tiles import WINDS
 
 _OPENS_WITHIN_S = 2.0  # Presses this close together are also one press.
 _TOUCH_SLACK_S = 0.3
@@ -20,22 +24,24 @@ _A_FRAME_S = 0.1
 # Ron is spoken, not seen. After this long with no play, the hand may well have ended by word.
 _STALE_S = 20.0
 _MISCOUNT = 3  # By a camera, of the draws in a hand; with no more left, it may have run out.
+_MOST_MISCOUNT = 8  # Where turns are known to have been missed.
 
 
-def button_press(events: list[Event], draws_in_wall: int) -> list[Finding]:
+def button_press(events: list[Event], table: Table) -> list[Finding]:
     """Every press after the first discard. `events` begin with the hand's start."""
     signals = [event for event in events if isinstance(event, Signal)]
     if not signals:
         return []
     touches = [event for event in events if isinstance(event, ConsoleTouch)]
     found = []
-    under_way, counted = False, True
+    under_way, counted, draws_in_wall, miscount = False, True, table.draws_left, _MISCOUNT
     last_move = shown_at = blind_until = handled_until = float("-inf")
     for event in events:
         t = event.when.t
         match event:
             case Discard() | RiverSeen():
                 under_way, last_move = True, t
+                miscount += isinstance(event, RiverSeen) and event.confidence < SURE
             case Draw() | Call():
                 last_move = t
                 draws_in_wall -= isinstance(event, Draw)
@@ -53,7 +59,9 @@ def button_press(events: list[Event], draws_in_wall: int) -> list[Finding]:
                 ]
                 fingers = _fingers(touches, event)
                 in_play = t - last_move <= _STALE_S and shown_at < last_move
-                fresh = 1 if in_play and not _may_be_four_winds(events, t) else DOUBTFUL
+                may_have_run_out = draws_in_wall <= min(miscount, _MOST_MISCOUNT) and not counted
+                may_be_over = may_have_run_out or _nearly_aborted(events, t, table)
+                fresh = 1 if in_play and not may_be_over else DOUBTFUL
                 found.append(
                     Finding(
                         "button-press",
@@ -67,10 +75,17 @@ def button_press(events: list[Event], draws_in_wall: int) -> list[Finding]:
     return found
 
 
-def _may_be_four_winds(events: list[Event], t: float) -> bool:
-    """The fourth may have been missed, or a draw seen after it that was none."""
-    tiles = [event.pai for event in events if isinstance(event, Discard) and event.when.t < t]
-    return any(tiles == [wind] * count for wind in "ESWN" for count in (3, 4))
+def _nearly_aborted(events: list[Event], t: float, table: Table) -> bool:
+    """Whether one sighting more, or one fewer, would make an abortive draw."""
+    before = [event for event in events if event.when.t < t]
+    tiles = [event.pai for event in before if isinstance(event, Discard)]
+    in_riichi = {event.actor for event in before if isinstance(event, Riichi)}
+    near: dict[Abort, bool] = {
+        "four-winds": any(tiles == [wind] * count for wind in WINDS for count in (3, 4)),
+        "four-riichi": len(table.seats) == 4 and len(in_riichi) >= 3,
+        "four-kans": sum(event.type.endswith("kan") for event in before) >= 3,
+    }
+    return any(near.get(abort) for abort in table.rules.play.abortive_draws)
 
 
 def _fingers(touches: list[ConsoleTouch], signal: Signal) -> list[ConsoleTouch]:

@@ -152,14 +152,13 @@ def manners_in_win(table: Table, win: Win) -> Iterator[Finding]:
 
 def false_nine_terminals(table: Table, draw: DrawnHand) -> Iterator[Finding]:
     """No other draw is declared by a player who holds a drawn tile."""
-    if table.holder is None or len(table.kans) >= 4:
+    if len(table.kans) >= 4:
         return
-    player = table.players[table.holder]
-    if player.drawn and player.is_known and len(ORPHANS & set(map(kind_of, player.concealed))) < 9:
-        yield Finding(
-            "false-nine-terminals",
-            "too-few",
-            table.holder,
-            draw,
-            min(draw.confidence, player.reading),
-        )
+    for seat, player in table.players.items():
+        holding = seat == table.holder and player.drawn and player.is_known
+        # A camera may miss the draw, but sees all fourteen.
+        tiles = player.concealed if holding else player.shown or ()
+        fourteen = holding or (len(tiles) == 14 and all_known(tiles) and not player.discards)
+        if fourteen and len(ORPHANS & set(map(kind_of, tiles))) < 9:
+            confidence = min(draw.confidence, player.reading)
+            yield Finding("false-nine-terminals", "too-few", seat, draw, confidence)

@@ -9,8 +9,8 @@ from benchmarks._glimpses import Glimpses, Slips
 from benchmarks._records import tenhou_files
 from benchmarks._unfilmed import false_alarms
 from benchmarks._videos import VideoScore
-from models.simulator import rehearse
-from referee import HandStart, judge, load_rule_book
+from models.simulator import HandScript, Move, Script, rehearse
+from referee import KINDS, HandStart, judge, load_rule_book
 from vision._story import tell_hand
 
 
@@ -56,3 +56,24 @@ def test_missed_misread_and_invented_tiles_accuse_no_one_for_sure(records):
     counts, mistakes = false_alarms(records, 2000, Slips(0.005, 0.005, 0.003, 0.05, 0.1), 500)
     assert counts["sure"] == 0, mistakes
     assert counts["review"] <= 2, mistakes
+
+
+@pytest.mark.parametrize(
+    ("turns", "last", "rule"),
+    [
+        (66, {"type": "dahai", "pai": "E", "riichi": True}, None),
+        (67, {"type": "dahai", "pai": "E", "riichi": True}, "riichi-without-draw"),
+        (69, {"type": "ankan", "consumed": ["E"] * 4}, None),
+        (70, {"type": "ankan", "consumed": ["E"] * 4}, "last-tile-kan"),
+    ],
+)
+def test_the_wall_is_counted_though_some_draws_go_unseen(turns, last, rule):
+    moves = []
+    for turn in range(turns):
+        moves += [Move(type="tsumo", actor=turn % 4)] * (turn > 0)
+        moves += [Move(type="dahai", actor=turn % 4, pai=KINDS[turn % 27])]
+    moves[-1] = Move(actor=moves[-1].actor, **last)
+    performance = rehearse(Script(hands=[HandScript(dealer=0, moves=moves)]), 1)
+    glimpses = Glimpses(performance, 1, Slips(draw_missed=0.1))
+    incidents = judge(tell_hand(glimpses.at(glimpses.end)), load_rule_book("tenhou")).incidents
+    assert [(i.rule, i.certainty) for i in incidents] == [(rule, "review")] * bool(rule)

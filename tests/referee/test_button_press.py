@@ -1,6 +1,6 @@
 import pytest
 
-from referee import ConsoleTouch, DrawnHand, HandStart, Signal, Win
+from referee import ConsoleTouch, DrawnHand, HandStart, RiverSeen, Signal, Win
 from tests.referee.story import Story
 
 
@@ -86,10 +86,24 @@ def test_the_next_hand_is_judged_afresh():
 
 @pytest.mark.parametrize(("third", "certainty"), [("S", "review"), ("W", "sure")])
 def test_a_press_one_discard_short_of_four_winds_is_in_doubt(third, certainty):
-    story = Story().discards(0, "S").turn(1, "S").turn(2, third).draws(3).presses(3)
+    story = Story("tenhou").discards(0, "S").turn(1, "S").turn(2, third).draws(3).presses(3)
     assert [incident.certainty for incident in story.judgement.incidents] == [certainty]
 
 
 def test_a_draw_seen_after_four_winds_makes_no_sure_foul_of_the_press():
     story = Story("tenhou").discards(0, "S").turn(1, "S").turn(2, "S").turn(3, "S").draws(0)
     assert [incident.certainty for incident in story.presses(3).judgement.incidents] == ["review"]
+
+
+@pytest.mark.parametrize(("rules", "certainty"), [("tenhou", "review"), ("yonma", "sure")])
+def test_after_three_riichi_a_fourth_may_have_been_missed_where_it_would_abort(rules, certainty):
+    story = Story(rules).riichi(0).riichi(1).riichi(2).turn(3).presses(3)
+    assert [incident.certainty for incident in story.judgement.incidents] == [certainty]
+
+
+@pytest.mark.parametrize(("missed", "certainty"), [(0, "sure"), (2, "review")])
+def test_each_turn_known_to_be_missed_brings_the_end_of_the_wall_nearer(missed, certainty):
+    story = Story().discards(0).draws(1, confidence=0.5).discards(1).turns(64)
+    for seat in range(missed):
+        story.add(RiverSeen, actor=seat, rows=(6, 6), confidence=0.6)
+    assert [incident.certainty for incident in story.presses(3).judgement.incidents] == [certainty]

@@ -118,7 +118,7 @@ def test_a_riichi_shown_noten_is_for_review():
     assert table.findings() == [("noten-riichi", 2, "review")]
 
 
-@pytest.mark.parametrize(("ninth", "results"), [("9p", [("abort", 1)]), ("8p", [])])
+@pytest.mark.parametrize(("ninth", "results"), [("9p", [("abort", 1)]), ("8p", [("chombo", 1)])])
 def test_the_dealers_nine_terminals_end_a_hand_that_has_no_discard(ninth, results):
     table = Table()
     table.show(3, 1, ["1m", "4m", "9m", "1p", "5p", "5p", ninth, "2s", "8s", *"WNPFC"])

@@ -155,3 +155,15 @@ def test_a_wall_is_unpushed_only_beside_two_that_were_pushed(pushers, found):
                 table.take(5, stack, seat)
                 table.lay(5, seat, "back", right, 214)
     assert table.findings() == found
+
+
+@pytest.mark.parametrize("turns", [0, 2])
+@pytest.mark.parametrize(
+    ("last", "found"), [("5s", ["false-nine-terminals"]), ("C", []), ("5s/C", [])]
+)
+def test_eight_terminals_shown_as_nine_are_for_review_if_clearly_read(turns, last, found):
+    table = played(turns)
+    names = ["1m", "3m", "4m", "9m", "1p", "6p", "9p", "1s", "2s", "9s", "E", "S", "S", last]
+    table.show(10, turns, names)
+    assert [rule for rule, *_ in table.findings()] == found
+    assert "ryukyoku" in table.types()
