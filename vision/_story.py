@@ -13,7 +13,6 @@ from itertools import chain, pairwise
 from referee import (
     DOUBTFUL,
     UNREAD,
-    Call,
     Event,
     HandEnd,
     HandShown,
@@ -27,21 +26,20 @@ from vision._draws import Draws
 from vision._ending import SHOWING_S, Play, given_up, given_up_at_once, tell_ending
 from vision._fallen import exposures, find_heap
 from vision._indicators import DeadWall
-from vision._melds import Melds
 from vision._mending import dated, mended, undated
 from vision._miscounts import miscounts
 from vision._openings import Opening
-from vision._order import in_order_of_play, seat_after, without_strays
+from vision._order import seat_after
 from vision._reaches import Reach
 from vision._riichi import riichi_events, stake
-from vision._rivers import SETTLE_S, RiverTile, assign_owners, river_events
+from vision._rivers import SETTLE_S, RiverTile, river_events
 from vision._standing import Count
 from vision._sticks import Stick
-from vision._sweep import end_of_rivers, orderly_after
+from vision._sweep import end_of_rivers
+from vision._tabletop import Tabletop
 from vision._tracks import Track
 from vision._turns import Turns
 from vision._unpushed import unpushed
-from vision._unseen import called_unseen
 from vision._walls import WallVisit
 from vision._zones import Zones, sort_into_zones
 
@@ -49,7 +47,6 @@ _LEAST_CONFIDENCE = 0.5
 _BLANK = "P"
 _OPEN_RIICHI_S = 6.0
 _PRESSING_S = 1.0  # No discard comes so shortly before the sweep.
-_PAUSE_S = 4.0
 _WAITS_S = (SETTLE_S, LAYING_S, SETTLE_S + SHOWING_S)
 
 
@@ -78,22 +75,16 @@ def tell_hand(seen: Sightings) -> list[Event]:
     """The hand's events in time order; none if nothing was played."""
     tracks = [track for track in seen.tracks if _is_tile(track)]
     heap = find_heap(tracks, seen.now)
-    zones = sort_into_zones([k for k in tracks if not (heap and k in heap.tracks)])
-    river_tracks = mended(zones.river, in_river=True)
-    zones.river = [undated(track, river_tracks) for track in river_tracks]
-    zones.aside = {
-        seat: [dated(track, seen.start) for track in mended(tracks, in_river=False)]
-        for seat, tracks in zones.aside.items()
-    }
+    zones = _zones([k for k in tracks if not (heap and k in heap.tracks)], seen.start)
     end = end_of_rivers(zones.river, seen.swept)
-    table = _Table(zones, seen, end - _PRESSING_S, end)
+    table = Tabletop(zones, seen.seated, seen.now, end - _PRESSING_S, end)
     # What comes to the middle after a hand is laid open is ura indicators, or the sweep.
     last_open = table.final[0].seen if table.final else math.inf
     if any(
         tile.came > last_open or (tile.is_called and tile.track.went > last_open)
         for tile in table.tiles
     ):
-        table = _Table(zones, seen, last_open, end)
+        table = Tabletop(zones, seen.seated, seen.now, last_open, end)
     seats, tiles = table.seats, table.tiles
     if not tiles and (opening := given_up_at_once(table.final)) and opening.seat in seen.seated:
         return [
@@ -112,10 +103,7 @@ def tell_hand(seen: Sightings) -> list[Event]:
         turns.end_with(tile, table.calls.get(tile))
     turns.finish(min([end, *(opening.when.t for opening in table.final)]), seen.now)
 
-    kans = [event.when.t for event in turns.events if event.type.endswith("kan")]
-    faces = [k for k in (*zones.wall, *zones.river, *chain(*zones.aside.values())) if not k.is_back]
-    faces = [k for k in faces if not any(k in opening.row for opening in table.final)]
-    dead = DeadWall(zones.wall, faces, kans, max(start, tiles[-1].came), end)
+    dead = _dead_wall(zones, table, turns.events, max(start, tiles[-1].came), end)
     play = Play(seats, tiles, turns.events, zones.wall, seen.now, seen.swept)
     ending = tell_ending(play, table.final, table.earlier, dead)
     won = [event.when.t for event in ending if isinstance(event, Win)]
@@ -148,42 +136,25 @@ def tell_hand(seen: Sightings) -> list[Event]:
     return sorted(events, key=lambda event: event.when.t)
 
 
-class _Table:
-    """The discards up to `until`, their calls, and the hands laid open up to `end`."""
-
-    def __init__(self, zones: Zones, seen: Sightings, until: float, end: float) -> None:
-        river = [track for track in zones.river if track.came < until]
-        self.seats = _seats(tiles := assign_owners(river), seen.seated)
-        tiles = in_order_of_play(
-            tiles if len(self.seats) == 4 else assign_owners(river, self.seats)
-        )
-        for _ in range(2):  # Again if a meld shows that a discard was missed.
-            self.melds = Melds(zones.aside, self.seats, end)
-            played = _played(tiles, self.seats, seen.now)
-            self.tiles, self.calls = _discards_and_calls(played, self.melds, until)
-            unseen = called_unseen(self.melds.unclaimed(), tiles, self.calls, self.seats)
-            if not unseen:
-                break
-            tiles = sorted([*tiles, *unseen], key=lambda tile: tile.came)
-        self.final: list[Opening] = []
-        self.earlier: list[Opening] = []  # Those that play went on after.
-        for opening in self.melds.openings():
-            needed = 2 if len(opening.row) > 4 else 1
-            went_on = orderly_after(zones.river, opening.seen) >= needed
-            if went_on and len(opening.row) > 4:
-                self.earlier.append(opening)
-            elif not went_on and all(other.seat != opening.seat for other in self.final):
-                self.final.append(opening)
-            else:
-                continue
-            self.melds.explain(opening)
+def _zones(tracks: list[Track], start: float) -> Zones:
+    """With the pieces of each tile's track joined."""
+    zones = sort_into_zones(tracks)
+    river = mended(zones.river, in_river=True)
+    zones.river = [undated(track, river) for track in river]
+    zones.aside = {
+        seat: [dated(track, start) for track in mended(aside, in_river=False)]
+        for seat, aside in zones.aside.items()
+    }
+    return zones
 
 
-def _played(tiles: list[RiverTile], seats: tuple[int, ...], now: float) -> list[RiverTile]:
-    tiles = without_strays(tiles, seats)
-    if len(tiles) > 1 and now < tiles[-1].settled and tiles[-1].came > tiles[-2].came + _PAUSE_S:
-        tiles.pop()  # After such a pause, it may be the first of a sweep.
-    return tiles
+def _dead_wall(
+    zones: Zones, table: Tabletop, turns: list[Event], last_discard: float, end: float
+) -> DeadWall:
+    kans = [event.when.t for event in turns if event.type.endswith("kan")]
+    faces = [k for k in (*zones.wall, *zones.river, *chain(*zones.aside.values())) if not k.is_back]
+    faces = [k for k in faces if not any(k in opening.row for opening in table.final)]
+    return DeadWall(zones.wall, faces, kans, last_discard, end)
 
 
 def _is_tile(track: Track) -> bool:
@@ -209,7 +180,7 @@ def _if_open(event: Event, openings: list[Opening]) -> Event:
     return replace(event, open=True) if is_open and isinstance(event, Riichi) else event
 
 
-def _half_seen(table: _Table, last_move: float) -> list[Event]:
+def _half_seen(table: Tabletop, last_move: float) -> list[Event]:
     """A tile or two where a hand stood may be all that was seen of a hand laid open."""
     return [
         HandShown(
@@ -227,31 +198,3 @@ def _walls_up(wall: list[Track], first_discard: float, earliest: float) -> float
     """When the walls that the hand is played from were put in place."""
     came = sorted(track.came for track in wall if track.came < first_discard < track.went)
     return max(earliest, came[len(came) // 4]) if came else earliest
-
-
-def _seats(tiles: list[RiverTile], seated: set[int]) -> tuple[int, ...]:
-    counts = [sum(tile.seat == seat for tile in tiles) for seat in range(4)]
-    # After two go-rounds the rivers know better than the look of the hands does.
-    least = 1 + max(counts) // 6  # A tile or two on the empty side belong to a neighbour.
-    seats = {s for s in range(4) if counts[s] >= least} | (seated if max(counts) < 3 else set())
-    return tuple(sorted(seats)) if len(seats) >= 3 else (0, 1, 2, 3)
-
-
-def _discards_and_calls(
-    tiles: list[RiverTile], melds: Melds, end: float
-) -> tuple[list[RiverTile], dict[RiverTile, Call]]:
-    """Leave out the tiles that soon went again though nobody called them."""
-    kept: list[RiverTile] = []
-    calls = {}
-    for tile in reversed(tiles):
-        track = tile.track
-        following = kept[0] if kept else None
-        leaves_early = track.went < end
-        if track.arrival and leaves_early and (call := melds.call_on(tile, following)):
-            calls[tile], tile.called_at, tile.called_by = call, call.when.t, call.actor
-        elif tile.unseen or (
-            leaves_early and track.went < track.first_seen + (4 if following else 0.6)
-        ):
-            continue
-        kept.insert(0, tile)
-    return kept, calls

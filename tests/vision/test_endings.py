@@ -124,7 +124,9 @@ def test_the_dealers_nine_terminals_end_a_hand_that_has_no_discard(ninth, result
     table.show(3, 1, ["1m", "4m", "9m", "1p", "5p", "5p", ninth, "2s", "8s", *"WNPFC"])
     hands = table.judged(press(6)).hands
     assert [(hand.result.kind, hand.start.oya) for hand in hands] == results
-    assert table.findings(press(6)) == []
+    assert [rule for rule, *_ in table.findings(press(6))] == ["false-nine-terminals"] * (
+        ninth == "8p"
+    )
 
 
 def test_two_winners_in_riichi_share_the_ura_indicators():

@@ -1,0 +1,80 @@
+"""Sorts a hand's tracks into discards in the order of play, their calls, and hands laid open."""
+
+from referee import Call
+from vision._melds import Melds
+from vision._openings import Opening
+from vision._order import in_order_of_play, without_strays
+from vision._rivers import RiverTile, assign_owners
+from vision._sweep import orderly_after
+from vision._unseen import called_unseen
+from vision._zones import Zones
+
+_PAUSE_S = 4.0
+
+
+class Tabletop:
+    """The discards up to `until`, their calls, and the hands laid open up to `end`."""
+
+    def __init__(
+        self, zones: Zones, seated: set[int], now: float, until: float, end: float
+    ) -> None:
+        river = [track for track in zones.river if track.came < until]
+        self.seats = _seats(tiles := assign_owners(river), seated)
+        tiles = in_order_of_play(
+            tiles if len(self.seats) == 4 else assign_owners(river, self.seats)
+        )
+        for _ in range(2):  # Again if a meld shows that a discard was missed.
+            self.melds = Melds(zones.aside, self.seats, end)
+            played = _played(tiles, self.seats, now)
+            self.tiles, self.calls = _discards_and_calls(played, self.melds, until)
+            unseen = called_unseen(self.melds.unclaimed(), tiles, self.calls, self.seats)
+            if not unseen:
+                break
+            tiles = sorted([*tiles, *unseen], key=lambda tile: tile.came)
+        self.final: list[Opening] = []
+        self.earlier: list[Opening] = []  # Those that play went on after.
+        for opening in self.melds.openings():
+            needed = 2 if len(opening.row) > 4 else 1
+            went_on = orderly_after(zones.river, opening.seen) >= needed
+            if went_on and len(opening.row) > 4:
+                self.earlier.append(opening)
+            elif not went_on and all(other.seat != opening.seat for other in self.final):
+                self.final.append(opening)
+            else:
+                continue
+            self.melds.explain(opening)
+
+
+def _played(tiles: list[RiverTile], seats: tuple[int, ...], now: float) -> list[RiverTile]:
+    tiles = without_strays(tiles, seats)
+    if len(tiles) > 1 and now < tiles[-1].settled and tiles[-1].came > tiles[-2].came + _PAUSE_S:
+        tiles.pop()  # After such a pause, it may be the first of a sweep.
+    return tiles
+
+
+def _seats(tiles: list[RiverTile], seated: set[int]) -> tuple[int, ...]:
+    counts = [sum(tile.seat == seat for tile in tiles) for seat in range(4)]
+    # After two go-rounds the rivers know better than the look of the hands does.
+    least = 1 + max(counts) // 6  # A tile or two on the empty side belong to a neighbour.
+    seats = {s for s in range(4) if counts[s] >= least} | (seated if max(counts) < 3 else set())
+    return tuple(sorted(seats)) if len(seats) >= 3 else (0, 1, 2, 3)
+
+
+def _discards_and_calls(
+    tiles: list[RiverTile], melds: Melds, end: float
+) -> tuple[list[RiverTile], dict[RiverTile, Call]]:
+    """Leave out the tiles that soon went again though nobody called them."""
+    kept: list[RiverTile] = []
+    calls = {}
+    for tile in reversed(tiles):
+        track = tile.track
+        following = kept[0] if kept else None
+        leaves_early = track.went < end
+        if track.arrival and leaves_early and (call := melds.call_on(tile, following)):
+            calls[tile], tile.called_at, tile.called_by = call, call.when.t, call.actor
+        elif tile.unseen or (
+            leaves_early and track.went < track.first_seen + (4 if following else 0.6)
+        ):
+            continue
+        kept.insert(0, tile)
+    return kept, calls
