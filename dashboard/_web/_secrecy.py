@@ -7,7 +7,7 @@ from dashboard._archive._types import StoredHand
 _TILELESS = {
     *("index", "t", "type", "between", "confidence", "place", "doubtful", "actor", "target"),
     *("seats", "oya", "bakaze", "kyoku", "honba", "kyotaku", "scores"),
-    *("tsumogiri", "row", "column", "rows", "open", "rule", "cause", "only_said"),
+    *("tsumogiri", "row", "column", "rows", "size", "open", "rule", "cause", "only_said"),
 }
 # By event, the tiles that lie face up for the whole table.
 FACE_UP = {
@@ -15,6 +15,7 @@ FACE_UP = {
     "dora": ("dora_marker",),
     "dahai": ("pai",),
     "nukidora": ("pai",),
+    "exposed": ("pai",),
     "ankan": ("consumed",),
     **dict.fromkeys(("chi", "pon", "daiminkan", "kakan"), ("pai", "consumed")),
 }

@@ -22,7 +22,7 @@ from referee._events import (
     StaffEntry,
     Win,
 )
-from referee._records._record import Record, RecordError, first_problem
+from referee._records._record import Record, RecordError, first_fault
 from referee._settings import unknown
 from referee._tiles import NAMES, UNREAD, WINDS
 
@@ -107,7 +107,7 @@ def read_mjai(text: str) -> Record:
                 line if line.type in ("tsumo", "dahai") else _RareLine.model_validate_json(row)
             )
         except ValidationError as error:
-            raise RecordError(f"line {number}: {first_problem(error)}") from error
+            raise RecordError(f"line {number}: {first_fault(error)}") from error
         except RecordError as error:
             raise RecordError(f"line {number}: {error}") from error
     return reader.record

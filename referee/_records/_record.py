@@ -17,7 +17,7 @@ class RecordError(ValueError):
     """A game record cannot be read; the message says why."""
 
 
-def first_problem(error: ValidationError) -> str:
+def first_fault(error: ValidationError) -> str:
     first = error.errors(include_input=False)[0]
     where = ".".join(str(part) for part in first["loc"][:6])
     message = first["msg"].removeprefix("Value error, ")

@@ -22,7 +22,7 @@ from referee._events import (
     SetAside,
     Win,
 )
-from referee._records._record import Record, RecordError, first_problem
+from referee._records._record import Record, RecordError, first_fault
 from referee._tiles import KINDS, RED_FIVES
 
 TILE_OF = {10 * (i // 9 + 1) + i % 9 + 1: kind for i, kind in enumerate(KINDS)}
@@ -53,7 +53,7 @@ def read_tenhou6(text: str) -> Record:
     try:
         file = _File.model_validate_json(text)
     except ValidationError as error:
-        raise RecordError(first_problem(error)) from error
+        raise RecordError(first_fault(error)) from error
     record = Record()
     label = str(file.rule.get("disp", ""))
     record.add(GameStart, winds=1 if "東" in label or "East" in label else 2)
