@@ -24,6 +24,10 @@ _RESEND_S = 2.0
 _MOST_BYTES = 50_000_000
 
 
+class TooSoon(Exception):
+    """A message is not acknowledged, so that it comes again."""
+
+
 class Broker:
     """One end of the exchange. `towards` is "up" on a box and "down" on the dashboard's PC.
 
@@ -135,6 +139,8 @@ class Broker:
             if channel == "kept":
                 topic = f"tenkame/boxes/{box}/{self._sends}/stored"
                 client.publish(topic, _receipt(payload), qos=1)
+        except TooSoon:
+            pass
         except Exception:  # It would end the client's thread. The message will be sent again.
             _log.exception("a message of box %r could not be stored", box)
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from dashboard import ALERTS_FOR_S, Archive, WantedClip
 from tenkame._service._board import Board
-from tenkame._service._broker import Broker
+from tenkame._service._broker import Broker, TooSoon
 from tenkame._service._chores import Chore
 from tenkame._service._clips import is_recorded
 from tenkame._service._config import Config, checked_id
@@ -31,6 +31,7 @@ LAMP_TOPIC = "tenkame/lamp"
 _OFFLINE = json.dumps({"online": False, "alerts": 0, "blind": 0})
 _ASK_AGAIN_S, _REPEAT_LAMP_S = 15.0, 10.0
 _MOST_TABLES = 1000
+_STATUS_WITHIN_S = 3.0
 _SAME_DATE_S = 10.0  # Less may only be the message's delay.
 
 
@@ -54,6 +55,7 @@ class Hub:
         # How far each box's date is behind ours. With no internet nothing sets it, and an incident
         # that seems an hour old raises no alert.
         self._behind: dict[str, float] = {}
+        self._first_heard: dict[str, float] = {}
         self._asked_at: dict[int, float] = {}
         self._hurried: set[int] = set()
         self._lamp, self._lamp_at = "", -math.inf
@@ -112,13 +114,20 @@ class Hub:
             case Picture():
                 self._board.show(message)
             case Play():
-                message.date += self._behind.get(box, 0)
+                message.date += self._date_behind(box)
                 store(self._archive, message)
             case Sight():
-                message.at += self._behind.get(box, 0)
+                message.at += self._date_behind(box)
                 store(self._archive, message)
             case Clip():
                 self._take(message)
+
+    def _date_behind(self, box: str) -> float:
+        """A backlog waits for the status that tells, but a box with no tables left sends none."""
+        first_heard = self._first_heard.setdefault(box, time.monotonic())
+        if box not in self._behind and time.monotonic() < first_heard + _STATUS_WITHIN_S:
+            raise TooSoon
+        return self._behind.get(box, 0)
 
     def _take(self, clip: Clip) -> None:
         asked = clip.wanted

@@ -1,9 +1,11 @@
 import time
+from unittest.mock import Mock
 
 import pytest
 
 from dashboard import Archive
 from referee import rule_book_text, store_events
+from tenkame._service import _hub
 from tenkame._service._board import Board
 from tenkame._service._config import Config
 from tenkame._service._folder import DataFolder
@@ -27,15 +29,47 @@ def hub(tmp_path, archive):
     return Hub(lambda: config, DataFolder(tmp_path), archive, Board())
 
 
-def test_a_box_whose_date_is_wrong_still_raises_its_alerts(hub, archive):
-    log, wrong = pressed_by(2).log, time.time() - 9 * 3600
+def acknowledges(hub, message):
+    client, heard = Mock(), Mock(topic="tenkame/boxes/upstairs/up/kept")
+    heard.payload = message.model_dump_json().encode()
+    hub.broker._heard(client, None, heard)
+    return client.publish.called
+
+
+def chombo(date):
+    """A hand whose last move is at this date, and the time of that on its table's clock."""
+    log = pressed_by(2).log
     now = log[-1].when.t
-    hub._hear("upstairs", Status(table="1", t=now, date=wrong))
     hand = {"events": store_events(log), "rules": ("yonma", rule_book_text("yonma"))}
-    hub._hear(
-        "upstairs", Play(table="1", key="a", revision=1, finished=False, date=wrong - now, **hand)
-    )
+    return Play(table="1", key="a", revision=1, finished=False, date=date - now, **hand), now
+
+
+def test_a_box_whose_date_is_wrong_raises_its_alerts_even_if_they_come_before_its_status(
+    hub, archive
+):
+    play, now = chombo(wrong := time.time() - 9 * 3600)
+    assert not acknowledges(hub, play)
+    hub._hear("upstairs", Status(table="1", t=now, date=wrong))
+    assert acknowledges(hub, play)
     assert [a.id for a in archive.tallies.alerts(time.time() - 60)] == [incidents(archive)[0].id]
+
+
+def test_a_box_that_sends_no_status_is_not_kept_waiting(hub, archive, monkeypatch):
+    monkeypatch.setattr(_hub, "_STATUS_WITHIN_S", 0.2)
+    until(lambda: acknowledges(hub, chombo(time.time())[0]), 5)
+    assert len(incidents(archive)) == 1
+
+
+def test_a_box_is_asked_again_at_once_for_a_clip_that_someone_opens(hub, archive):
+    play, now = chombo(time.time())
+    hub._hear("upstairs", Status(table="1", t=now + 10))
+    hub._hear("upstairs", play)
+    hub.broker.send = send = Mock()
+    for opened in (False, False, True, True):
+        if opened:
+            hub.hurry(incidents(archive)[0].id)
+        hub._ask_for_clips()
+    assert [call.args[1].hurry for call in send.call_args_list] == [False, True]
 
 
 def test_a_broker_that_is_not_there_is_named_in_the_log(hub, caplog):
