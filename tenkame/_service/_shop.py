@@ -1,9 +1,11 @@
 """The running service, as the dashboard asks for it."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
+from threading import Lock
 from typing import Any
 from uuid import uuid4
 
@@ -53,6 +55,7 @@ class LiveShop:
     def __init__(self, service: Service) -> None:
         self._service, self._data = service, service.data
         self._videos = HandVideos(service.data, service.archive)
+        self._learning = Lock()
 
     def _own(self, table: str) -> TableConfig:
         if table not in self._service.config.tables:
@@ -195,12 +198,21 @@ class LiveShop:
         if image is None:
             raise ShopError("not a picture, or cut off (JPEG, PNG and WebP are read)")
         weights = f"{TILES_FOLDER}/{table}-{uuid4().hex[:8]}"  # A new name restarts the worker.
-        with _refusals():
+        with _refusals(), self._learning:
             (self._data.path / TILES_FOLDER).mkdir(exist_ok=True)
             learn_tiles(image, self._data.path / weights, layout)
             self._service.change_config(
                 lambda config: config["tables"][table].update(weights=weights)
             )
+            self._delete_unused_tiles(table)
+
+    def _delete_unused_tiles(self, table: str) -> None:
+        """Only folders that `learn_tiles` made for this table. Another table may have taken one."""
+        tables = self._service.config.tables.values()
+        used = {(self._data.path / own.weights).resolve() for own in tables if own.weights}
+        for folder in (self._data.path / TILES_FOLDER).glob(f"{table}-{'[0-9a-f]' * 8}"):
+            if folder.resolve() not in used:
+                shutil.rmtree(folder, ignore_errors=True)
 
     def metrics(self) -> bytes:
         return metrics(self._service)

@@ -11,6 +11,10 @@ from models.simulator._artwork import own_face
 from tenkame._cli import app
 from tenkame._inputs import tile_reader
 from tenkame._learning import LAYOUTS, learn_tiles
+from tenkame._service._config import create_config, edit_config
+from tenkame._service._folder import DataFolder
+from tenkame._service._running import Service
+from tenkame._service._shop import LiveShop
 
 STRANGE = ("1s", "flower", "Pw")
 FELT = (70, 120, 30)
@@ -125,6 +129,25 @@ def test_a_folder_that_cannot_be_trusted_is_refused(learnt, tmp_path, change, ca
         (tmp_path / "tiles.npz").write_bytes((learnt[0] / "tiles.npz").read_bytes()[:5000])
     with pytest.raises(InputError, match=cause):
         tile_reader(tmp_path)
+
+
+def test_learning_again_deletes_the_tables_old_folders_but_none_in_use_or_made_by_hand(tmp_path):
+    data, photo = DataFolder(tmp_path), cv2.imencode(".png", laid_with("sanma"))[1].tobytes()
+    for name in ("1-0000000a", "1-0000000b", "1-by-hand", "2-0000000c"):
+        (tmp_path / "tiles" / name).mkdir(parents=True)
+    tables = {
+        table: {"camera": "a.mp4", "watching": False, "weights": f"tiles/1-0000000{letter}"}
+        for table, letter in ("1a", "2b")
+    }
+    create_config(tmp_path)
+    config = edit_config(tmp_path, lambda new: new.update(tables=tables), data.rules_of_tables)
+    with data.open_archive() as archive:
+        service = Service(data, config, archive)
+        LiveShop(service).learn_tiles("1", photo, "sanma")
+    assert {f"tiles/{folder.name}" for folder in (tmp_path / "tiles").iterdir()} == {
+        service.config.tables["1"].weights,
+        *("tiles/1-0000000b", "tiles/1-by-hand", "tiles/2-0000000c"),
+    }
 
 
 def test_the_layout_is_printed():
