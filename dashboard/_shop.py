@@ -32,7 +32,7 @@ class TableStatus(BaseModel):
     box: str | None  # The other PC that watches it.
     state: Literal["watching", "blind", "off"]
     cause: BlindCause | None = None
-    problem: str | None = None  # The camera's trouble in its own words, in English.
+    problem: str | None = None  # The camera's or the worker's trouble, in English.
     link: Literal["none", "connected", "lost"] = "none"
     recording: bool = False
     t: float  # Now, on the table's clock.

@@ -16,6 +16,7 @@ from hardware._frame import Frame
 from hardware._segments import TICK, Recorder, can_copy, timed_packets
 from hardware._sources import Source, kind_of_source, open_source
 from hardware._stamps import Stamps
+from hardware._video import decode_lightly
 
 _QUEUED_PACKETS = 200
 # From this far behind, frames are dropped until they are fresh again. Stopping any sooner would
@@ -31,6 +32,7 @@ class _Packet:
     data: av.Packet  # type: ignore[type-arg]
     decoder: VideoCodecContext
     copied: bool
+    came: float
 
 
 class Camera:
@@ -81,7 +83,9 @@ class Camera:
             if self._recorder and not packet.copied:
                 self._recorder.encode(picture, frame)
             lag = self._now() - t - self._source.latency
-            self.behind = lag > (_FRESH_S if self.behind else _STALE_S)
+            # A camera that resumes lets go of its last frames late, through no fault of this PC.
+            waited = self._now() - packet.came > _FRESH_S
+            self.behind = lag > _FRESH_S if self.behind else lag > _STALE_S and waited
             self.behind &= not self._queue.empty()
             if self.behind:
                 self.dropped += 1
@@ -114,7 +118,7 @@ class Camera:
         if not container.streams.video or container.streams.video[0].codec_context is None:
             raise OSError(None, "it sends no picture that can be decoded")
         stream = container.streams.video[0]
-        stream.codec_context.thread_count = 1  # Threads add delay, and tables are many.
+        decode_lightly(stream.codec_context)
         copied = can_copy(container, is_file)
         whole = False  # After a lost packet nothing decodes until the next key frame.
         for packet, t in (self._paced if is_file else self._stamped)(container):
@@ -128,7 +132,9 @@ class Camera:
                 self._recorder.copy(packet, t, stream)
             with suppress(Full):
                 if whole:
-                    self._queue.put_nowait(_Packet(packet, stream.codec_context, copied))
+                    self._queue.put_nowait(
+                        _Packet(packet, stream.codec_context, copied, self._now())
+                    )
                     continue
             whole = False
             self.dropped += 1

@@ -15,6 +15,7 @@ from av.video.reformatter import VideoReformatter
 
 from hardware._frame import Frame
 from hardware._segments import LEAD_S, TICK
+from hardware._video import decode_lightly
 
 _REORDER_S = 0.7
 _SEGMENT = re.compile(r"[0-9]{14}\.ts")
@@ -78,7 +79,7 @@ class Footage:
     def _pictures(self, start: float, end: float) -> Iterator[av.VideoFrame]:
         # One decoder for all segments, since frames at a segment's start can refer to the last.
         decoder = av.CodecContext.create("h264", "r")
-        decoder.thread_count = 1
+        decode_lightly(decoder)
         for _, packet, t in self._packets(start, end):
             packet.pts, packet.dts = round(t / TICK), None
             decoder.skip_frame = "NONREF" if t < start - 1e-3 else "DEFAULT"

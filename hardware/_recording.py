@@ -20,11 +20,15 @@ def write_video(
     rate: float,
     quality: int = 23,
     preset: str = "veryfast",
+    threads: int = 0,
 ) -> None:
-    """Write (seconds, picture) pairs as MP4. `quality` is x264's CRF: lower is better."""
+    """Write (seconds, picture) pairs as MP4. `quality` is x264's CRF: lower is better.
+
+    With no `threads` it takes as many as it likes.
+    """
     try:
         with av.open(str(path.resolve()), "w", "mp4", options={"movflags": "faststart"}) as output:
-            options = {"crf": str(quality), "preset": preset}
+            options = {"crf": str(quality), "preset": preset, "threads": str(threads)}
             stream = output.add_stream("libx264", Fraction(rate).limit_denominator(1001), options)
             stream.pix_fmt = "yuv420p"
             stream.codec_context.time_base = _TICK

@@ -110,7 +110,8 @@ def _has_risen(view: Image, before: Image) -> bool:
     raised = (_likeness(view, cv2.resize(before, None, None, scale, scale)) for scale in _RAISED)
     # A plain console looks much the same at any size, so halving the mismatch will do.
     margin = 0.02 if shifted else float(np.clip((1 - same) / 2, 0.02, 0.1))
-    return max(raised) > max(0.8, same + margin)
+    needed = max(0.8, same + margin)
+    return needed < 1 and any(likeness > needed for likeness in raised)
 
 
 def _grey(frame: Frame, mat: Mat, half: int) -> Image:

@@ -58,8 +58,9 @@ class Landmarks:
         """Replace only those that have gone, so that a camera that creeps is noticed too."""
         kept = self._offsets(scenery)[1] if len(self._cells) else np.zeros(0, bool)
         cells, normals = _strongest_edges(scenery)
-        taken = {tuple(block) for block in (self._cells[kept] // _BLOCK).tolist()}
-        new = np.array([tuple(block) not in taken for block in (cells // _BLOCK).tolist()], bool)
+        taken = np.zeros((CELLS // _BLOCK,) * 2, bool)
+        taken[*(self._cells[kept] // _BLOCK).astype(int).T] = True
+        new = ~taken[*(cells // _BLOCK).astype(int).T]
         cells, normals = cells[new], normals[new]
         lines = _lines(cells, normals)
         half = normals[:, None] / 2

@@ -7,6 +7,7 @@ from referee import Blind, Event, When
 from vision._hands import Hands
 from vision._plan import Frame, transform
 from vision._sight import BlindCause, Sight, Table
+from vision._story import waits_over
 
 _LONGEST_GAP_S = 0.7  # Between frames; a whole draw fits in more.
 # The least time between looks: 30 fps tells no more than 15, hands that are only at their own
@@ -54,6 +55,11 @@ class Watcher:
     def looks(self) -> int:
         """How many times the detector has run."""
         return self._earlier_looks + (self._hands.tracker.looks if self._hands else 0)
+
+    @property
+    def waits_over(self) -> int:
+        """Rises just when a move that has been held back may be told as a foul."""
+        return waits_over(self._hands.tracker.tracks, self._t) if self._hands else 0
 
     @property
     def problem(self) -> str | None:

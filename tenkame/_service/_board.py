@@ -35,6 +35,7 @@ class Entry:
             name=status.name,
             chairs=status.chairs,
             cause="box-silent" if self.box else "worker-down",
+            problem=status.problem if status.cause == "worker-down" and not self.box else None,
             link="none" if status.link == "none" else "lost",
         )
 

@@ -16,6 +16,10 @@ _NO_PICTURE = (
     "program is using it.",
     "映像が届きません{}。カメラの電源、ケーブル、アドレス、パスワードと、ほかのソフトが使っていないかを確認してください。",
 )
+_CANNOT_START = (
+    "This table cannot start ({}). Correct its `weights` or `table-log` in tenkame.toml.",
+    "この卓を開始できません（{}）。tenkame.toml の weights か table-log を直してください。",
+)
 _CAMERA = {
     "starting": ("Connecting to the camera.", "カメラに接続しています。"),
     "no-table": (
@@ -79,6 +83,8 @@ def _camera(status: Status) -> Check:
     if status.cause == "no-signal":
         reason = f" ({status.problem})" if status.problem else ""
         return _check("camera", "bad", *(text.format(reason) for text in _NO_PICTURE))
+    if status.cause == "worker-down" and status.problem:
+        return _check("camera", "bad", *(text.format(status.problem) for text in _CANNOT_START))
     if status.cause in _CAMERA:
         verdict = "poor" if status.cause == "starting" else "bad"
         return _check("camera", verdict, *_CAMERA[status.cause])

@@ -42,7 +42,9 @@ def cut_files(cut: Cut) -> None:
         for index in stills:
             write_photo(cut.folder / f"{index}.jpg", view)
 
-    write_video(cut.folder / "clip.mp4", frames(), rate=15, preset="superfast", quality=25)
+    write_video(
+        cut.folder / "clip.mp4", frames(), rate=15, preset="superfast", quality=25, threads=1
+    )
 
 
 def _views(cut: Cut) -> Iterator[tuple[float, Image]]:

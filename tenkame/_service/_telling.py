@@ -1,6 +1,7 @@
 """Turns what a worker sees and hears into messages, each sent only when it has changed."""
 
 from collections import deque
+from itertools import islice
 from typing import Any
 from uuid import uuid4
 
@@ -29,6 +30,15 @@ class PlayTeller:
         self._key, self._revision = uuid4().hex, 0
         self._seen: list[Event] = []
         self._told: list[dict[str, Any]] = []
+        self._waits_over, self._told_until = 0, float("-inf")
+
+    def is_due(self, seen_until: float) -> bool:
+        """Whether something that was held back need no longer be. Ask as frames come."""
+        before, self._waits_over = self._waits_over, self._watcher.waits_over
+        return self._waits_over > before or any(
+            self._told_until < signal.when.t + _SIGNALS_WAIT_S <= seen_until
+            for signal in islice(reversed(self._signals), 4)
+        )
 
     def hear(self, now: float, signals: list[Signal], linked: bool) -> None:
         self._signals += signals
@@ -39,7 +49,7 @@ class PlayTeller:
 
     def tell(self, seen_until: float, date: float) -> list[Play]:
         """Signals are held back until the video has caught up with them."""
-        plays = []
+        plays, self._told_until = [], seen_until
         for hand in self._watcher.take_finished():
             plays.append(self._play(self._merged(hand, seen_until), date, finished=True))
             self._key, self._told, self._seen = uuid4().hex, [], []

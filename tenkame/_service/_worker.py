@@ -3,6 +3,7 @@
 It ends when stdin closes, so it never outlives the service, however that ends.
 """
 
+import gc
 import os
 import signal
 import sys
@@ -22,7 +23,7 @@ from referee import Signal, When
 from tenkame._inputs import tile_reader
 from tenkame._service._messages import Job, Message, Picture, Status
 from tenkame._service._telling import STARTING_S, PlayTeller, SightTeller
-from vision import Watcher, conceal, conceal_whole, plan_view, tile_width
+from vision import Watcher, conceal, conceal_whole, inner_view, tile_width
 
 _REPORT_EVERY_S, _PICTURE_EVERY_S = 0.4, 1.0
 _PICTURE_PX, _QUALITY = 400, [cv2.IMWRITE_JPEG_QUALITY, 75]
@@ -63,7 +64,7 @@ class Worker:
         while not stopping.is_set() and not self._camera.stuck:
             for frame in self._camera.frames(wait=0.1):
                 self._see(frame)
-            if self._now() >= due:
+            if (self._frame and self._play.is_due(self._frame.t)) or self._now() >= due:
                 due = self._now() + _REPORT_EVERY_S
                 self._report()
 
@@ -120,7 +121,7 @@ class Worker:
 
     def _pictures(self, frame: Frame, corners: Array | None) -> list[Picture]:
         earlier, concealed, half = self._plan, None, self._job.plan_half_mm
-        self._plan = None if corners is None else plan_view(frame, corners, half, _PICTURE_PX)
+        self._plan = None if corners is None else inner_view(frame, corners, half, _PICTURE_PX)
         if self._plan is not None:
             concealed = conceal(self._plan, earlier, half)
         views = {True: conceal_whole(frame, corners, concealed, half), False: concealed}
@@ -203,7 +204,10 @@ def main() -> None:
         try:
             worker = Worker(job, camera, recorder, link)
         except InputError as error:
+            now = time.monotonic() - job.clock_origin
+            send(Status(table=job.table, t=now, cause="worker-down", problem=str(error)))
             sys.exit(str(error))
+        gc.freeze()  # Or each full collection would go through all that was imported.
         camera.start()
         stack.callback(camera.stop)
         worker.run(stopping)

@@ -1,7 +1,7 @@
 import socket
 import time
 from contextlib import contextmanager
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import av
 import numpy as np
@@ -19,6 +19,7 @@ from hardware import (
     kind_of_source,
     record_file,
 )
+from hardware._segments import timed_packets
 from hardware._sources import open_source
 from hardware._stamps import Stamps
 
@@ -126,6 +127,18 @@ def test_a_reader_that_falls_behind_loses_frames_and_not_memory_and_they_are_cou
             time.sleep(0.05)
         assert camera.received == 600
         assert camera.dropped >= 400
+
+
+@pytest.mark.parametrize(("waited", "behind"), [(0, False), (5, True)])
+def test_old_frames_are_this_pcs_fault_only_if_they_waited_in_it(tmp_path, waited, behind):
+    now = [5.0 - waited]
+    camera = Camera(Source("a.mp4"), lambda: now[0], None)
+    camera._paced = lambda container: islice(timed_packets(container), 10)
+    with av.open(str(numbered_video(tmp_path / "a.mp4", seconds=2))) as container:
+        camera._read(container, is_file=True)
+        now[0] = 5.0
+        seen = [frame for _ in range(5) for frame in camera.frames(0)]
+    assert (camera.behind, bool(camera.dropped), not seen) == (behind,) * 3
 
 
 def test_a_refusal_is_named_without_the_address():

@@ -1,11 +1,17 @@
 import time
 from itertools import islice
+from unittest.mock import Mock
 
 from hardware import Camera, Recorder, VideoFile
+from referee import Signal, When
+from tenkame._service import _board
 from tenkame._service._checks import table_checks
 from tenkame._service._config import Config
 from tenkame._service._folder import DataFolder
+from tenkame._service._supervisor import Supervisor
+from tenkame._service._telling import PlayTeller
 from tenkame._service._worker import Worker
+from tests.tenkame.live import until
 
 
 def test_corners_pinned_at_another_resolution_do_not_place_the_mask(tmp_path, demo_video):
@@ -24,3 +30,31 @@ def test_corners_pinned_at_another_resolution_do_not_place_the_mask(tmp_path, de
     stale = watched(corners=pins, **{"corners-size": [round(0.75 * side) for side in found.size]})
     assert stale.corners == found.corners
     assert "Pin them again" in table_checks(stale)[0].en
+
+
+def test_weights_that_are_not_there_are_named_for_as_long_as_the_worker_is_down(
+    tmp_path, monkeypatch
+):
+    table = {"camera": "a.mp4", "weights": "tiles/mistyped"}
+    config, board = Config.model_validate({"version": 1, "tables": {"1": table}}), _board.Board()
+    supervisor = Supervisor(DataFolder(tmp_path).job(config, "1", time.monotonic()), board.hear)
+    until(lambda: supervisor.restarts)
+    supervisor.stop()
+    for quiet in (60, 0):
+        monkeypatch.setattr(_board, "_QUIET_S", quiet)
+        check = table_checks(board.entries()["1"].current)[0]
+        assert check.verdict == "bad"
+        assert "tiles/mistyped: detector.onnx is missing" in check.en
+
+
+def test_what_was_held_back_is_due_the_moment_that_its_wait_ends():
+    watcher = Mock(waits_over=0, take_finished=list, current=list)
+    teller = PlayTeller("1", watcher)
+    teller.hear(10.1, [Signal(when=When.at(10), kind="centre-button")], linked=True)
+    teller.tell(10.1, 0)
+    assert [teller.is_due(t) for t in (10.4, 10.6)] == [False, True]
+    teller.tell(10.6, 0)
+    due = []
+    for watcher.waits_over in (0, 1, 1, 0):
+        due.append(teller.is_due(11))
+    assert due == [False, True, False, False]
