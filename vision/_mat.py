@@ -1,7 +1,7 @@
 """Finds the mat: the large, evenly coloured square with something else in its middle."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, islice
 
 import cv2
 import numpy as np
@@ -14,6 +14,7 @@ _LEAST_SHARE = 0.015  # Of the picture.
 _LEAST_SCORE, _CLEAR_SCORE, _AS_GOOD = 0.6, 0.88, 0.08
 # Tolerances as (log brightness, colourfulness). The loose ones can take in the frame too.
 _TOLERANCES = ((0.16, 0.035), (0.3, 0.05), (0.55, 0.09))
+_SAME_COLOUR = np.array([0.25, 0.04, 0.04])
 
 
 def find_mat(image: Image) -> Mat | None:
@@ -76,18 +77,23 @@ def brightness_and_hue(image: Image) -> Image:
     return np.dstack([np.log(total), light[..., ::2] / total])
 
 
+def common_colours(samples: Array, reach: Array) -> Iterator[tuple[Array, float]]:
+    """Each colour that samples lie within `reach` of, and their share, commonest first."""
+    seeds = samples[:: max(1, len(samples) // 150)]
+    alike = (np.abs(seeds[:, None] - samples) < reach).all(axis=2)
+    while alike.any():
+        commonest = alike[alike.sum(axis=1).argmax()].copy()
+        yield np.median(samples[commonest], axis=0), float(commonest.mean())
+        alike[:, commonest] = False
+
+
 def _regions(colours: Image) -> Iterator[Image]:
     """Patches of each common colour, at each tolerance."""
     height, width = colours.shape[:2]
     samples = colours[height // 6 : -height // 6 : 9, width // 6 : -width // 6 : 9].reshape(-1, 3)
-    seeds = samples[:: max(1, len(samples) // 150)]
-    alike = (np.abs(seeds[:, None] - samples) < (0.25, 0.04, 0.04)).all(axis=2)
-    for _ in range(5):
-        commonest = alike[alike.sum(axis=1).argmax()].copy()
-        if commonest.mean() < _LEAST_SHARE:
+    for colour, share in islice(common_colours(samples, _SAME_COLOUR), 5):
+        if share < _LEAST_SHARE:
             return
-        colour = np.median(samples[commonest], axis=0)
-        alike[:, commonest] = False
         for brightness, hue in _TOLERANCES:
             reach = np.array([brightness, hue, hue])
             mask = cv2.inRange(colours, colour - reach, colour + reach)

@@ -5,7 +5,8 @@ import numpy as np
 
 from models import Array, Face, Image
 from referee import BACK
-from vision._mat import brightness_and_hue
+from vision._mat import brightness_and_hue, common_colours
+from vision._plan import span
 
 _WORK_PX = 480
 _SURE, _SURE_FOUND = 0.93, 0.5
@@ -57,9 +58,8 @@ def _alike(colours: Array, colour: Array) -> Array:
 
 
 def _commonest(colours: Array) -> Array:
-    samples = colours[:: len(colours) // 400 + 1]
-    counts = _alike(samples[:, None], samples).sum(axis=1)
-    return samples[counts.argmax()] if len(samples) else np.zeros(3)
+    found = common_colours(colours[:: len(colours) // 400 + 1], _SAME_GROUND)
+    return next((colour for colour, _ in found), np.zeros(3))
 
 
 def _groups(faces: list[Face]) -> list[list[Face]]:
@@ -72,4 +72,4 @@ def _groups(faces: list[Face]) -> list[list[Face]]:
 
 
 def _beside(a: Face, b: Face) -> bool:
-    return bool(np.hypot(*(a.centre - b.centre)) < _NEIGHBOUR * min(a.size, b.size))
+    return span(a.centre, b.centre) < _NEIGHBOUR * min(a.size, b.size)
