@@ -142,7 +142,7 @@ def run(data: Path, count: int, minutes: float) -> None:
         for name in names:
             (folder / name).mkdir()
             peers[name] = stack.enter_context(
-                FirmwarePeer(folder / name, shutil.which("micropython"), slower_ms=20)
+                FirmwarePeer(folder / name, shutil.which("micropython"), slower_ms=45)
             )
             link = {"port": str(peers[name].port), "protocol": "lines"}
             tables[name] = {"camera": server.url(name), "link": link}
@@ -151,6 +151,8 @@ def run(data: Path, count: int, minutes: float) -> None:
         streams = {}
         for name in names:
             shop.becomes("no-signal", table=name)
+        phone = _Phone(client, names)
+        phone.start()
         for name in names:
             stream = Stream(
                 server.url(name),
@@ -162,8 +164,6 @@ def run(data: Path, count: int, minutes: float) -> None:
             )
             streams[name] = stack.enter_context(stream)
             stream.reaches(_STAGGER_S)
-        phone = _Phone(client, names)
-        phone.start()
         began, before, cpu_before = time.monotonic(), client.get("/metrics").text, _cpu(shop)
         psutil.cpu_percent()
         memory = []

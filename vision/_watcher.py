@@ -58,7 +58,7 @@ class Watcher:
 
     @property
     def waits_over(self) -> int:
-        """Rises just when a move that has been held back may be told as a foul."""
+        """Zero while a new tile settles. It rises whenever what was held back may be told."""
         return waits_over(self._hands.tracker.tracks, self._t) if self._hands else 0
 
     @property

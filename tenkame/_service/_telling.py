@@ -19,6 +19,7 @@ _RESEND_EVERY_S = 2.0
 _OPENS_WITHIN_S = 3.0
 # A hand laid open is read a moment later, and until then the press that follows looks like a foul.
 _SIGNALS_WAIT_S = 0.5
+_LONGEST_HOLD_S = 1.1
 
 
 class PlayTeller:
@@ -30,12 +31,16 @@ class PlayTeller:
         self._key, self._revision = uuid4().hex, 0
         self._seen: list[Event] = []
         self._told: list[dict[str, Any]] = []
-        self._waits_over, self._told_until = 0, float("-inf")
+        self._waits_over = 0
+        self._told_until = self._seen_until = float("-inf")
 
     def is_due(self, seen_until: float) -> bool:
         """Whether something that was held back need no longer be. Ask as frames come."""
         before, self._waits_over = self._waits_over, self._watcher.waits_over
-        return self._waits_over > before or any(
+        return self._waits_over > before or self._signal_is_due(seen_until)
+
+    def _signal_is_due(self, seen_until: float) -> bool:
+        return any(
             self._told_until < signal.when.t + _SIGNALS_WAIT_S <= seen_until
             for signal in islice(reversed(self._signals), 4)
         )
@@ -49,11 +54,16 @@ class PlayTeller:
 
     def tell(self, seen_until: float, date: float) -> list[Play]:
         """Signals are held back until the video has caught up with them."""
-        plays, self._told_until = [], seen_until
+        plays = []
         for hand in self._watcher.take_finished():
             plays.append(self._play(self._merged(hand, seen_until), date, finished=True))
             self._key, self._told, self._seen = uuid4().hex, [], []
-        hand = self._watcher.current()
+        goes_on, self._seen_until = seen_until > self._seen_until, seen_until
+        # Telling is costly, and would be done all over again once a tile just seen has settled.
+        settling = goes_on and not self._watcher.waits_over and not self._signal_is_due(seen_until)
+        if settling and seen_until < self._told_until + _LONGEST_HOLD_S:
+            return plays
+        hand, self._told_until = self._watcher.current(), seen_until
         # A hand that hindsight has emptied keeps only its start, which withdraws its incidents.
         events = self._merged(hand, seen_until - _SIGNALS_WAIT_S) if hand else self._seen[:1]
         if events != self._seen:

@@ -25,7 +25,7 @@ from tenkame._service._messages import Job, Message, Picture, Status
 from tenkame._service._telling import STARTING_S, PlayTeller, SightTeller
 from vision import Watcher, conceal, conceal_whole, inner_view, tile_width
 
-_REPORT_EVERY_S, _PICTURE_EVERY_S = 0.4, 1.0
+_REPORT_EVERY_S, _PICTURE_EVERY_S, _STILL_WHOLE_EVERY_S = 0.4, 1.0, 1.8
 _PICTURE_PX, _QUALITY = 400, [cv2.IMWRITE_JPEG_QUALITY, 75]
 _NO_SIGNAL_S, _STALE_S = 2.5, 3.5
 _LATE_S, _HURRIED_STEP_S = 1.5, 0.12
@@ -47,6 +47,7 @@ class Worker:
         self._frames, self._skipped, self._lag = 0, 0, 0.0
         self._seen_at = self._heard_until = self._pictured_at = self._started
         self._plan: Image | None = None
+        self._whole: tuple[float, Array | None] = (0.0, None)  # When it was made, at what corners.
 
     def _watch(self, corners: Array | None) -> None:
         self._watcher = Watcher(self._reader, corners, start=self._started)
@@ -124,7 +125,12 @@ class Worker:
         self._plan = None if corners is None else inner_view(frame, corners, half, _PICTURE_PX)
         if self._plan is not None:
             concealed = conceal(self._plan, earlier, half)
-        views = {True: conceal_whole(frame, corners, concealed, half), False: concealed}
+        views = {False: concealed}
+        # The whole view is for aiming the camera, so it can be slower while that keeps still.
+        at, aimed = self._whole
+        if corners is None or corners is not aimed or frame.t >= at + _STILL_WHOLE_EVERY_S:
+            views[True] = conceal_whole(frame, corners, concealed, half)
+            self._whole = (frame.t, corners)
         return [
             Picture(
                 table=self._job.table,
@@ -183,6 +189,7 @@ def send(message: Message) -> None:
 
 
 def main() -> None:
+    os.nice(3)  # The service has little to do, and staff wait for all of it.
     cv2.setNumThreads(1)
     job = Job.model_validate_json(sys.stdin.buffer.readline())
     stopping = Event()

@@ -168,7 +168,8 @@ class Stream(Thread):
                     while (early := t - self.t) > 0:
                         while presses and laps + presses[0].when.t <= self.t:
                             self.peer.press(presses.pop(0).kind)
-                        if self.stopping.wait(min(early, 0.02 if presses else 1)):
+                        press = laps + presses[0].when.t - self.t if presses else early
+                        if self.stopping.wait(min(early, press)):
                             return
                     shift = round((lead_in + laps) / packet.time_base)
                     packet.pts, packet.dts = packet.pts + shift, packet.dts + shift

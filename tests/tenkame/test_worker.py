@@ -2,6 +2,8 @@ import time
 from itertools import islice
 from unittest.mock import Mock
 
+import pytest
+
 from hardware import Camera, Recorder, VideoFile
 from referee import Signal, When
 from tenkame._service import _board
@@ -58,3 +60,18 @@ def test_what_was_held_back_is_due_the_moment_that_its_wait_ends():
     for watcher.waits_over in (0, 1, 1, 0):
         due.append(teller.is_due(11))
     assert due == [False, True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("seen_until", "waits_over", "told"),
+    [(10.4, 0, False), (10.4, 1, True), (11.2, 0, True), (10.0, 0, True)],
+)
+def test_a_hand_is_not_retold_while_a_tile_settles_unless_that_lasts_or_the_frames_stop(
+    seen_until, waits_over, told
+):
+    watcher = Mock(waits_over=1, take_finished=list, current=Mock(return_value=[]))
+    teller = PlayTeller("1", watcher)
+    teller.tell(10, 0)
+    watcher.waits_over = waits_over
+    teller.tell(seen_until, 0)
+    assert watcher.current.call_count == 1 + told
