@@ -9,14 +9,13 @@ from threading import Event, Thread
 
 import av
 from av.container import InputContainer
-from av.video.codeccontext import VideoCodecContext
 from av.video.reformatter import VideoReformatter
 
+from hardware._decoder import Decoder
 from hardware._frame import Frame
 from hardware._segments import TICK, Recorder, can_copy, timed_packets
 from hardware._sources import Source, kind_of_source, open_source
 from hardware._stamps import Stamps
-from hardware._video import decode_lightly
 
 _QUEUED_PACKETS = 200
 # From this far behind, frames are dropped until they are fresh again. Stopping any sooner would
@@ -30,7 +29,7 @@ _STUCK_S = 15.0
 @dataclass(frozen=True)
 class _Packet:
     data: av.Packet  # type: ignore[type-arg]
-    decoder: VideoCodecContext
+    decoder: Decoder
     copied: bool
     came: float
 
@@ -118,7 +117,8 @@ class Camera:
         if not container.streams.video or container.streams.video[0].codec_context is None:
             raise OSError(None, "it sends no picture that can be decoded")
         stream = container.streams.video[0]
-        decode_lightly(stream.codec_context)
+        # Only the stream's own decoder knows which way up a file is.
+        decoder = Decoder(stream.codec_context, None if is_file else self._source.decoder)
         copied = can_copy(container, is_file)
         whole = False  # After a lost packet nothing decodes until the next key frame.
         for packet, t in (self._paced if is_file else self._stamped)(container):
@@ -132,9 +132,7 @@ class Camera:
                 self._recorder.copy(packet, t, stream)
             with suppress(Full):
                 if whole:
-                    self._queue.put_nowait(
-                        _Packet(packet, stream.codec_context, copied, self._now())
-                    )
+                    self._queue.put_nowait(_Packet(packet, decoder, copied, self._now()))
                     continue
             whole = False
             self.dropped += 1

@@ -13,9 +13,9 @@ import av
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
+from hardware._decoder import decode_lightly
 from hardware._frame import Frame
 from hardware._segments import LEAD_S, TICK
-from hardware._video import decode_lightly
 
 _REORDER_S = 0.7
 _SEGMENT = re.compile(r"[0-9]{14}\.ts")

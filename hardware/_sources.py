@@ -28,6 +28,7 @@ class Source:
     fps: int = 15
     latency: float = 0.0  # From light reaching the camera to the picture leaving it.
     loop: bool = False  # A file starts again at its end.
+    decoder: str | None = None  # The kind of device to try for a camera.
 
 
 def kind_of_source(address: str) -> Literal["rtsp", "usb", "file"]:

@@ -6,9 +6,9 @@ from types import TracebackType
 from typing import Self
 
 import av
-from av.video.codeccontext import VideoCodecContext
 from av.video.reformatter import VideoReformatter
 
+from hardware._decoder import decode_lightly
 from hardware._errors import InputError
 from hardware._frame import Frame
 
@@ -16,12 +16,6 @@ _MAX_PIXELS = 8192 * 4352
 # Playlists and the like make FFmpeg open other files and addresses, so only real containers pass.
 CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,h264,hevc"
 _SHORTFALL_S = 1.5  # How much less than the promised length still counts as whole.
-
-
-def decode_lightly(decoder: VideoCodecContext) -> None:
-    decoder.thread_count = 1  # Threads add delay, and tables are many.
-    # A frame that no other refers to has few edges of its own to smooth, and passes no error on.
-    decoder.options = {"skip_loop_filter": "noref"}
 
 
 class VideoFile:

@@ -81,6 +81,7 @@ class TableConfig(_Section):
     )
     fps: Annotated[int, Field(ge=1, le=60)] = 15
     latency: Annotated[float, Field(ge=0, le=3)] = 0.0
+    decoder: Literal["cuda", "vaapi"] | None = None
     loop: bool = False
     table_log: str | None = None
     weights: str | None = None

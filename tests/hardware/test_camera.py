@@ -2,6 +2,7 @@ import socket
 import time
 from contextlib import contextmanager
 from itertools import islice, pairwise
+from unittest.mock import Mock
 
 import av
 import numpy as np
@@ -15,10 +16,12 @@ from hardware import (
     Recorder,
     Source,
     VideoFile,
+    _decoder,
     hide_passwords,
     kind_of_source,
     record_file,
 )
+from hardware._decoder import Decoder
 from hardware._segments import timed_packets
 from hardware._sources import open_source
 from hardware._stamps import Stamps
@@ -139,6 +142,26 @@ def test_old_frames_are_this_pcs_fault_only_if_they_waited_in_it(tmp_path, waite
         now[0] = 5.0
         seen = [frame for _ in range(5) for frame in camera.frames(0)]
     assert (camera.behind, bool(camera.dropped), not seen) == (behind,) * 3
+
+
+def decoded(video, device):
+    with av.open(str(video)) as container:
+        decoder = Decoder(container.streams.video[0].codec_context, device)
+        pictures = (picture for packet in container.demux() for picture in decoder.decode(packet))
+        return [int(picture.to_ndarray(format="gray")[32, 32]) for picture in pictures]
+
+
+@pytest.mark.parametrize("device", ["cuda", "vaapi"])
+def test_a_camera_is_decoded_whether_or_not_its_device_is_there(tmp_path, device):
+    video = numbered_video(tmp_path / "a.mp4", seconds=1)
+    assert decoded(video, device) == pytest.approx(range(20, 120, 10), abs=3)
+
+
+def test_a_device_that_fails_is_named_once_and_left(tmp_path, monkeypatch, caplog):
+    broken = Mock(decode=Mock(side_effect=av.error.ExternalError(5, "it fell off the bus")))
+    monkeypatch.setattr(_decoder, "_on_device", lambda *_: broken)
+    assert len(decoded(numbered_video(tmp_path / "a.mp4", seconds=1), "cuda")) == 10
+    assert caplog.text.count("cuda cannot decode this camera") == 1
 
 
 def test_a_refusal_is_named_without_the_address():
