@@ -44,7 +44,8 @@ class Draws:
         self._reaches = reaches
         self._unchanged = [visit for visit in visits if visit.change < _CHANGED_MM2]
         takes = _takes([visit for visit in visits if visit.change >= _CHANGED_MM2])
-        self._takes = [take for take in takes if not _was_pushed(take, wall)]
+        stirred = [track for track in wall if track.departure or len(track.path) > 1]
+        self._takes = [take for take in takes if not _was_pushed(take, stirred)]
         self._wall = wall
         self._live_end: Array | None = None
         self._last_draw = -math.inf

@@ -39,8 +39,8 @@ def miscounts(
         surplus = {c: c.tiles - 13 + 3 * sum(t < c.t for t in melds) for c in own}
         rests = [
             _Rest(tile, during, {surplus[count] for count in during})
-            for tile, end in _rests(seat, discards, turns)
-            if (during := [count for count in own if tile.came < count.t < end])
+            for tile, since, end in _rests(seat, discards, turns)
+            if (during := [count for count in own if since < count.t < end])
         ]
         # Whatever hides a tile, or passes for one, is gone in the end; a miscount stays.
         wrong = list(takewhile(lambda rest: rest.is_wrong, reversed(rests)))[::-1]
@@ -61,15 +61,14 @@ def miscounts(
 
 def _rests(
     seat: int, discards: list[RiverTile], turns: list[Event]
-) -> list[tuple[RiverTile, float]]:
-    """Each of a seat's discards, and the time until which it had no business with its hand."""
+) -> list[tuple[RiverTile, float, float]]:
+    """Each of a seat's discards, and the times between which it had no business with its hand."""
+    draws = [e.when.t for e in turns if isinstance(e, Draw) and e.actor == seat]
+    own = [index for index, tile in enumerate(discards) if tile.seat == seat]
     rests = []
-    moves = [e for e in turns if getattr(e, "actor", None) == seat]
-    for index, tile in enumerate(discards):
-        others = list(takewhile(lambda other: other.seat != seat, discards[index + 1 :]))
-        if tile.seat == seat and others:
-            # A call is made, and a draw is due, once the last of the others has discarded.
-            draws = [e.when.t for e in moves if isinstance(e, Draw) and e.when.t > tile.came]
-            end = min(others[-1].came, min(draws, default=math.inf) - _BEFORE_A_DRAW_S)
-            rests.append((tile, end))
+    for index, following in pairwise([*own, len(discards)]):
+        # A call is made, and a draw is due, once the last of the others has discarded.
+        since, due = discards[index].came, discards[following - 1].came
+        drew = min((t for t in draws if t > since), default=math.inf)
+        rests.append((discards[index], since, min(due, drew - _BEFORE_A_DRAW_S)))
     return rests

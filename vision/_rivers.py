@@ -1,6 +1,7 @@
 """Which tiles were discarded, by whom, and into which row."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise, takewhile
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from referee import DOUBTFUL, Discard, Event, RiverSeen, When
 from vision._plan import CONSOLE_HALF, TILE_LENGTH, TILE_WIDTH, as_seen_by, span
 from vision._rows import group_rows
-from vision._tracks import Track, spot
+from vision._tracks import Lie, Track, spot
 
 SETTLE_S = 0.6  # A tile straightened within this time counts where it ends up.
 _A_TURN_S = 4.5
@@ -89,18 +90,17 @@ def assign_owners(tracks: list[Track], seats: tuple[int, ...] = (0, 1, 2, 3)) ->
     for track in sorted(tracks, key=lambda track: track.came):
         previous = tiles[-1].seat if tiles and tiles[-1].track.arrival else None
         fits = [_fit(track, seat, previous) for seat in seats]
-        tiles.append(RiverTile(track, seats[int(np.argmax(fits))]))
+        tiles.append(RiverTile(track, seats[fits.index(max(fits))]))
     return tiles
 
 
 def _fit(track: Track, seat: int, previous: int | None) -> float:
-    seen = track.at(track.first_seen + SETTLE_S)
-    right, near = as_seen_by(seat, seen.place)
+    right, near, _, along = track.at(track.first_seen + SETTLE_S).seen_by[seat]
     outside = max(CONSOLE_HALF - near, 0) + max(-CONSOLE_HALF - right, 0)
     return float(
         -outside / 14
         - max(right - CONSOLE_HALF, 0) / 150
-        + 0.8 * abs(as_seen_by(seat, seen.axis)[1])
+        + 0.8 * abs(along)
         + 1.0 * (track.arrival is not None and track.arrival.seat == seat)
         + 0.4 * (previous is not None and seat == (previous + 1) % 4)
         - 0.4 * (seat == previous)
@@ -192,12 +192,16 @@ def _gone_at(tile: RiverTile, tiles: list[RiverTile]) -> float:
 
 def _rows(seat: int, lying: list[RiverTile], settled: float) -> tuple[list[list[RiverTile]], bool]:
     """The rows, and whether none has a gap that an unseen tile could be lying in."""
-    seen = [tile.track.at(settled) for tile in lying]
-    places = as_seen_by(seat, np.array([sighting.place for sighting in seen]).reshape(-1, 2))
-    axes = as_seen_by(seat, np.array([sighting.axis for sighting in seen]).reshape(-1, 2))
-    rows = group_rows(places, axes)
-    gaps = [places[b, 0] - places[a, 0] for row in rows for a, b in pairwise(row)]
+    lies = [tile.track.at(settled).seen_by[seat] for tile in lying]
+    rows = _grouped(tuple(lies))
+    gaps = [lies[b].right - lies[a].right for row in rows for a, b in pairwise(row)]
     return [[lying[i] for i in row] for row in rows], all(gap < 1.8 * TILE_WIDTH for gap in gaps)
+
+
+@lru_cache(maxsize=512)  # A hand is told again after every discard.
+def _grouped(lies: tuple[Lie, ...]) -> list[list[int]]:
+    places, axes = np.hsplit(np.array(lies).reshape(-1, 4), 2)
+    return group_rows(places, axes)
 
 
 def _trimmed(lengths: list[int]) -> tuple[int, ...]:

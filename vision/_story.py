@@ -30,6 +30,7 @@ from vision._mending import dated, mended, undated
 from vision._miscounts import miscounts
 from vision._openings import Opening
 from vision._order import seat_after
+from vision._plan import RIVER_REACH
 from vision._reaches import Reach
 from vision._riichi import riichi_events, stake
 from vision._rivers import SETTLE_S, RiverTile, river_events
@@ -67,8 +68,11 @@ class Sightings:
 
 def waits_over(tracks: list[Track], now: float) -> int:
     """Changes whenever time alone may have changed the story."""
-    newest = max((track.first_seen for track in tracks[-20:] if not track.is_back), default=now)
-    return sum(now > newest + wait for wait in _WAITS_S)
+    faces = [track for track in tracks[-20:] if not track.is_back]
+    newest = max((track.first_seen for track in faces), default=now)
+    # Only a hand laid open is waited for in between.
+    laid = any(k.first_seen > newest - LAYING_S and k.path[0][1].reach > RIVER_REACH for k in faces)
+    return sum(now > newest + wait for wait in _WAITS_S if laid or wait != LAYING_S)
 
 
 def tell_hand(seen: Sightings) -> list[Event]:

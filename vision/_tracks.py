@@ -1,6 +1,8 @@
 """Tiles that keep their identity from look to look, and when each came and went."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,6 +27,15 @@ class Move:
     seat: int | None  # Whose fingers, if any were seen there.
 
 
+class Lie(NamedTuple):
+    """A place to a player's right and towards them, and a tile's long axis in the same terms."""
+
+    right: float
+    near: float
+    across: float
+    along: float
+
+
 @dataclass(frozen=True)
 class Sighting:
     """A face or a back lying on the table."""
@@ -37,11 +48,22 @@ class Sighting:
     def name(self) -> str:
         return CLASSES[int(self.odds[:_NOT_A_TILE].argmax())]
 
+    @cached_property
+    def seen_by(self) -> list[Lie]:
+        """For each seat, in plain numbers, since every telling of the story asks again."""
+        lies = np.hstack([SEAT_AXES @ self.place, SEAT_AXES @ self.axis]).tolist()
+        return [Lie(*lie) for lie in lies]
+
+    @cached_property
+    def reach(self) -> float:
+        """From the middle of the mat towards the nearest side."""
+        return float(np.abs(self.place).max())
+
     def is_sideways_to(self, seat: int) -> bool:
-        return bool(abs(self.axis @ SEAT_AXES[seat][0]) > 0.8)
+        return abs(self.seen_by[seat].across) > 0.8
 
     def is_upright_to(self, seat: int) -> bool:
-        return bool(abs(self.axis @ SEAT_AXES[seat][1]) > _STRAIGHT)
+        return bool(abs(self.seen_by[seat].along) > _STRAIGHT)
 
 
 def _winner(votes: Array) -> tuple[str, float]:

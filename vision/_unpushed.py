@@ -3,9 +3,9 @@
 from statistics import median
 
 from referee import DOUBTFUL, Event, WallUnpushed, When
-from vision._plan import SEAT_AXES, as_seen_by, side_of
+from vision._plan import SEAT_AXES
 from vision._rivers import RiverTile
-from vision._tracks import Track, spot
+from vision._tracks import Sighting, Track, spot
 
 _DISCARDS_TO_WAIT = 8
 _FEWEST_STACKS = 5
@@ -36,14 +36,16 @@ def unpushed(wall: list[Track], discards: list[RiverTile], seats: tuple[int, ...
 
 def _then_and_now(seat: int, wall: list[Track], t: float) -> tuple[float, float] | None:
     """How far from the middle a side's wall was when first seen, and is at `t`."""
-    stacks = [k for k in wall if k.first_seen < t and side_of(k.path[0][1].place) == seat]
+    stacks = [k for k in wall if k.first_seen < t and _is_before(k.path[0][1], seat)]
     rose = min((track.first_seen for track in stacks), default=t)
-    first = [
-        as_seen_by(seat, k.path[0][1].place) for k in stacks if k.first_seen < rose + _RISING_S
-    ]
-    last = [as_seen_by(seat, k.at(t).place) for k in stacks if k.went > t]
+    first = [k.path[0][1].seen_by[seat] for k in stacks if k.first_seen < rose + _RISING_S]
+    last = [k.at(t).seen_by[seat] for k in stacks if k.went > t]
     # Walls lie aslant, so only the stretch that is left is compared.
-    first = [place for place in first if any(abs(place[0] - other[0]) < 25 for other in last)]
+    first = [lie for lie in first if any(abs(lie.right - other.right) < 25 for other in last)]
     if min(len(first), len(last)) < _FEWEST_STACKS:
         return None
-    return median(place[1] for place in first), median(place[1] for place in last)
+    return median(lie.near for lie in first), median(lie.near for lie in last)
+
+
+def _is_before(sighting: Sighting, seat: int) -> bool:
+    return sighting.seen_by[seat].near > abs(sighting.seen_by[seat].right)

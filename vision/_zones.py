@@ -1,5 +1,6 @@
 """What a face-up tile is, by where it lies and what lies beside it."""
 
+import math
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,6 +11,7 @@ from vision._tracks import Track
 
 _CONSOLE_REACH = CONSOLE_HALF - 8
 _INDICATOR_REACH = 265.0
+_PUSHED_MM = 45  # From a tile to where its neighbour was first seen, at most.
 _PASSING_S = 5.0  # A tile that is being swept in lies for less.
 _FOURTH_ROW_MM = CONSOLE_HALF + 3.8 * TILE_LENGTH
 
@@ -23,17 +25,16 @@ class Zones:
 
 def sort_into_zones(tracks: list[Track]) -> Zones:
     zones, tracks = Zones(), _without_pale_backs(tracks)
-    backs = [
-        k for k in tracks if k.is_back and _CONSOLE_REACH < _reach(k.path[0][1].place) < WALL_REACH
-    ]
+    backs = [k for k in tracks if k.is_back and _CONSOLE_REACH < _reach(k) < WALL_REACH]
     zones.wall += backs
     for track in tracks:
         place = track.path[0][1].place
-        if track.is_back or _reach(place) < _CONSOLE_REACH:
+        if track.is_back or _reach(track) < _CONSOLE_REACH:
             continue
-        outside = _reach(place) > CONSOLE_HALF + 2 * TILE_LENGTH
-        beside = outside and any(_side_by_side(track, back) for back in backs)
-        if _reach(place) < RIVER_REACH:
+        outside = _reach(track) > CONSOLE_HALF + 2 * TILE_LENGTH
+        near = (back for back in backs if abs(_reach(back) - _reach(track)) < _PUSHED_MM)
+        beside = outside and any(_side_by_side(track, back) for back in near)
+        if _reach(track) < RIVER_REACH:
             (zones.wall if beside else zones.river).append(track)
         elif beside and np.abs(place).min() < RIVER_REACH:
             zones.wall.append(track)  # A closed kan has backs too, but at the edge or in a corner.
@@ -41,7 +42,7 @@ def sort_into_zones(tracks: list[Track]) -> Zones:
             zones.aside[_owner_aside(place)].append(track)
     _add_lone_indicators(zones)
     faces = [track for track in zones.wall if not track.is_back]
-    for track in [k for k in zones.river if _reach(k.path[0][1].place) > _FOURTH_ROW_MM]:
+    for track in [k for k in zones.river if _reach(k) > _FOURTH_ROW_MM]:
         # Ura indicators are laid beside the dead wall, which may be as near as a long river gets.
         if any(span(track.path[0][1].place, k.at(track.first_seen).place) < 45 for k in faces):
             zones.river.remove(track)
@@ -54,7 +55,7 @@ def _without_pale_backs(tracks: list[Track]) -> list[Track]:
     blanks = [
         track
         for track in tracks
-        if _FOURTH_ROW_MM < _reach(track.path[0][1].place) < _INDICATOR_REACH
+        if _FOURTH_ROW_MM < _reach(track) < _INDICATOR_REACH
         and track.likeliest == "P"
         and not (track.seen_laid and track.looks > 1)
     ]
@@ -69,7 +70,7 @@ def _add_lone_indicators(zones: Zones) -> None:
     for tracks in zones.aside.values():
         for track in list(tracks):
             place = track.path[0][1].place
-            if _reach(place) > _INDICATOR_REACH or np.abs(place).min() > RIVER_REACH:
+            if _reach(track) > _INDICATOR_REACH or np.abs(place).min() > RIVER_REACH:
                 continue
             if track.came <= began or any(_side_by_side(track, face) for face in faces):
                 tracks.remove(track)
@@ -77,15 +78,17 @@ def _add_lone_indicators(zones: Zones) -> None:
                 zones.wall.append(track)
 
 
-def _reach(place: Array) -> float:
-    return float(max(map(abs, place.tolist())))
+def _reach(track: Track) -> float:
+    return track.path[0][1].reach
 
 
 def _side_by_side(face: Track, back: Track) -> bool:
+    seen, other = face.path[0][1], back.at(face.first_seen)
+    if math.dist(seen.seen_by[0][:2], other.seen_by[0][:2]) >= 29:
+        return False
     if back.first_seen > face.first_seen + 1 or back.went < face.came - 1:
         return False
-    seen, other = face.path[0][1], back.at(face.first_seen)
-    return span(seen.place, other.place) < 29 and bool(
+    return bool(
         abs((other.place - seen.place) @ seen.axis) < 10 and abs(seen.axis @ other.axis) > 0.9
     )
 
