@@ -53,7 +53,6 @@ class Service:
         parts = (
             self._box or self.hub,
             self._intake,
-            Chore(self._tick, SAVE_EVERY_S),
             self._cutter,
             Chore(self._keep_up, _UPKEEP_EVERY_S, humble=True),
         )
@@ -63,6 +62,9 @@ class Service:
                 stack.callback(part.stop)
             stack.callback(lambda: self._stop_workers(list(self.supervisors)))
             self._follow_config()
+            # Any sooner, it would tell `tenkame doctor` that there are no tables.
+            (ticks := Chore(self._tick, SAVE_EVERY_S)).start()
+            stack.callback(ticks.stop)
             yield
 
     def change_config(self, edit: Callable[[Any], object]) -> None:

@@ -22,7 +22,7 @@ _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MALLOC_AREN
 
 def launch(module: str, *arguments: str, stderr: int | None = None) -> subprocess.Popen[bytes]:
     """One of this package's modules, as a process with pipes to and from it."""
-    return subprocess.Popen(
+    process = subprocess.Popen(
         [sys.executable, "-P", "-m", f"{__package__}.{module}", *arguments],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
@@ -30,6 +30,10 @@ def launch(module: str, *arguments: str, stderr: int | None = None) -> subproces
         env=os.environ | _ONE_THREAD,
         process_group=0,  # Ctrl+C is for the service, which then stops the others.
     )
+    # The service has little to do, and staff wait for all of it. The others are equals, so that a
+    # long clip cannot take a table's share.
+    os.setpriority(os.PRIO_PROCESS, process.pid, os.nice(0) + 3)
+    return process
 
 
 class Supervisor:

@@ -189,7 +189,6 @@ def send(message: Message) -> None:
 
 
 def main() -> None:
-    os.nice(3)  # The service has little to do, and staff wait for all of it.
     cv2.setNumThreads(1)
     job = Job.model_validate_json(sys.stdin.buffer.readline())
     stopping = Event()
