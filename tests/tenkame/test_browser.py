@@ -205,7 +205,7 @@ def test_a_record_is_uploaded_and_exported(evening, page):
     page.locator("[type=file]").set_input_files(record)
     page.locator("dialog .primary").click()
     page.locator("#job", has_text=record.name).locator("a").click()
-    page.locator(".ledger a").click()
+    page.locator(".ledger a").press("Enter")  # A notice can move a new page under a click.
     expect(page.locator("#result")).to_contain_text("+2,000")
     with page.expect_download() as saved:
         page.get_by_role("link", name="tenhou.net/6").click()
