@@ -2,21 +2,19 @@
 
 from pathlib import Path
 
-import cv2
 import numpy as np
 import torch
-from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional
 
-from models._arrays import Image
 from models._crops import CLASSES, CROP_PX
 from models._training._examples import UNKNOWN_WAY_UP, load_column, showings
-from models._training._fit import best_device, fit
+from models._training._export import strip_origins
+from models._training._fit import best_device, fit, resident
+from models._training._variety import recut, relit
 
-_GRID = np.dstack(np.meshgrid(np.arange(CROP_PX), np.arange(CROP_PX))).astype(np.float32)
-_BATCH = 64
-_MINED_IN_BATCH = 12  # At least.
+_MINED_SHARE = 0.18  # Of a batch, at least.
+_SKETCH_PX = 9
 
 
 class _Classifier(nn.Module):
@@ -40,6 +38,9 @@ class _Classifier(nn.Module):
         )
         self.name = nn.Linear(256, len(CLASSES))
         self.way_up = nn.Linear(256, 4)
+        # Only trained, never exported. Having to redraw the face keeps its look in the features,
+        # which is what learning a shop's tiles goes by.
+        self.sketch = nn.Linear(256, 3 * _SKETCH_PX**2)
 
     def forward(self, crops: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         light = crops.float().permute(0, 3, 1, 2)
@@ -48,48 +49,39 @@ class _Classifier(nn.Module):
         return self.name(features), self.way_up(features), features
 
 
-def _recut(rng: Generator, crop: Image) -> Image:
-    """Bend the strokes and change their weight a little, as another engraver's would be."""
-    if rng.random() < 0.3:
-        return crop
-    bumps = rng.normal(0, rng.uniform(0.4, 1.1), (7, 7, 2)).astype(np.float32)
-    crop = cv2.remap(
-        crop,
-        _GRID + cv2.resize(bumps, (CROP_PX, CROP_PX), interpolation=cv2.INTER_CUBIC),
-        np.empty(0),
-        cv2.INTER_CUBIC,
-        borderMode=cv2.BORDER_REPLICATE,
-    )
-    other = (cv2.erode if rng.random() < 0.5 else cv2.dilate)(crop, np.ones((2, 2), np.uint8))
-    share = rng.uniform(0, 0.6)
-    return cv2.addWeighted(crop, 1 - share, other, share, 0)
+def _sketch(crops: Tensor) -> Tensor:
+    """Where the face, without its surroundings, is darker than its own mean."""
+    face = functional.avg_pool2d(crops[..., 6:-6, 6:-6], (CROP_PX - 12) // _SKETCH_PX)
+    return (face / (face.mean(dim=(2, 3), keepdim=True) + 4) - 1).flatten(1)
 
 
 def train_classifier(
-    shards: list[Path], mined: list[Path], corrected: Path, steps: int, work: Path
+    shards: list[Path], mined: list[Path], corrected: Path, steps: int, batch: int, work: Path
 ) -> Path:
-    crops, classes, ways_up = (
-        load_column([corrected, *shards, *mined], key) for key in ("crops", "classes", "ways_up")
-    )
+    device, files = best_device(), [corrected, *shards, *mined]
+    crops = resident(files, "crops", device)
+    classes, ways_up = (load_column(files, key) for key in ("classes", "ways_up"))
     mined_from = min(len(load_column([corrected, *shards], "classes")), len(crops) - 1)
-    pool = showings(classes, len(load_column([corrected], "classes")))
-    device = best_device()
+    pool = torch.from_numpy(showings(classes, len(load_column([corrected], "classes")))).to(device)
+    labels = torch.from_numpy(np.stack([classes, ways_up])).to(device)
+    from_mined = round(_MINED_SHARE * batch)
     torch.manual_seed(0)
     model = _Classifier().to(device, memory_format=torch.channels_last)
 
-    def loss(step: int) -> Tensor:
-        rng = np.random.default_rng(step)
-        picked = pool[rng.integers(len(pool), size=_BATCH)]
-        picked[:_MINED_IN_BATCH] = rng.integers(mined_from, len(crops), size=_MINED_IN_BATCH)
-        turns = rng.integers(4, size=_BATCH)
-        upright = [_recut(rng, crops[i]) for i in picked]
-        batch = np.array([np.rot90(crop, -k) for crop, k in zip(upright, turns, strict=True)])
-        gains = 1 + 0.04 * rng.standard_normal((_BATCH, 1, 1, 3), np.float32)
-        names, ways, _ = model(torch.from_numpy(batch * gains).to(device))
-        way_up = np.where(ways_up[picked] == UNKNOWN_WAY_UP, UNKNOWN_WAY_UP, turns)
-        return functional.cross_entropy(
-            names, torch.from_numpy(classes[picked]).to(device), label_smoothing=0.02
-        ) + 0.3 * functional.cross_entropy(ways, torch.from_numpy(way_up).to(device))
+    def loss(_: int) -> Tensor:
+        picked = pool[torch.randint(len(pool), (batch,), device=device)]
+        picked[:from_mined] = torch.randint(mined_from, len(crops), (from_mined,), device=device)
+        turns = torch.randint(4, (batch,), device=device)
+        upright = crops[picked.to(crops.device)].to(device).permute(0, 3, 1, 2).float()
+        varied = relit(recut(upright, turns))
+        names, ways, features = model(varied.permute(0, 2, 3, 1).contiguous())
+        name, way_up = labels[:, picked]
+        way_up = torch.where(way_up == UNKNOWN_WAY_UP, way_up, turns)
+        return (
+            functional.cross_entropy(names, name, label_smoothing=0.02)
+            + 0.3 * functional.cross_entropy(ways, way_up)
+            + 4 * functional.mse_loss(model.sketch(features), _sketch(varied))
+        )
 
     trained = fit(model, loss, steps=steps, rate=3e-3, checkpoint=work / "classifier.ckpt")
     path = work / "classifier.onnx"
@@ -103,4 +95,5 @@ def train_classifier(
         external_data=False,
         verbose=False,
     )
+    strip_origins(path)
     return path

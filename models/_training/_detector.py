@@ -14,12 +14,13 @@ from ultralytics import YOLO, settings
 from ultralytics.cfg import get_cfg
 from ultralytics.nn.tasks import OBBModel
 
-from models._arrays import Array, Image
-from models._training._examples import load_column
-from models._training._fit import best_device, fit
+from models._arrays import Array
+from models._training._examples import read_column
+from models._training._export import strip_origins
+from models._training._fit import best_device, fit, resident
 from models._training._scenes import PATCH_PX
+from models._training._variety import relit
 
-_BATCH = 16
 # Pictures are scaled so that tiles have one size. That needs one output level, not YOLO's three,
 # and the work saved goes into width at the strides that matter.
 _NETWORK = {
@@ -45,54 +46,56 @@ _NETWORK = {
 }
 
 
-def train_detector(shards: list[Path], steps: int, work: Path) -> Path:
+def train_detector(shards: list[Path], steps: int, batch: int, work: Path) -> Path:
     settings.update(sync=False)
-    patches = load_column(shards, "patches")
-    boxes = [patch_boxes for shard in shards for patch_boxes in _boxes_by_patch(shard)]
     device = best_device()
+    patches = resident(shards, "patches", device)
+    count = len(patches) // len(shards)
+    boxes = [
+        rows[rows[:, 0] == index, 1:]
+        for rows in (part.reshape(-1, 6) for part in read_column(shards, "boxes"))
+        for index in range(count)
+    ]
     torch.manual_seed(0)
     model = OBBModel(_NETWORK, verbose=False).to(device, memory_format=torch.channels_last)
     model.args = get_cfg(overrides={"cls": 1.0})
 
     def loss(step: int) -> Tensor:
         rng = np.random.default_rng(step)
-        varied = [_vary(rng, patches[i], boxes[i]) for i in rng.integers(len(patches), size=_BATCH)]
-        pictures = torch.from_numpy(np.array([picture for picture, _ in varied]))
-        owners = np.repeat(np.arange(_BATCH), [len(found) for _, found in varied])
-        batch = {
-            "img": pictures.to(device).permute(0, 3, 1, 2),
+        picked = rng.integers(len(patches), size=batch)
+        pictures, found = _mirrored(
+            rng,
+            patches[torch.from_numpy(picked)].to(device),
+            np.concatenate([boxes[i] for i in picked]),
+        )
+        owners = np.repeat(np.arange(batch), [len(boxes[i]) for i in picked])
+        given = {
+            "img": relit(pictures.flip(3).permute(0, 3, 1, 2).float()) / 255,
             "batch_idx": torch.from_numpy(owners).float(),
             "cls": torch.zeros(len(owners)),
-            "bboxes": torch.from_numpy(np.concatenate([found for _, found in varied])),
+            "bboxes": torch.from_numpy(found),
         }
-        total: Tensor = model.loss(batch)[0].sum() / _BATCH
+        total: Tensor = model.loss(given)[0].sum() / batch
         return total
 
     trained = fit(model, loss, steps=steps, rate=3e-3, checkpoint=work / "detector.ckpt")
     trained.names = {0: "face"}
     torch.save({"model": trained, "train_args": {"task": "obb"}}, work / "detector.pt")
     exported = YOLO(work / "detector.pt").export(format="onnx", dynamic=True, imgsz=PATCH_PX)
+    strip_origins(Path(exported))
     return Path(exported)
 
 
-def _boxes_by_patch(shard: Path) -> list[Array]:
-    with np.load(shard) as stored:
-        boxes, count = stored["boxes"].reshape(-1, 6), len(stored["patches"])
-    return [boxes[boxes[:, 0] == index, 1:] for index in range(count)]
-
-
-def _vary(rng: Generator, patch: Image, boxes: Array) -> tuple[Image, Array]:
-    """Mirror and tint a patch, and put it and its boxes in Ultralytics' units."""
+def _mirrored(rng: Generator, patches: Tensor, boxes: Array) -> tuple[Tensor, Array]:
+    """Mirror a batch, and put its boxes in Ultralytics' units."""
     x, y, width, height, angle = boxes.T
     if rng.random() < 0.5:
-        patch, x, angle = patch[:, ::-1], PATCH_PX - x, -angle
+        patches, x, angle = patches.flip(2), PATCH_PX - x, -angle
     if rng.random() < 0.5:
-        patch, y, angle = patch[::-1], PATCH_PX - y, -angle
+        patches, y, angle = patches.flip(1), PATCH_PX - y, -angle
     if rng.random() < 0.5:
-        patch, x, y, angle = patch.transpose(1, 0, 2), y, x, np.pi / 2 - angle
+        patches, x, y, angle = patches.transpose(1, 2).contiguous(), y, x, np.pi / 2 - angle
     # The longer side is the width, and its angle lies in [-45°, 135°).
     angle = (angle + np.pi / 2 * (height > width) + np.pi / 4) % np.pi - np.pi / 4
     sizes = np.column_stack([x, y, np.maximum(width, height), np.minimum(width, height)])
-    gain = rng.uniform(0.8, 1.25) * rng.normal(1, 0.04, 3) / 255
-    rgb = np.minimum(patch[..., ::-1] * gain.astype(np.float32), 1)
-    return rgb, np.column_stack([sizes / PATCH_PX, angle]).astype(np.float32)
+    return patches, np.column_stack([sizes / PATCH_PX, angle]).astype(np.float32)

@@ -1,6 +1,7 @@
 """Turns rendered scenes and real photos into the examples that the two networks learn from."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import cv2
@@ -9,6 +10,7 @@ from numpy.random import Generator
 
 from models._arrays import Array, Image
 from models._crops import CLASSES, CROP_PX, NOT_A_TILE, box_corners, box_of, crop_face
+from models._training._footage import filmed
 from models._training._scenes import PATCH_PX, TILE_WIDTHS_PX, ZOOM, Scene, SceneMaker
 from models._training._sources import Photo, Sources
 from models.simulator._optics import degrade
@@ -17,15 +19,16 @@ from referee import BACK
 PATCHES_PER_SHARD = 500
 UNKNOWN_WAY_UP = -100  # The label that torch's losses skip.
 _REAL_PATCH_SHARE = 0.14
-_REAL_CROPS_PER_SHARD = 2200
+_REAL_CROPS_PER_SHARD = 1600
+_FILMED_SHARE = 0.45
 _CORRECTED_SHARE = 0.1
 
 Crop = tuple[Image, int, int]  # Picture, class, and 0 or UNKNOWN_WAY_UP.
 
 
-def write_shard(sources: Sources, seed: int, path: Path) -> None:
+def write_shard(sources: Sources, seed: int, path: Path, with_patches: bool = True) -> None:
     """Save patches with their boxes, and upright crops with their classes."""
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng([seed, 0 if with_patches else 2])
     maker = SceneMaker(sources, rng)
     # An upright box only outlines a face that is not turned, so the rest cannot teach angles.
     square_on = [
@@ -38,22 +41,30 @@ def write_shard(sources: Sources, seed: int, path: Path) -> None:
     patches, boxes = [], []
     crops: list[Crop] = []
     for index in range(PATCHES_PER_SHARD):
-        if square_on and rng.random() < _REAL_PATCH_SHARE:
+        if with_patches and square_on and rng.random() < _REAL_PATCH_SHARE:
             patch, quads = _real_patch(rng, pick_photo(rng, square_on))
         else:
             scene = maker.scene()
-            small = cv2.resize(scene.image, (PATCH_PX, PATCH_PX), interpolation=cv2.INTER_AREA)
-            patch, quads = degrade(rng, small), [face.quad / ZOOM for face in scene.faces]
-            if rng.random() < 0.5:
-                crops += _scene_crops(rng, scene, patch, 1 / ZOOM)
-            else:
-                crops += _scene_crops(rng, scene, degrade(rng, scene.image), 1)
+            seen = photographed(rng, scene.image)
+            shrink = cv2.INTER_AREA if len(seen) > PATCH_PX else cv2.INTER_LINEAR
+            patch = cv2.resize(seen, (PATCH_PX, PATCH_PX), interpolation=shrink)
+            quads = [face.quad / ZOOM for face in scene.faces]
+            crops += _scene_crops(rng, scene, seen, len(seen) / len(scene.image))
         patches.append(patch)
         boxes += [(index, *box_of(quad)) for quad in quads]
     photos = [photo for photo in sources.photos if photo.faces]
     for _ in range(_REAL_CROPS_PER_SHARD // 4 if photos else 0):
         crops += _real_crops(rng, pick_photo(rng, photos))
-    save_shard(path, crops, patches=np.array(patches), boxes=np.array(boxes, np.float32))
+    more = {"patches": np.array(patches), "boxes": np.array(boxes, np.float32)}
+    save_shard(path, crops, **(more if with_patches else {}))
+
+
+def photographed(rng: Generator, image: Image) -> Image:
+    """A scene as a phone or an overhead camera gives it, at that camera's own resolution."""
+    if rng.random() < _FILMED_SHARE:
+        return filmed(rng, image, rng.uniform(0.4, 0.75))
+    side = PATCH_PX if rng.random() < 0.5 else len(image)
+    return degrade(rng, cv2.resize(image, (side, side), interpolation=cv2.INTER_AREA))
 
 
 def save_shard(path: Path, crops: list[Crop], **more: Array) -> None:
@@ -104,13 +115,28 @@ def _as_detected(rng: Generator, quad: Array) -> Array:
 
 def _scene_crops(rng: Generator, scene: Scene, image: Image, scale: float) -> Iterator[Crop]:
     quads = [face.quad * scale for face in scene.faces]
-    for index in rng.permutation(len(quads))[:12]:
+    for index in rng.permutation(len(quads))[:16]:
         name = scene.faces[index].name
         inside = np.abs(quads[index] - len(image) / 2).max() < len(image) / 2 + 2
         if inside and (name != BACK or rng.random() < 0.35):
             crop = crop_face(image, _as_detected(rng, quads[index]))
             yield crop, CLASSES.index(name), UNKNOWN_WAY_UP if name in (BACK, "P") else 0
-    yield from _counterexamples(rng, image, quads, [quad * scale for quad in scene.hidden])
+    hidden = [quad * scale for quad in scene.hidden]
+    yield from _counterexamples(rng, image, quads, hidden)
+    for index in rng.permutation(len(scene.decoys))[:2]:
+        quad = _as_detected(rng, scene.decoys[index] * scale)
+        inside = np.abs(quad - len(image) / 2).max() < len(image) / 2
+        if inside and all(overlap(quad, face) < 0.25 for face in quads + hidden):
+            yield crop_face(image, quad), CLASSES.index(NOT_A_TILE), UNKNOWN_WAY_UP
+    if quads and rng.random() < 0.3:
+        yield _half(rng, image, quads[rng.integers(len(quads))])
+
+
+def _half(rng: Generator, image: Image, quad: Array) -> Crop:
+    """Half a 4p is no 2p."""
+    quad = np.roll(quad, rng.choice([0, 0, 1, 2, 2, 3]), axis=0)
+    quad[2:] = quad[1::-1] + (quad[2:] - quad[1::-1]) * rng.uniform(0.35, 0.52)
+    return crop_face(image, _as_detected(rng, quad)), CLASSES.index(NOT_A_TILE), UNKNOWN_WAY_UP
 
 
 def _counterexamples(
@@ -148,7 +174,10 @@ def _real_crops(rng: Generator, photo: Photo) -> Iterator[Crop]:
             continue
         crop = crop_face(photo.image, _as_detected(rng, face.quad))
         small = tuple(rng.integers(20, CROP_PX + 1) - rng.integers(0, 6, 2))
-        crop = degrade(rng, cv2.resize(crop, small, interpolation=cv2.INTER_AREA))
+        if rng.random() < 0.2:
+            crop = filmed(rng, crop, rng.uniform(0.5, 1))
+        else:
+            crop = degrade(rng, cv2.resize(crop, small, interpolation=cv2.INTER_AREA))
         known = face.aligned and face.name != "P"
         yield (
             cv2.resize(crop, (CROP_PX,) * 2),
@@ -157,6 +186,8 @@ def _real_crops(rng: Generator, photo: Photo) -> Iterator[Crop]:
         )
     if photo.complete and photo.source[:2] == "jp" and rng.random() < 0.3:
         yield from _counterexamples(rng, photo.image, [face.quad for face in photo.faces], [])
+    if face.aligned and rng.random() < 0.08:
+        yield _half(rng, photo.image, face.quad)
 
 
 def showings(classes: Array, corrected: int) -> Array:
@@ -169,10 +200,17 @@ def showings(classes: Array, corrected: int) -> Array:
     return np.repeat(np.arange(len(classes)), times)
 
 
-def load_column(shards: list[Path], key: str) -> Array:
-    """One of the arrays that `save_shard` saves, over all shards."""
-    parts = []
-    for shard in shards:
+def read_column(shards: list[Path], key: str) -> Iterator[Array]:
+    """One of the arrays that `save_shard` saves, from each shard in turn."""
+
+    def read(shard: Path) -> Array:
         with np.load(shard) as stored:
-            parts.append(stored[key])
-    return np.concatenate(parts)
+            part: Array = stored[key]
+        return part
+
+    with ThreadPoolExecutor(8) as readers:
+        yield from readers.map(read, shards)
+
+
+def load_column(shards: list[Path], key: str) -> Array:
+    return np.concatenate(list(read_column(shards, key)))

@@ -1,6 +1,6 @@
 """The optimisation loop that both networks share, with checkpoints to resume from."""
 
-import math
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,11 +9,22 @@ from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from tqdm import tqdm
 
-_CHECKPOINT_EVERY = 250
+from models._training._examples import read_column
+
+_CHECKPOINT_EVERY_S = 30
+_REPORT_EVERY = 50
 
 
 def best_device() -> torch.device:
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+def resident(shards: list[Path], key: str, device: torch.device) -> Tensor:
+    """One array over all shards: on the GPU if that leaves room to train, or else in memory."""
+    size = sum(shard.stat().st_size for shard in shards)
+    fits = device.type == "cuda" and 2.5 * size < torch.cuda.mem_get_info()[0]
+    parts = (torch.from_numpy(part) for part in read_column(shards, key))
+    return torch.cat([part.to(device) if fits else part for part in parts])
 
 
 def fit(
@@ -21,7 +32,7 @@ def fit(
 ) -> nn.Module:
     """Minimise `loss(step)` and return the running average of the weights, on the CPU."""
     groups = [
-        {"params": [p for p in model.parameters() if p.ndim > 1], "weight_decay": 0.03},
+        {"params": [p for p in model.parameters() if p.ndim > 1], "weight_decay": 0.05},
         {"params": [p for p in model.parameters() if p.ndim <= 1], "weight_decay": 0.0},
     ]
     optimiser = torch.optim.AdamW(groups, lr=rate, fused=True)
@@ -37,13 +48,15 @@ def fit(
         start = saved["step"]
         for name, part in parts.items():
             part.load_state_dict(saved[name])
+    torch.backends.cudnn.benchmark = True
     model.train()
-    recent = math.nan
+    saved_at = time.monotonic()
     bar = tqdm(range(start, steps), checkpoint.stem, total=steps, initial=start, mininterval=2)
     for step in bar:
         for group in optimiser.param_groups:
             # Warm up, hold, then fall to nothing over the last 60%.
             group["lr"] = rate * min((step + 1) / 150, 1, (steps - step) / (0.6 * steps))
+        torch.manual_seed(step)  # A resumed run then sees what an unbroken one would.
         value = loss(step)
         optimiser.zero_grad()
         torch.autograd.backward(value)
@@ -51,9 +64,10 @@ def fit(
         optimiser.step()
         if step % 8 == 0 or step + 1 == steps:
             average.update_parameters(model)
-        recent = value.item() if math.isnan(recent) else 0.98 * recent + 0.02 * value.item()
-        bar.set_postfix(loss=f"{recent:.3f}", refresh=False)
-        if (step + 1) % _CHECKPOINT_EVERY == 0 or step + 1 == steps:
+        if step % _REPORT_EVERY == 0:  # Reading the loss makes the CPU wait for the GPU.
+            bar.set_postfix(loss=f"{value.item():.3f}", refresh=False)
+        if time.monotonic() > saved_at + _CHECKPOINT_EVERY_S or step + 1 == steps:
+            saved_at = time.monotonic()
             unfinished = checkpoint.with_suffix(".part")
             state = {name: part.state_dict() for name, part in parts.items()}
             torch.save({"step": step + 1, **state}, unfinished)

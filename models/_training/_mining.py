@@ -10,36 +10,60 @@ from numpy.random import Generator
 from models._arrays import Array, Image
 from models._crops import CLASSES, NOT_A_TILE, crop_face
 from models._reader import Detector
-from models._training._examples import UNKNOWN_WAY_UP, Crop, overlap, pick_photo, save_shard
+from models._training._examples import (
+    UNKNOWN_WAY_UP,
+    Crop,
+    overlap,
+    photographed,
+    pick_photo,
+    save_shard,
+)
+from models._training._print import printed_matter
 from models._training._scenes import SceneMaker
 from models._training._sources import Photo, Sources
 from models.simulator._optics import degrade
-from models.simulator._paint import any_colour, disc, fill, hsv, stroke
 from referee import BACK
 
 _SCENES_PER_SHARD = 400
 _PHOTOS_PER_SHARD = 120
+_ROOMS_PER_SHARD = 100
 _LEAST_SCORE = 0.12
 _MISTAKES_PER_PICTURE = 6
 
 
-def write_mined_shard(sources: Sources, detector: Path, seed: int, path: Path) -> None:
+def write_mined_shard(sources: Sources, seed: int, path: Path, detector: Path) -> None:
     rng = np.random.default_rng([seed, 1])
     maker, finder = SceneMaker(sources, rng), Detector(detector)
     crops: list[Crop] = []
     for _ in range(_SCENES_PER_SHARD):
         scene = maker.scene()
-        outlines = [face.quad for face in scene.faces] + scene.hidden
-        image = degrade(rng, _with_clutter(rng, scene.image, outlines))
+        image = photographed(rng, scene.image)
+        scale = len(image) / len(scene.image)
+        outlines = [quad * scale for quad in [face.quad for face in scene.faces] + scene.hidden]
         # Photos are searched at every scale, so the detector is also asked at wrong ones.
-        found = _find(finder, image, 0.5 * np.exp(rng.uniform(-0.5, 0.7)))
+        found = _find(finder, image, 0.5 / scale * np.exp(rng.uniform(-0.5, 0.7)))
         crops += _mistakes(rng, image, found, outlines)
         for face in scene.faces[:: max(1, len(scene.faces) // 8)]:
-            crops += _hit(image, found, face.quad, face.name, True)
+            crops += _hit(image, found, face.quad * scale, face.name, True)
+    for _ in range(_ROOMS_PER_SHARD):
+        crops += _from_a_seat(rng, finder, maker)
     complete = [photo for photo in sources.photos if photo.complete and len(photo.faces) > 1]
     for _ in range(_PHOTOS_PER_SHARD if complete else 0):
         crops += _from_photo(rng, finder, pick_photo(rng, complete))
     save_shard(path, crops)
+
+
+def _from_a_seat(rng: Generator, finder: Detector, maker: SceneMaker) -> Iterator[Crop]:
+    """What a low camera sees: standing tiles with their tops and sides, and the room behind."""
+    scene = maker.standing()
+    image = degrade(rng, scene.image)
+    found = _find(finder, image, 0.5 * np.exp(rng.uniform(-0.3, 0.2)))
+    outlines = [face.quad for face in scene.faces] + scene.hidden
+    yield from _mistakes(rng, image, found, outlines, 0.2)
+    for face in scene.faces:
+        yield from _hit(image, found, face.quad, face.name, True)
+    room = degrade(rng, printed_matter(rng, len(image)))
+    yield from _mistakes(rng, room, _find(finder, room, np.exp(rng.uniform(-1.2, 0))), [])
 
 
 def _from_photo(rng: Generator, finder: Detector, photo: Photo) -> Iterator[Crop]:
@@ -80,37 +104,3 @@ def _hit(image: Image, found: list[Array], quad: Array, name: str, upright: bool
         box = min((np.roll(box, k, axis=0) for k in range(4)), key=lambda b: np.abs(b - quad).sum())
         way_up = 0 if upright and name not in (BACK, "P") else UNKNOWN_WAY_UP
         yield crop_face(image, box), CLASSES.index(name), way_up
-
-
-def _with_clutter(rng: Generator, image: Image, outlines: list[Array]) -> Image:
-    """Add what real tables have beside their tiles: grooves, lamps, printed dice and lettering."""
-    cluttered = image.copy()
-    square = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]])
-    for _ in range(rng.poisson(2)):
-        place, size = rng.uniform(0, len(image), 2), rng.uniform(10, 28)
-        pale = hsv(rng.uniform(0, 360), rng.uniform(0, 0.25), rng.uniform(0.6, 1))
-        ink = rng.choice([(30, 30, 30), (40, 40, 210), tuple(any_colour(rng))])
-        match rng.integers(4):
-            case 0:
-                shape = square * (size * rng.uniform(1, 8), size) + place + rng.normal(0, 3, (5, 2))
-                stroke(
-                    cluttered, shape, ink if rng.random() < 0.3 else (25, 25, 25), rng.uniform(1, 4)
-                )
-            case 1:
-                for share in (1.1, 0.85, 0.6)[: rng.integers(2, 4)]:
-                    disc(cluttered, place, size * share, pale if share == 0.85 else any_colour(rng))
-            case 2:
-                fill(cluttered, square[:4] * size * 1.5 + place, any_colour(rng) * 0.4)
-                fill(cluttered, square[:4] * size * 0.8 + place, pale)
-                for pip in rng.permutation(square[:4])[: rng.integers(1, 5)]:
-                    disc(cluttered, pip * size * 0.4 + place, size * 0.17, ink)
-            case _:
-                fill(cluttered, square[:4] * (200, size * 1.5) + place, any_colour(rng) * 0.25)
-                text = "".join(rng.choice(list("0123456789AMOSREX"), 7))
-                corner = (place + np.array([-120, size])).astype(int).tolist()
-                colour = (pale if rng.random() < 0.5 else ink).tolist()
-                cv2.putText(cluttered, text, corner, 0, size / 12, colour, int(rng.integers(1, 4)))
-    tiles = np.zeros(image.shape[:2], np.uint8)
-    for outline in outlines:
-        fill(tiles, (outline - outline.mean(axis=0)) * 1.25 + outline.mean(axis=0), [1])
-    return cv2.copyTo(image, tiles, cluttered)

@@ -1,17 +1,31 @@
 """`tenkame train`: examples, the detector, its mistakes, then the classifier."""
 
 import shutil
-from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
-from tqdm import tqdm
-
 from models._crops import CLASSES
 
-_SHARDS, _MINED_SHARDS = 56, 20
-_DETECTOR_STEPS, _CLASSIFIER_STEPS = 10_000, 13_000
+_RECIPE = 2  # Examples and checkpoints of another recipe are not resumed.
+
+
+@dataclass(frozen=True)
+class _Work:
+    """What an effort of 1 stands for."""
+
+    patch_shards: int
+    crop_shards: int  # More for the classifier alone, made while the detector trains.
+    mined_shards: int
+    detector_steps: int
+    detector_batch: int
+    classifier_steps: int
+    classifier_batch: int
+
+
+_ON_A_CPU = _Work(56, 0, 20, 10_000, 16, 13_000, 64)
+_ON_A_GPU = _Work(48, 64, 32, 3_500, 128, 8_000, 1024)
 
 
 def train(data: Path, out: Path, effort: float = 1.0, corrections: Path | None = None) -> None:
@@ -25,37 +39,36 @@ def train(data: Path, out: Path, effort: float = 1.0, corrections: Path | None =
     from models._training._corrections import load_corrections
     from models._training._detector import train_detector
     from models._training._examples import save_shard, write_shard
+    from models._training._fit import best_device
     from models._training._mining import write_mined_shard
-    from models._training._sources import load_sources
+    from models._training._workers import ShardWriters
 
     def scaled(count: int) -> int:
-        return max(1, round(count * effort))
+        return max(min(count, 1), round(count * effort))
 
     corrected = load_corrections(corrections) if corrections else []
-    sources = load_sources(data)
-    # Examples and checkpoints number their classes, so those of another list are not resumed.
-    work = out / f"work-{effort:g}-{len(CLASSES)}"
-    shards = _shards(work / "examples", scaled(_SHARDS), partial(write_shard, sources))
-    detector = train_detector(shards, scaled(_DETECTOR_STEPS), work)
-    mined = _shards(
-        work / "mined", scaled(_MINED_SHARDS), partial(write_mined_shard, sources, detector)
-    )
+    device = best_device().type
+    plan = _ON_A_CPU if device == "cpu" else _ON_A_GPU
+    work = out / f"work-{_RECIPE}-{device}-{effort:g}-{len(CLASSES)}"
+    with ShardWriters(data) as writers:
+        patches = writers.start(work / "examples", scaled(plan.patch_shards), write_shard)
+        crops = writers.start(
+            work / "crops", scaled(plan.crop_shards), partial(write_shard, with_patches=False)
+        )
+        shards = patches()
+        detector = train_detector(shards, scaled(plan.detector_steps), plan.detector_batch, work)
+        mistakes = writers.start(
+            work / "mined", scaled(plan.mined_shards), partial(write_mined_shard, detector=detector)
+        )
+        shards, mined = shards + crops(), mistakes()
     # Other corrections need a new classifier, but the same examples and detector.
     digest = sha256(b"".join(crop.tobytes() + bytes([name]) for crop, name, _ in corrected))
     own = work / f"classifier-{digest.hexdigest()[:8]}"
     own.mkdir(exist_ok=True)
     save_shard(own / "corrected.npz", corrected)
+    steps = scaled(plan.classifier_steps)
     classifier = train_classifier(
-        shards, mined, own / "corrected.npz", scaled(_CLASSIFIER_STEPS), own
+        shards, mined, own / "corrected.npz", steps, plan.classifier_batch, own
     )
     for network in (detector, classifier):
         shutil.copyfile(network, out / network.name)
-
-
-def _shards(folder: Path, count: int, write: Callable[[int, Path], None]) -> list[Path]:
-    folder.mkdir(parents=True, exist_ok=True)
-    paths = [folder / f"{seed:04}.npz" for seed in range(count)]
-    for seed, path in enumerate(tqdm(paths, folder.name)):
-        if not path.exists():
-            write(seed, path)
-    return paths

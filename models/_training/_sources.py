@@ -1,7 +1,9 @@
 """Reads the data folder: labelled photos under train/ and face artwork under art/."""
 
 from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -69,14 +71,25 @@ def load_sources(data: Path) -> Sources:
     }
     photos = []
     photo_ink: dict[str, dict[str, list[Image]]] = defaultdict(lambda: defaultdict(list))
-    for path in tqdm(folders, "photos"):
-        for labels, image in _read(path):
-            faces = [_oriented(image, box, templates) for box in labels.tiles]
-            photos.append(Photo(path.parent.name, image, faces, not labels.partial))
-            for face in faces:
-                if face.aligned and face.name in FACE_NAMES:
-                    photo_ink[path.parent.name][face.name].append(_ink(_cut(image, face.quad)))
+    with ProcessPoolExecutor(initializer=cv2.setNumThreads, initargs=(1,)) as workers:
+        for path in tqdm(folders, "photos"):
+            source, read = path.parent.name, _read(path)
+            studied = workers.map(partial(_study, templates), read, chunksize=4)
+            for (labels, image), (faces, inks) in zip(read, studied, strict=True):
+                photos.append(Photo(source, image, faces, not labels.partial))
+                for name, ink in inks:
+                    photo_ink[source][name].append(ink)
     return Sources(artwork, photos, {source: dict(ink) for source, ink in photo_ink.items()})
+
+
+def _study(
+    templates: dict[str, Array], photo: tuple[_Labels, Image]
+) -> tuple[list[RealFace], list[tuple[str, Image]]]:
+    """A photo's faces, and the ink of those that lie square to it."""
+    labels, image = photo
+    faces = [_oriented(image, box, templates) for box in labels.tiles]
+    square = [face for face in faces if face.aligned and face.name in FACE_NAMES]
+    return faces, [(face.name, _ink(_cut(image, face.quad))) for face in square]
 
 
 def _read(path: Path) -> list[tuple[_Labels, Image]]:

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import cv2
@@ -12,6 +13,12 @@ def test_the_shipped_weights_fit_their_budget():
     sizes = [path.stat().st_size for path in Path(models.__file__).parent.glob("_weights/*.onnx")]
     assert len(sizes) == 2
     assert sum(sizes) < 15_000_000
+
+
+@pytest.mark.parametrize("name", ["detector.onnx", "classifier.onnx"])
+def test_the_shipped_weights_hold_no_path_date_or_stack_trace(name):
+    stored = (Path(models.__file__).parent / "_weights" / name).read_bytes()
+    assert not re.findall(rb"\w{3}\.py\b|site-packages|/tmp/|/home/|20\d\d-\d\d-\d\d", stored)
 
 
 @pytest.mark.parametrize("degrees", [0, 35, 90, 180, 250])

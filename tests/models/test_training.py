@@ -1,4 +1,5 @@
 import json
+from datetime import date
 
 import numpy as np
 import pytest
@@ -7,7 +8,10 @@ from hardware import write_photo
 from models import CLASSES, DataError, TileReader, crop_face, train
 from models._training import _examples
 from models._training._corrections import load_corrections
+from models._training._designs import design
+from models._training._footage import filmed
 from models._training._sources import load_sources
+from models._training._workers import ShardWriters
 from models.simulator._artwork import own_face
 
 
@@ -86,8 +90,66 @@ def test_a_folder_with_no_labels_is_refused(tmp_path):
         load_sources(tmp_path)
 
 
-def test_the_shipped_networks_agree_with_fresh_examples(data, reader, monkeypatch):
+def test_only_a_red_five_is_ever_red_at_its_top(data):
+    sources, rng = load_sources(data), np.random.default_rng(0)
+
+    def red_share(face):
+        ink = face[:22][face[:22].min(axis=2) < 180].astype(int)
+        return np.mean(ink[:, 2] > ink[:, 1] + 40)
+
+    for _ in range(40):
+        ink = design(rng, sources)
+        for five in ("5m", "5p", "5s"):
+            assert red_share(ink(five)) < 0.5 < red_share(ink(f"{five}r"))
+
+
+def test_a_filmed_face_is_still_that_face(reader):
+    picture = np.full((160, 160, 3), (70, 120, 30), np.uint8)
+    picture[48:112, 56:104] = own_face("5pr") * 0.9
+    box = np.array([[56, 48], [104, 48], [104, 112], [56, 112]]) / 2
+    frames = [filmed(np.random.default_rng(seed), picture, 0.5) for seed in range(5)]
+    assert [reader.name(frame, [(box, 1.0)])[0].name for frame in frames] == ["5pr"] * 5
+
+
+def write_seed(sources, seed, path):
+    path.write_text(f"{sources.photos[0].source} {seed}")
+
+
+def test_only_missing_shards_are_written(data):
+    (data / "shards").mkdir()
+    (data / "shards" / "0001.npz").write_text("kept")
+    with ShardWriters(data) as writers:
+        paths = writers.start(data / "shards", 3, write_seed)()
+    assert [path.read_text() for path in paths] == ["jp_shop 0", "kept", "jp_shop 2"]
+
+
+def test_a_crop_is_turned_the_way_that_its_label_says():
+    torch = pytest.importorskip("torch", reason="the train extra is not installed")
+    from models._training._variety import recut
+
+    crops = torch.zeros(4, 3, 48, 48)
+    crops[..., :24, :24] = 255
+    quarters = recut(crops, torch.arange(4))[:, 0].reshape(4, 2, 24, 2, 24).mean(dim=(2, 4))
+    assert quarters.flatten(1).argmax(dim=1).tolist() == [0, 1, 3, 2]  # Clockwise.
+
+
+def test_boxes_are_mirrored_with_their_patches():
+    torch = pytest.importorskip("torch", reason="the train extra is not installed")
+    from models._training._detector import _mirrored
+
+    patches = torch.zeros(1, 160, 160, 3)
+    patches[0, 30:50, 90:120] = 1
+    for seed in range(12):
+        boxes = np.array([[105.0, 40, 30, 20, 0]])
+        turned, ((x, y, _, _, angle),) = _mirrored(np.random.default_rng(seed), patches, boxes)
+        end = np.array([x, y]) * 160 + 13 * np.array([np.cos(angle), np.sin(angle)])
+        assert turned[0, int(end[1]), int(end[0]), 0] == 1
+
+
+@pytest.mark.parametrize("on_video", [False, True])
+def test_the_shipped_networks_agree_with_fresh_examples(data, reader, monkeypatch, on_video):
     """Labels that drifted from their pictures would train a useless network without an error."""
+    monkeypatch.setattr(_examples, "_FILMED_SHARE", on_video)
     monkeypatch.setattr(_examples, "PATCHES_PER_SHARD", 30)
     monkeypatch.setattr(_examples, "_REAL_CROPS_PER_SHARD", 8)
     _examples.write_shard(load_sources(data), 999, data / "shard.npz")
@@ -112,3 +174,6 @@ def test_training_makes_networks_that_load(data, corrections, tmp_path):
     (face,) = TileReader(tmp_path / "out").name(own_face("E"), [(box, 1.0)])
     assert face.odds.sum() == pytest.approx(1)
     assert TileReader(tmp_path / "out").features(np.zeros((1, 48, 48, 3), np.uint8)).size == 256
+    for network in (tmp_path / "out").glob("*.onnx"):
+        for trace in (tmp_path.name, "_classifier.py", "site-packages", date.today().isoformat()):
+            assert trace.encode() not in network.read_bytes()
