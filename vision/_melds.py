@@ -30,6 +30,7 @@ OwnMove = ClosedKan | AddedKan | SetAside
 
 _LASTING_S = 8.0  # Tiles shown on the way to the corner lie for less than this.
 _MELD_WITHIN_S = 8.0
+_PICKED_UP_S = 4.0  # After the caller's discard, at the latest, where no meld bears the call out.
 _TOGETHER_S = 1.5
 _MELD_MM, _CROWD_MM = 80, 170
 _CROWD = 6  # More tiles at once than any meld has.
@@ -98,6 +99,8 @@ class Melds:
                     return self._call(tile, following, seat, meld.kind, meld, tracks[0].came)
         # No meld could be read, but the tile is gone and someone has discarded without drawing.
         if following is None or following.seat not in fresh or not tile.track.left_bare:
+            return None
+        if taken.when.t > following.came + _PICKED_UP_S:
             return None
         self._use(following.seat, fresh[following.seat])
         guess = _Meld(tile.name, [UNREAD] * 2, [], _GUESSED)

@@ -11,7 +11,8 @@ _SAME_PLACE_MM = 12
 _MOVED_MM = 170  # From the end of one row to the start of the next.
 _BLINK_S = 2.5  # A called tile's twin cannot take its place this soon.
 _MOVING_S = 4.0
-_FIRST_LOOK_S = 5.0
+_FIRST_LOOK_S, _AT_ONCE_S = 5.0, 1.0
+_A_WHOLE_HAND = 13
 _UNDER_HAND_S = 0.7
 _OVERLOOKED_S, _HIDDEN_S = 1.2, 4.5
 
@@ -40,11 +41,17 @@ def mended(tracks: list[Track], in_river: bool) -> list[Track]:
     return whole
 
 
-def dated(track: Track, start: float) -> Track:
-    """A face that turns up late at a player's edge was laid there, though the mat never showed."""
-    if track.arrival or track.first_seen < start + _FIRST_LOOK_S:
-        return track
+def dated(track: Track, others: list[Track], start: float) -> Track:
+    """A face that turns up late at a player's edge was laid there, though the mat never showed.
+
+    So were more at once than an arm could have been hiding from the start.
+    """
     seen = track.first_seen
+    if track.arrival:
+        return track
+    together = sum(abs(other.first_seen - seen) < 1 for other in others)
+    if seen < start + (_FIRST_LOOK_S if together < _A_WHOLE_HAND else _AT_ONCE_S):
+        return track
     return replace(track, arrival=Move(When(seen - _UNDER_HAND_S, start, seen), None))
 
 

@@ -62,7 +62,7 @@ def _next_before(
     dated: RiverTile | None, last: RiverTile | None, vague: list[RiverTile]
 ) -> RiverTile | None:
     possible = [tile for tile in vague if not dated or tile.when.earliest < dated.came]
-    overdue = [tile for tile in possible if not dated or tile.track.first_seen < dated.came]
+    overdue = [tile for tile in possible if not dated or _is_before(tile, dated)]
     if last is None:
         return min(
             overdue or [t for t in possible if dated and t.came < dated.came],
@@ -75,6 +75,12 @@ def _next_before(
 
     skipped = [tile for tile in possible if dated and turns_to(tile.seat) < turns_to(dated.seat)]
     return min(skipped or overdue, key=lambda tile: turns_to(tile.seat), default=None)
+
+
+def _is_before(vague: RiverTile, dated: RiverTile) -> bool:
+    """It had been seen by then, or it lies earlier in the same river."""
+    earlier = vague.seat == dated.seat and not vague.unseen and vague.position < dated.position
+    return earlier or vague.track.first_seen < dated.came
 
 
 def _spread(tiles: list[RiverTile], since: float, dated: RiverTile | None) -> None:

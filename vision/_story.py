@@ -146,7 +146,7 @@ def _zones(tracks: list[Track], start: float) -> Zones:
     river = mended(zones.river, in_river=True)
     zones.river = [undated(track, river) for track in river]
     zones.aside = {
-        seat: [dated(track, start) for track in mended(aside, in_river=False)]
+        seat: [dated(track, aside, start) for track in mended(aside, in_river=False)]
         for seat, aside in zones.aside.items()
     }
     return zones

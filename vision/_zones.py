@@ -12,6 +12,7 @@ from vision._tracks import Track
 _CONSOLE_REACH = CONSOLE_HALF - 8
 _INDICATOR_REACH = 265.0
 _PUSHED_MM = 45  # From a tile to where its neighbour was first seen, at most.
+_FAINT_BACK = 0.8
 _PASSING_S = 5.0  # A tile that is being swept in lies for less.
 _FOURTH_ROW_MM = CONSOLE_HALF + 3.8 * TILE_LENGTH
 
@@ -26,6 +27,7 @@ class Zones:
 def sort_into_zones(tracks: list[Track]) -> Zones:
     zones, tracks = Zones(), _without_pale_backs(tracks)
     backs = [k for k in tracks if k.is_back and _CONSOLE_REACH < _reach(k) < WALL_REACH]
+    backs = [track for track in backs if not _is_shadow(track, backs)]
     zones.wall += backs
     for track in tracks:
         place = track.path[0][1].place
@@ -48,6 +50,13 @@ def sort_into_zones(tracks: list[Track]) -> Zones:
             zones.river.remove(track)
             zones.wall.append(track)
     return zones
+
+
+def _is_shadow(back: Track, backs: list[Track]) -> bool:
+    """A tile's shadow on a plain mat can pass for a back, once, and with no wall beside it."""
+    if back.looks > 1 or back.confidence > _FAINT_BACK:
+        return False
+    return not any(k is not back and span(k.place, back.place) < 2 * TILE_LENGTH for k in backs)
 
 
 def _without_pale_backs(tracks: list[Track]) -> list[Track]:

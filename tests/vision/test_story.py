@@ -209,3 +209,36 @@ def test_tiles_laid_out_to_be_wiped_are_no_hand():
     for index in range(14):
         table.discard(1 + 6 * index, 0, column=index % 7, row=index // 7)
     assert table.told() == []
+
+
+def test_a_shadow_taken_once_for_a_back_does_not_make_a_wall_of_a_third_row():
+    table = Table().opening()
+    table.discard(7, 2, "8p", row=2)
+    shadow = table.lay(7.1, 2, "back", -34, 139)
+    shadow.looks, shadow.votes = 1, shadow.votes * 0.35
+    shadow.votes[-1] = 0.3
+    assert [event.pai for event in table.told() if event.type == "dahai"][-1] == "8p"
+
+
+def test_a_go_round_that_was_hidden_comes_before_the_next_tile_in_the_same_river():
+    table = Table().opening()
+    for seat, name, column in ((2, "2p", 0), (3, "3p", 0), (0, "4p", 1), (1, "5p", 1)):
+        track = table.discard(12.2, seat, name, column)
+        track.arrival = Move(When(11, 5, 12.5), None)
+    table.discard(12, 2, "6p", 1)
+    told = [event.pai for event in table.told() if event.type == "dahai"]
+    assert told[2:] == ["2p", "3p", "4p", "5p", "6p"]
+
+
+def test_a_tile_lost_long_after_the_next_discard_was_not_called():
+    table = Table().opening()
+    table.take(16, table.discard(7, 2, "7p"), None)
+    table.discard(10, 3)
+    assert {"chi", "pon"}.isdisjoint(table.types())
+
+
+def test_a_whole_hand_laid_open_in_the_first_seconds_did_not_lie_there_all_along():
+    table = Table()
+    for track in table.show(2.5, 0, "1249p 134s 1m 112357z"):
+        track.arrival = None
+    assert table.types() == ["ryukyoku"]
