@@ -184,16 +184,7 @@ class Tracker:
             for track in self.lying
         ):
             return  # It is a tile at the edge of this look.
-        middle = cells_around(sighting.place, 6)
-        since = float(background.bare_at[middle].max())
-        if since >= background.uncovered_at[middle].min() > t - 1.5:
-            # A pale tile can pass for a pale mat, but it came under the hand all the same.
-            since = float(background.covered_at[middle].min())
-        elif -np.inf < since < background.covered_at[middle].min() - _LONG_COVER_S and (
-            np.median(background.differed_at[middle]) >= background.uncovered_at[middle].max()
-        ):
-            # In its neighbour's shadow the mat may not show, but the change dates the tile too.
-            since = float(background.covered_at[middle].min())
+        since = _last_bare(t, sighting.place, background)
         aside = np.abs(sighting.place).max() > RIVER_REACH
         earlier = [
             track
@@ -220,6 +211,11 @@ class Tracker:
         uncovered = t < self._began + _FIRST_ARMS_S  # It may have lain there all along.
         if since < as_it_was - _LONG_HIDDEN_S and (aside or np.isinf(since)) and not uncovered:
             since = as_it_was  # A hand is laid open where it stood, so the mat never shows there.
+        middle = cells_around(sighting.place, 6)
+        covered = float(background.covered_at[middle].min())
+        looked = self._looked_at[middle].min() > -np.inf and not uncovered
+        if np.isinf(since) and looked and self._touches.near(sighting.place, _FINGERS_MM, covered):
+            since = covered  # Glare hides the mat, but it was seen empty before the hand came.
         known = np.isfinite(since)
         track = Track(self._move(sighting.place, since, t, background, True) if known else None)
         track.add(t, sighting)
@@ -268,6 +264,21 @@ class Tracker:
                 new = min(candidates, key=lambda track: span(track.place, old.place))
                 old.continue_as(new)
                 self.tracks.remove(new)
+
+
+def _last_bare(t: float, place: Array, background: Background) -> float:
+    """When a tile that is first seen at `t` was last known not to be there."""
+    middle = cells_around(place, 6)
+    since = float(background.bare_at[middle].max())
+    if since >= background.uncovered_at[middle].min() > t - 1.5:
+        # A pale tile can pass for a pale mat, but it came under the hand all the same.
+        since = float(background.covered_at[middle].min())
+    elif -np.inf < since < background.covered_at[middle].min() - _LONG_COVER_S and (
+        np.median(background.differed_at[middle]) >= background.uncovered_at[middle].max()
+    ):
+        # In its neighbour's shadow the mat may not show, but the change dates the tile too.
+        since = float(background.covered_at[middle].min())
+    return since
 
 
 def _lies_flat(quad: Array) -> bool:

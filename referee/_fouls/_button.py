@@ -20,7 +20,7 @@ from referee._tiles import WINDS
 
 _OPENS_WITHIN_S = 2.0  # Presses this close together are also one press.
 _TOUCH_SLACK_S = 0.3
-_A_FRAME_S = 0.1
+_A_FRAME_S, _BLINK_S = 0.1, 1.2
 # Ron is spoken, not seen. After this long with no play, the hand may well have ended by word.
 _STALE_S = 20.0
 _MISCOUNT = 3  # By a camera, of the draws in a hand; with no more left, it may have run out.
@@ -35,7 +35,7 @@ def button_press(events: list[Event], table: Table) -> list[Finding]:
     touches = [event for event in events if isinstance(event, ConsoleTouch)]
     found = []
     under_way, counted, draws_in_wall, miscount = False, True, table.draws_left, _MISCOUNT
-    last_move = shown_at = blind_until = handled_until = float("-inf")
+    last_move = doubted_at = blind_until = blink_until = handled_until = float("-inf")
     for event in events:
         t = event.when.t
         match event:
@@ -47,18 +47,23 @@ def button_press(events: list[Event], table: Table) -> list[Finding]:
                 draws_in_wall -= isinstance(event, Draw)
                 counted &= event.confidence == 1
             case HandShown() | Collapse():
-                shown_at = t
+                doubted_at = t
             case Blind():
-                blind_until = event.when.latest
+                # A hand laid open in a blink would still be lying there after it.
+                if event.when.latest - event.when.earliest < _BLINK_S:
+                    doubted_at = blink_until = event.when.latest
+                else:
+                    blind_until = event.when.latest
             case Signal(kind="centre-button" | "centre-open") if under_way and t > handled_until:
                 handled_until = t + _OPENS_WITHIN_S
-                if last_move < blind_until or (draws_in_wall <= _MISCOUNT and not counted):
+                unseen = t < blink_until or last_move < blind_until
+                if unseen or (draws_in_wall <= _MISCOUNT and not counted):
                     continue
                 opening = [
                     s for s in signals if s.kind == "centre-open" and t <= s.when.t <= handled_until
                 ]
                 fingers = _fingers(touches, event)
-                in_play = t - last_move <= _STALE_S and shown_at < last_move
+                in_play = t - last_move <= _STALE_S and doubted_at < last_move
                 may_have_run_out = draws_in_wall <= min(miscount, _MOST_MISCOUNT) and not counted
                 may_be_over = may_have_run_out or _nearly_aborted(events, t, table)
                 fresh = 1 if in_play and not may_be_over else DOUBTFUL

@@ -78,6 +78,11 @@ def test_nothing_is_judged_across_a_blind_spell():
     assert Story().discards(0).goes_blind(5).presses(after=6).findings == []
 
 
+def test_a_press_after_a_blink_is_for_review():
+    story = Story().discards(0).goes_blind(0.8).presses(1, after=2)
+    assert [incident.certainty for incident in story.incidents] == ["review"]
+
+
 def test_the_next_hand_is_judged_afresh():
     story = Story().discards(0).presses(2).presses(3, after=5)
     story.add(HandStart, seats=(0, 1, 2, 3), oya=1).discards(1).presses(0)
