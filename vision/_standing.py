@@ -105,6 +105,8 @@ def _count(strip: Image, pale: Image, bare: Image, lying: Array) -> int | None:
     runs = [run for run in runs if run not in others]
     if any(b - a > _TWO_TILES_MM for a, b in others) or not _all_in_sight(runs, shows_mat):
         return None
+    if not all(_ends_in_tiles(beside[a:b]) for a, b in runs):
+        return None
     return _by_seams([_pieces(profile[a:b]) for a, b in runs])
 
 
@@ -155,8 +157,15 @@ def _runs(white: Array) -> list[tuple[int, int]]:
     return [(start, end) for start, end in edges if end - start > 0.7 * _PITCHES_MM[0]]
 
 
-def _alike(a: Array, b: Array) -> bool:
-    return bool(np.linalg.norm(a - b) < 0.25 * np.linalg.norm(b) + 8)
+def _alike(a: Array, b: Array, share: float = 0.25) -> bool:
+    return bool(np.linalg.norm(a - b) < share * np.linalg.norm(b) + 8)
+
+
+def _ends_in_tiles(beside: Array) -> bool:
+    """A chip or a fingertip against the end of a run is unlike the tile next to it."""
+    return len(beside) < _TWO_TILES_MM or all(
+        _alike(end[4:16].mean(axis=0), end[24:].mean(axis=0), 0.4) for end in (beside, beside[::-1])
+    )
 
 
 def _all_in_sight(runs: list[tuple[int, int]], shows_mat: Array) -> bool:

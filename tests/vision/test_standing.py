@@ -33,6 +33,14 @@ def test_a_hand_with_fingers_over_any_of_it_is_not_counted(left):
     assert count_tops(strip, NOWHERE, NOTHING) is None
 
 
+def test_a_pale_chip_against_its_end_is_not_one_more():
+    strip = strips(0)[1]
+    pale = strip[:66].min(axis=2) > 150
+    row = int(pale.sum(axis=1).argmax())
+    cv2.circle(strip, (int(pale[row].argmax()) - 11, row), 11, (225, 225, 225), -1)
+    assert count_tops(strip, NOWHERE, NOTHING) in (None, 13)
+
+
 def test_a_doubled_draw_a_fallen_tile_and_a_withdrawn_riichi_are_seen(reader):
     hand = (
         "dahai 0 E; tsumo 1; tsumo 1; dahai 1 9p foul=tile-count; tsumo 2; dahai 2 1s riichi=true;"
