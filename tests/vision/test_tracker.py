@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from benchmarks._cases import short_case
 from models import CLASSES, NOT_A_TILE, Face
 from models.simulator import Film, Script
 from tests.vision.table import SIZE, moves, watch
@@ -66,3 +67,14 @@ def test_a_blank_face_is_believed_on_its_outline(found, is_tile):
     )
     face = _blank_if_found(Face(np.zeros((4, 2)), found, odds))
     assert (face.is_tile, face.name == "P") == (is_tile, is_tile)
+
+
+def test_a_discard_into_glare_that_always_hid_the_mat_is_dated_by_the_hand_that_laid_it(reader):
+    case = short_case(4021)
+    film = Film(case.script, 4021, case.size, case.rate, case.conditions)
+    _, report = watch(reader, film.frames())
+    found, true = (
+        [e for e in events if e["type"] == "dahai"][-1]
+        for events in (report["hands"][0]["events"], film.truth["events"])
+    )
+    assert (found["pai"], found["t"]) == (true["pai"], pytest.approx(true["t"], abs=0.5))
