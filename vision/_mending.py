@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from referee import When
 from vision._plan import span
-from vision._tracks import Move, Track
+from vision._tracks import UNDER_HAND_S, Move, Track
 
 _SAME_PLACE_MM = 12
 _MOVED_MM = 170  # From the end of one row to the start of the next.
@@ -13,7 +13,6 @@ _BLINK_S = 2.5  # A called tile's twin cannot take its place this soon.
 _MOVING_S = 4.0
 _FIRST_LOOK_S, _AT_ONCE_S = 5.0, 1.0
 _A_WHOLE_HAND = 13
-_UNDER_HAND_S = 0.7
 _OVERLOOKED_S, _HIDDEN_S = 1.2, 4.5
 
 
@@ -52,7 +51,7 @@ def dated(track: Track, others: list[Track], start: float) -> Track:
     together = sum(abs(other.first_seen - seen) < 1 for other in others)
     if seen < start + (_FIRST_LOOK_S if together < _A_WHOLE_HAND else _AT_ONCE_S):
         return track
-    return replace(track, arrival=Move(When(seen - _UNDER_HAND_S, start, seen), None))
+    return replace(track, arrival=Move(When(seen - UNDER_HAND_S, start, seen), None))
 
 
 def undated(track: Track, river: list[Track]) -> Track:

@@ -7,10 +7,9 @@ import numpy as np
 
 from referee import FLOWER, When, kind_of
 from vision._plan import as_seen_by, span
-from vision._tracks import Track, spot
+from vision._tracks import UNDER_HAND_S, Track, spot
 
 _TOGETHER_S = 3.0
-_UNDER_HAND_S = 0.7
 _ARRANGING_S = 12.0
 _WINNING_TILE_AHEAD_S = 6.0
 _SAME_ROW_MM = 20
@@ -33,7 +32,7 @@ class Opening:
         times = [track.arrival.when for track in self.row if track.arrival]
         first_seen = min(track.first_seen for track in self.row)
         # The mat never shows under a standing hand, so the tiles' own times may be far too early.
-        t = max(median(when.t for when in times), first_seen - _UNDER_HAND_S)
+        t = max(median(when.t for when in times), first_seen - UNDER_HAND_S)
         return When(t, min(when.earliest for when in times), max(t, self.seen))
 
     @property

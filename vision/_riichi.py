@@ -9,7 +9,7 @@ from vision._sticks import Stick
 _STICK_WITHIN_S = (-3.0, 8.0)  # Of the discard.
 _SEEN = 0.85  # A tile can be knocked round; riichi itself is spoken.
 _BY_STICK_ALONE = 0.7
-_UNDER_HAND_S = 0.5
+_TURNING_S = 0.5
 
 
 def stake(discards: list[RiverTile], sticks: Sequence[Stick]) -> None:
@@ -40,7 +40,7 @@ def riichi_events(seat: int, river: list[RiverTile], last_discard: float) -> lis
         confidence = min(tile.track.confidence, _SEEN) if shown else _BY_STICK_ALONE
         events.append(Riichi(when=tile.when, actor=seat, confidence=confidence, place=tile.place))
         if (t := tile.straightened) < last_discard:
-            when = When(t - _UNDER_HAND_S, t - 2 * _UNDER_HAND_S, t)
+            when = When(t - _TURNING_S, t - 2 * _TURNING_S, t)
             events.append(
                 RiichiWithdrawn(when=when, actor=seat, confidence=DOUBTFUL, place=tile.place)
             )

@@ -22,9 +22,10 @@ from referee import (
     Win,
 )
 from vision._claims import FAINT, LAYING_S
+from vision._collapse import find_heap
 from vision._draws import Draws
 from vision._ending import SHOWING_S, Play, given_up, given_up_at_once, tell_ending
-from vision._fallen import exposures, find_heap
+from vision._exposed import exposures
 from vision._indicators import DeadWall
 from vision._mending import dated, mended, undated
 from vision._miscounts import miscounts

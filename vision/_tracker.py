@@ -9,7 +9,7 @@ from vision._arms import Touches
 from vision._background import Background
 from vision._cells import CELL_MM, CELLS, DEPTH, ORIGIN, cells_around
 from vision._plan import MAT_HALF, RIVER_REACH, Frame, Mat, part_around, span, transform
-from vision._tracks import Move, Sighting, Track
+from vision._tracks import UNDER_HAND_S, Move, Sighting, Track
 
 _CONTEXT_MM = 40
 _CLEARANCE = np.ones((9, 9), np.uint8)  # Kept from an arm, so that a whole tile shows.
@@ -27,7 +27,6 @@ _LOWERING_S = 0.07
 _HIDDEN_STOP_S = 1.3
 _LONG_COVER_S = 3.0
 _LONG_HIDDEN_S = 8.0
-_UNDER_HAND_S = 0.7
 _FIRST_ARMS_S = 4.0  # By then, arms that were in the first frame have left.
 _ON_MAT, _CLEAR_OF_FRAME = DEPTH > 0, DEPTH > 8
 
@@ -234,7 +233,7 @@ class Tracker:
         touches = [touch for touch in touches if touch.start <= latest]
         seat = min(touches, key=lambda touch: span(touch.place, place)).seat if touches else None
         own = [touch for touch in touches if touch.seat == seat]
-        t = latest - _UNDER_HAND_S
+        t = latest - UNDER_HAND_S
         if own and arriving and background.bare_at[cells_around(place, 6)].max() >= since - 1:
             t = own[0].start + _LOWERING_S
         elif own:  # Fingers may have been there long before, for something else.

@@ -10,6 +10,7 @@ from models import CLASSES, NOT_A_TILE, Array
 from referee import BACK, UNREAD, When
 from vision._plan import SEAT_AXES, TILE_LENGTH, TILE_WIDTH, span
 
+UNDER_HAND_S = 0.7  # How long the hand that lays a tile usually hides it.
 _NOT_A_TILE = CLASSES.index(NOT_A_TILE)
 _LEAST_NAME_SHARE = 0.35
 _BEST_READING = 0.85
@@ -181,6 +182,12 @@ class Track:
     @property
     def came(self) -> float:
         return self.arrival.when.t if self.arrival else -np.inf
+
+    @property
+    def turned_up(self) -> When:
+        """Where the mat never showed, as under a standing hand, `came` may be far too early."""
+        t = max(self.came, self.first_seen - UNDER_HAND_S)
+        return When(t, t - 1, self.first_seen)
 
     @property
     def went(self) -> float:

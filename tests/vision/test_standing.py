@@ -6,7 +6,8 @@ import pytest
 
 from tests.vision.table import Frame, film, watch
 from vision._plan import Mat
-from vision._standing import STRIPS, count_tops
+from vision._standing import STRIPS
+from vision._tops import count_tops
 
 NOWHERE = np.zeros((22, 125), bool)
 NOTHING = np.empty((0, 2))
