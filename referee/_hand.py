@@ -227,7 +227,9 @@ class _Walk:
         if table.abort:
             return Ending("abort", table.abort)
         # Flowers that were never drawn, or draws that were never seen, leave the count short.
-        short = table.draws_left <= table.rules.tiles.flowers or not table.wall_certainty
+        half = table.rules.draws_in_a_hand(len(table.seats)) / 2
+        uncounted = not table.wall_certainty and (table.dealer is None or table.draws_left < half)
+        short = table.draws_left <= table.rules.tiles.flowers or uncounted
         if table.exhausted or (drawn and short and table.holder is None):
             return Ending("exhaustive", tenpai=drawn.tenpai if drawn else None)
         if drawn:

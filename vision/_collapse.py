@@ -1,6 +1,5 @@
 """Part of a wall or a hand that was knocked over, and left lying anyhow."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,12 +22,10 @@ class Heap:
     @property
     def event(self) -> Collapse:
         place = np.mean([track.path[0][1].place for track in self.tracks], axis=0)
-        hands = Counter(k.arrival.seat for k in self.tracks if k.arrival and k.seen_laid)
-        seat = hands.most_common(1)[0][0] if hands else None
         return Collapse(
             when=self.tracks[0].turned_up,
             place=spot(place),
-            actor=side_of(place) if seat is None else seat,
+            actor=side_of(place),  # Fingertips are lost among the tiles.
             confidence=DOUBTFUL,
         )
 

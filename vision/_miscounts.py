@@ -31,7 +31,7 @@ class _Rest:
 def miscounts(
     counts: Sequence[Count], discards: list[RiverTile], turns: list[Event], until: float
 ) -> list[Event]:
-    """A hand that was counted right, and then wrong alike after two discards and ever since."""
+    """A hand that was counted right between turns, and wrong alike twice and ever since."""
     events: list[Event] = []
     for seat in sorted({tile.seat for tile in discards}):
         melds = [e.when.t for e in turns if isinstance(e, Call | ClosedKan) and e.actor == seat]
@@ -45,7 +45,9 @@ def miscounts(
         # Whatever hides a tile, or passes for one, is gone in the end; a miscount stays.
         wrong = list(takewhile(lambda rest: rest.is_wrong, reversed(rests)))[::-1]
         first = next((a for a, b in pairwise(wrong) if a.surplus & b.surplus & {-1, 1}), None)
-        if first and any(surplus[count] == 0 and count.t < first.discard.came for count in own):
+        before = [rest.surplus for rest in rests[: len(rests) - len(wrong)]]
+        # If it has read wrong like this and come right before, it is the reading that is at fault.
+        if first and any(0 in each for each in before) and first.surplus not in before:
             last = next(count for count in first.counts[::-1] if abs(surplus[count]) == 1)
             events.append(
                 HandCounted(

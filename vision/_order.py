@@ -1,11 +1,14 @@
 """Puts discards in the order of play, when some were hidden for so long that only the turn can."""
 
+from itertools import pairwise
+
 from referee import When
 from vision._plan import span
 from vision._rivers import RiverTile
 
 _TAKEN_S = 8.0  # A caller may discard before taking the tile.
 _A_ROUND_S = 5.0
+_TOGETHER_S = 0.3  # No turn is so short.
 
 
 def seat_after(seat: int, seats: tuple[int, ...]) -> int:
@@ -30,6 +33,12 @@ def without_strays(tiles: list[RiverTile], seats: tuple[int, ...]) -> list[River
         elif following and tile.track.seen_laid and tile.track.went < following.came:
             kept.append(tile)  # If it was called, that is why play seems in turn without it.
     return kept
+
+
+def mark_bunched(discards: list[RiverTile]) -> None:
+    for a, b in pairwise(discards):
+        if b.came < a.came + _TOGETHER_S and not (a.vague or b.vague):
+            a.bunched = b.bunched = True
 
 
 def _merit(tile: RiverTile, earlier: list[RiverTile]) -> float:

@@ -25,6 +25,7 @@ class RiverTile:
     seat: int
     called_at: float = np.inf
     called_by: int | None = None
+    bunched: bool = False  # It came with another, as tiles that are knocked over do.
     staked: bool = False  # Its owner put a riichi stick down with it.
     dated: When | None = None  # By the turn, where its track cannot say.
     read_as: str | None = None  # By the set or the hand that it went into.
@@ -155,6 +156,7 @@ def river_events(
         if new is None:
             continue
         unlaid = DOUBTFUL if new.name == "P" else 0.95  # Any pale thing passes for a blank face.
+        laid = DOUBTFUL if new.bunched else 1.0 if new.track.seen_laid else unlaid
         events.append(
             Discard(
                 when=new.when,
@@ -164,7 +166,7 @@ def river_events(
                 reading=new.track.reading,
                 row=told_rows[new] if now >= new.settled else None,
                 column=rows[told_rows[new]].index(new) if now >= new.settled else None,
-                confidence=new.track.confidence * (1.0 if new.track.seen_laid else unlaid),
+                confidence=new.track.confidence * laid,
             )
         )
     return events + taken_unseen

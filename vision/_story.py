@@ -30,7 +30,7 @@ from vision._indicators import DeadWall
 from vision._mending import dated, mended, undated
 from vision._miscounts import miscounts
 from vision._openings import Opening
-from vision._order import seat_after
+from vision._order import mark_bunched, seat_after
 from vision._plan import RIVER_REACH
 from vision._reaches import Reach
 from vision._riichi import riichi_events, stake
@@ -101,6 +101,7 @@ def tell_hand(seen: Sightings) -> list[Event]:
     discards = [tile for tile in tiles if tile.track.arrival]
     from_the_start = len(discards) == len(tiles)
     start = _walls_up(zones.wall, discards[0].came, seen.start) if from_the_start else seen.start
+    mark_bunched(discards)
     stake(discards, seen.sticks)
     own = {seat: table.melds.own_moves(seat, tiles) for seat in seats}
     turns = Turns(seats, Draws(seen.visits, seen.reaches, zones.wall), own, start)

@@ -179,10 +179,11 @@ class Tracker:
 
     def _begin(self, t: float, sighting: Sighting, background: Background) -> None:
         if any(
-            span(track.place, sighting.place) < _SAME_PLACE_MM and track.last_seen < t
+            span(track.place, sighting.place) < _SAME_PLACE_MM
+            and (track.last_seen < t or track.likeliest == sighting.name)
             for track in self.lying
         ):
-            return  # It is a tile at the edge of this look.
+            return  # It is a tile at the edge of this look, or one that has been found twice.
         since = _last_bare(t, sighting.place, background)
         aside = np.abs(sighting.place).max() > RIVER_REACH
         earlier = [

@@ -64,7 +64,7 @@ def _without_pale_backs(tracks: list[Track]) -> list[Track]:
     blanks = [
         track
         for track in tracks
-        if _FOURTH_ROW_MM < _reach(track) < _INDICATOR_REACH
+        if _FOURTH_ROW_MM - TILE_LENGTH / 2 < _reach(track) < _INDICATOR_REACH
         and track.likeliest == "P"
         and not (track.seen_laid and track.looks > 1)
     ]

@@ -44,6 +44,12 @@ def barred(player: Player, event: Event, seat: int, cause: str, *by: str) -> Ite
         )
 
 
+def _counted(player: Player, event: Event) -> float:
+    """A count kept by a camera is out for the rest of the hand after one mistake."""
+    confidence = min(player.certainty, event.confidence)
+    return confidence if confidence == 1 else min(confidence, DOUBTFUL)
+
+
 def _draw(table: Table, event: Draw) -> Iterator[Finding]:
     seat, player = event.actor, table.players[event.actor]
     if table.draws_left <= 0:
@@ -53,9 +59,7 @@ def _draw(table: Table, event: Draw) -> Iterator[Finding]:
     if player.owed and seat != table.to_draw:
         return
     if player.size >= 14:
-        yield Finding(
-            "tile-count", "too-many", seat, event, min(player.certainty, event.confidence)
-        )
+        yield Finding("tile-count", "too-many", seat, event, _counted(player, event))
         return
     # The next player's early draw is a premature draw, and nothing else.
     due = table.to_draw if table.holder is None else table.seat_after(table.holder)
@@ -70,7 +74,7 @@ def _discard(table: Table, event: Discard) -> Iterator[Finding]:
     named = min(event.confidence, event.reading)
     if player.size != 14:
         cause = "too-many" if player.size > 14 else "too-few"
-        yield Finding("tile-count", cause, seat, event, min(player.certainty, event.confidence))
+        yield Finding("tile-count", cause, seat, event, _counted(player, event))
     if event.pai == FLOWER:
         yield Finding("flower-discard", "discarded", seat, event, named)
     if (call := player.just_called) and (swap := _swap(call, kind_of(event.pai))):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from referee import Riichi
+from referee import DrawnHand, Riichi
 from tests.referee.story import Story
 
 
@@ -193,3 +193,13 @@ def test_declaring_riichi_twice_changes_nothing():
         .result.deposits[1]
         == 1000
     )
+
+
+def test_a_miscount_in_what_a_camera_saw_is_never_sure():
+    story = Story().discards(0, confidence=0.99).discards(1, confidence=0.99)
+    assert [(i.rule, i.certainty) for i in story.incidents] == [("tile-count", "review")]
+
+
+def test_a_hand_given_up_after_a_blind_spell_in_its_first_turns_has_not_run_out():
+    story = Story().discards(0, "1s").goes_blind(5).add(DrawnHand, after=6)
+    assert story.judgement.hands[0].result.kind == "abort"

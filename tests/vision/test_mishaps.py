@@ -10,6 +10,7 @@ from tests.vision.sightings import Table
 from vision._plan import SEAT_AXES
 from vision._standing import Count
 from vision._sticks import Stick
+from vision._tracks import Move
 
 NAMES = ("1m", "2p", "3s", "E")
 
@@ -44,8 +45,24 @@ def test_a_hand_that_stays_a_tile_out_is_for_review_from_its_first_such_discard(
 
 @pytest.mark.parametrize(
     "sizes",
-    [(13, 13, 12), (13, 12, 12, 13), (12, 12, 12, 12), (13, 10, 10), (13, 12, 14), (13, 8, 8)],
-    ids=["once", "came-right", "never-right", "missed-meld", "unsteady", "half-hidden"],
+    [
+        (13, 12, 12, 13),
+        (13, 13, 12),
+        (12, 13, 12, 12),
+        (12, 12, 12, 12),
+        (13, 10, 10),
+        (13, 12, 14),
+        (13, 8, 8),
+    ],
+    ids=[
+        "came-right",
+        "once",
+        "wrong-before",
+        "never-right",
+        "missed-meld",
+        "unsteady",
+        "half-hidden",
+    ],
 )
 def test_a_count_with_an_innocent_reading_is_nothing(sizes):
     assert counted(*sizes).findings() == []
@@ -167,3 +184,23 @@ def test_eight_terminals_shown_as_nine_are_for_review_if_clearly_read(turns, las
     table.show(10, turns, names)
     assert [rule for rule, *_ in table.findings()] == found
     assert "ryukyoku" in table.types()
+
+
+def test_a_hand_that_always_reads_one_short_was_not_right_when_it_held_fourteen():
+    table = counted(12, 12, 12, 12)
+    table.counts.insert(1, Count(1, 14, 13))
+    assert table.findings() == []
+
+
+def test_tiles_that_fall_into_the_rivers_together_make_no_sure_foul():
+    table = played(16)
+    table.discard(49, 0, "N", 4)
+    table.discard(49.1, 1, "8s", row=1)
+    assert table.findings() == [("six-per-row", 1, "review")]
+
+
+def test_pale_backs_pushed_close_to_the_rivers_are_no_discards():
+    table = played(8)
+    for right in range(-100, 100, 21):
+        table.lay(0.5, 2, "P", right, 168).arrival = Move(When.at(0.5), None)
+    assert table.types().count("dahai") == 8

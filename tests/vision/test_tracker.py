@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -78,3 +80,10 @@ def test_a_discard_into_glare_that_always_hid_the_mat_is_dated_by_the_hand_that_
         for events in (report["hands"][0]["events"], film.truth["events"])
     )
     assert (found["pai"], found["t"]) == (true["pai"], pytest.approx(true["t"], abs=0.5))
+
+
+def test_a_tile_that_the_detector_finds_twice_is_one_discard(reader):
+    twice = SimpleNamespace(name=reader.name, find=lambda *looked: reader.find(*looked) * 2)
+    film = Film(Script(hands=[{"dealer": 0, "moves": moves("dahai 0 7m")}]), 31, SIZE, 10)
+    watcher, _ = watch(twice, film.frames())
+    assert [name for name, _ in watcher.view.tiles].count("7m") == 1
