@@ -27,6 +27,7 @@ def mended(tracks: list[Track], in_river: bool) -> list[Track]:
             and old.last_seen < track.first_seen
             and old.likeliest == track.likeliest
             and _is_same(old, track, whole, in_river)
+            and not _comes_back(old, track, tracks)
         ]
         if not earlier:
             whole.append(track)
@@ -69,6 +70,16 @@ def undated(track: Track, river: list[Track]) -> Track:
     if not hidden_since:
         return track
     return replace(track, arrival=Move(replace(when, earliest=max(hidden_since)), None))
+
+
+def _comes_back(old: Track, twin: Track, tracks: list[Track]) -> bool:
+    """A tile that soon shows again in its own place did not move to its twin's."""
+    return span(old.place, twin.place) >= _SAME_PLACE_MM and any(
+        track.likeliest == old.likeliest
+        and old.last_seen < track.first_seen < twin.first_seen + _BLINK_S
+        and span(track.path[0][1].place, old.place) < _SAME_PLACE_MM
+        for track in tracks
+    )
 
 
 def _is_same(old: Track, new: Track, others: list[Track], in_river: bool) -> bool:

@@ -242,3 +242,15 @@ def test_a_whole_hand_laid_open_in_the_first_seconds_did_not_lie_there_all_along
     for track in table.show(2.5, 0, "1249p 134s 1m 112357z"):
         track.arrival = None
     assert table.types() == ["ryukyoku"]
+
+
+def test_a_discard_is_not_its_twin_moving_when_that_was_only_hidden_by_a_sleeve():
+    table = Table()
+    twin = table.discard(1, 0, "9p")
+    for t, seat in ((4, 1), (7, 2), (10, 3), (13, 0)):
+        table.discard(t, seat, "E", column=int(seat == 0))
+    table.take(15.5, twin, None)
+    table.discard(16, 1, "9p", 1)
+    table.discard(17, 0, "9p")
+    told = [(e.actor, e.pai) for e in table.told() if e.type == "dahai"]
+    assert told == [(0, "9p"), (1, "E"), (2, "E"), (3, "E"), (0, "E"), (1, "9p")]
