@@ -86,7 +86,7 @@ def _nearly_aborted(events: list[Event], t: float, table: Table) -> bool:
     tiles = [event.pai for event in before if isinstance(event, Discard)]
     in_riichi = {event.actor for event in before if isinstance(event, Riichi)}
     near: dict[Abort, bool] = {
-        "four-winds": any(tiles == [wind] * count for wind in WINDS for count in (3, 4)),
+        "four-winds": len(tiles) <= 4 and any(tiles.count(wind) >= 3 for wind in WINDS),
         "four-riichi": len(table.seats) == 4 and len(in_riichi) >= 3,
         "four-kans": sum(event.type.endswith("kan") for event in before) >= 3,
     }

@@ -95,6 +95,11 @@ def test_a_press_one_discard_short_of_four_winds_is_in_doubt(third, certainty):
     assert [incident.certainty for incident in story.judgement.incidents] == [certainty]
 
 
+def test_a_press_after_four_winds_with_one_misread_is_in_doubt():
+    story = Story("tenhou").discards(0, "E").turn(1, "E").turn(2, "E").turn(3, "1m").presses(3)
+    assert [incident.certainty for incident in story.judgement.incidents] == ["review"]
+
+
 def test_a_draw_seen_after_four_winds_makes_no_sure_foul_of_the_press():
     story = Story("tenhou").discards(0, "S").turn(1, "S").turn(2, "S").turn(3, "S").draws(0)
     assert [incident.certainty for incident in story.presses(3).judgement.incidents] == ["review"]
