@@ -44,6 +44,7 @@ def test_a_pale_chip_against_its_end_is_not_one_more():
 
 def test_a_doubled_draw_a_fallen_tile_and_a_withdrawn_riichi_are_seen(reader):
     hand = (
+        "dahai 1 C; tsumo 2; dahai 2 F; tsumo 3; dahai 3 6s; tsumo 0;"
         "dahai 0 E; tsumo 1; tsumo 1; dahai 1 9p foul=tile-count; tsumo 2; dahai 2 1s riichi=true;"
         "withdraw 2; regroup 1; tsumo 3; dahai 3 2m; expose 3 7p; tsumo 0; dahai 0 S;"
         "tsumo 1; dahai 1 8s; tsumo 2; dahai 2 W; tsumo 3; dahai 3 4p; tsumo 0; dahai 0 N"
