@@ -60,7 +60,7 @@ class Cutter:
         for chore in self._chores:
             chore.stop()
         for process in self._processes.values():
-            process.stop()
+            process.close()
 
     def hurry(self, key: Hashable) -> None:
         with self._lock:
@@ -153,6 +153,13 @@ class _Process:
         """Its memory is given back when there has been nothing to do for a while."""
         if time.monotonic() > self._used_at + _LINGER_S:
             self.stop()
+
+    def close(self) -> None:
+        """Nothing is left behind when the service ends."""
+        self.stop()
+        for killed in self._killed:
+            with suppress(subprocess.TimeoutExpired):
+                killed.wait(_LINGER_S)
 
     def stop(self) -> None:
         running, self._running = self._running, None

@@ -47,6 +47,7 @@ def test_twenty_kills_lose_and_double_nothing(program, camera_video, tmp_path):
                 while True:
                     foul = {"rule": "conduct", "seat": chance.randrange(4)}
                     incident = client.post("/api/tables/1/fouls", json=foul).json()
+                    assert "id" in incident, incident
                     entered.add(incident["id"])
                     ruling = {"action": "dismiss", "version": incident["version"]}
                     path = f"/api/incidents/{incident['id']}/decisions"
