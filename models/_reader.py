@@ -77,6 +77,7 @@ def _load(path: Path) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # The inputs are small, and a box runs many tables.
     options.enable_cpu_mem_arena = False  # It would keep what one look at the whole table needs.
+    options.enable_mem_pattern = False  # It plans one large block for each shape that it has met.
     offered = [name for name in _PROVIDERS if name in onnxruntime.get_available_providers()]
     try:
         return onnxruntime.InferenceSession(path.read_bytes(), options, offered)
