@@ -7,6 +7,7 @@ from models import Array, Image
 from vision._cells import CELLS, DEPTH, cells_around
 from vision._cover import Arm, find_arms
 from vision._felt import Felt, dot
+from vision._plan import MAT_HALF, RIVER_REACH
 
 _MOVED, _DIFFERENT = 22, 20  # Distances between colours.
 _CHANGE_CELLS = 8
@@ -19,6 +20,7 @@ _LEARN_EVERY_S, _LEARNING_S = 0.45, 1.6
 _SQUARE = np.ones((3, 3), np.uint8)
 _ON_MAT = DEPTH > 0
 _OUTSIDE_RIVERS = (DEPTH > 10) & (DEPTH < 150)
+_RIVERS = DEPTH > MAT_HALF - RIVER_REACH
 _WIDER_THAN_AN_ARM = np.ones((25, 25), np.uint8)
 _PROBES = (np.indices((CELLS, CELLS)) % 7 == 0).all(axis=0)
 
@@ -115,10 +117,13 @@ class Background:
         left = self._moved_at.take(waiting) + patience.take(waiting) - t
         settled = waiting[left <= 1e-6]
         self._bared_at.put(settled[bare.take(settled)], t)
+        learning = t >= self._learnt_at + _LEARN_EVERY_S
+        if learning:
+            settled = np.append(settled, self._faint_changes(t, bare, ~(differs | cover)))
         self._settle(settled, cells, light, bare)
         self._rested.put(settled, cover.take(settled))
         self._quiet_until = t + left[left > 1e-6].min(initial=_LEARN_EVERY_S) - 1e-6
-        if t >= self._learnt_at + _LEARN_EVERY_S:
+        if learning:
             self._learn(t, cells, light, ~(differs | cover), bare)
 
         self.uncovered_at.put(np.flatnonzero(self.cover > cover), t)
@@ -137,6 +142,14 @@ class Background:
         seen, known = (planes.reshape(3, -1).take(at, axis=1) for planes in (light, self._model))
         differs.put(at[self._felt.only_shaded(seen, known)], False)
         return differs
+
+    def _faint_changes(self, t: float, bare: Image, same: Image) -> Array:
+        """Where the mat has come or gone in the rivers, though the colour is much as it was.
+
+        A face can average out to a grey mat, and a pale mat passes for a shadow on a face.
+        """
+        flipped = (bare != self._was_bare) & same & _RIVERS & (self._moved_at < t - _SETTLE_S)
+        return np.flatnonzero(cv2.morphologyEx(flipped.view(np.uint8), cv2.MORPH_OPEN, _SQUARE))
 
     def _settle(self, at: Array, cells: Image, light: Image, bare: Image) -> None:
         self.changed = np.zeros_like(bare)

@@ -239,7 +239,7 @@ class Melds:
             # Nor does half of one lie sideways: that is a call with a tile missing.
             called = len(together) == 2 and any(_is_sideways(seat, track) for track in tracks)
             if kind == FLOWER or (kind == "N" and norths):
-                moves += [_set_aside(seat, track) for track in tracks]
+                moves += [_set_aside(seat, track) for track in _distinct(tracks)]
             elif kind in pons and tracks[-1].came > pons[kind].when.t + _TOGETHER_S:
                 if (
                     pons[kind].confidence == _SEEN
@@ -249,6 +249,15 @@ class Melds:
             elif is_play([kind]) and len(together) in (2, 4) and not (discarded or called):
                 moves.append(_closed_kan(seat, first, together))
         return sorted(moves, key=lambda move: move.when.t)
+
+
+def _distinct(aside: list[Track]) -> list[Track]:
+    """A tile that is set aside stays, so there are only as many as have lain there at once."""
+    distinct: list[Track] = []
+    for track in sorted(aside, key=lambda track: track.first_seen):
+        if sum(k.first_seen <= track.first_seen < k.went for k in aside) > len(distinct):
+            distinct.append(track)
+    return distinct
 
 
 def _set_aside(seat: int, track: Track) -> SetAside:

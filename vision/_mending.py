@@ -11,6 +11,7 @@ _SAME_PLACE_MM = 12
 _MOVED_MM = 170  # From the end of one row to the start of the next.
 _BLINK_S = 2.5  # A called tile's twin cannot take its place this soon.
 _MOVING_S = 4.0
+_COMING_BACK_S = 8.0  # Less than a go-round, after which a third may be laid there.
 _FIRST_LOOK_S, _AT_ONCE_S = 5.0, 1.0
 _A_WHOLE_HAND = 13
 _OVERLOOKED_S, _HIDDEN_S = 1.2, 4.5
@@ -73,10 +74,10 @@ def undated(track: Track, river: list[Track]) -> Track:
 
 
 def _comes_back(old: Track, twin: Track, tracks: list[Track]) -> bool:
-    """A tile that soon shows again in its own place did not move to its twin's."""
+    """A tile that shows again in its own place did not move to its twin's."""
     return span(old.place, twin.place) >= _SAME_PLACE_MM and any(
         track.likeliest == old.likeliest
-        and old.last_seen < track.first_seen < twin.first_seen + _BLINK_S
+        and old.last_seen < track.first_seen < twin.first_seen + _COMING_BACK_S
         and span(track.path[0][1].place, old.place) < _SAME_PLACE_MM
         for track in tracks
     )

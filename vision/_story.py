@@ -78,18 +78,20 @@ def waits_over(tracks: list[Track], now: float) -> int:
 
 def tell_hand(seen: Sightings) -> list[Event]:
     """The hand's events in time order; none if nothing was played."""
-    tracks = [track for track in seen.tracks if _is_tile(track)]
+    # A face from before the hand began is one whose being swept away was missed.
+    tracks = [k for k in seen.tracks if _is_tile(k) and (k.is_back or k.first_seen >= seen.start)]
     heap = find_heap(tracks, seen.now)
     zones = _zones([k for k in tracks if not (heap and k in heap.tracks)], seen.start)
     end = end_of_rivers(zones.river, seen.swept)
-    table = Tabletop(zones, seen.seated, seen.now, end - _PRESSING_S, end)
+    counted = {count.seat for count in seen.counts}
+    table = Tabletop(zones, seen.seated, counted, seen.now, end - _PRESSING_S, end)
     # What comes to the middle after a hand is laid open is ura indicators, or the sweep.
     last_open = table.final[0].seen if table.final else math.inf
     if any(
         tile.came > last_open or (tile.is_called and tile.track.went > last_open)
         for tile in table.tiles
     ):
-        table = Tabletop(zones, seen.seated, seen.now, last_open, end)
+        table = Tabletop(zones, seen.seated, counted, seen.now, last_open, end)
     seats, tiles = table.seats, table.tiles
     if not tiles and (opening := given_up_at_once(table.final)) and opening.seat in seen.seated:
         return [

@@ -16,10 +16,16 @@ class Tabletop:
     """The discards up to `until`, their calls, and the hands laid open up to `end`."""
 
     def __init__(
-        self, zones: Zones, seated: set[int], now: float, until: float, end: float
+        self,
+        zones: Zones,
+        seated: set[int],
+        counted: set[int],
+        now: float,
+        until: float,
+        end: float,
     ) -> None:
         river = [track for track in zones.river if track.came < until]
-        self.seats = _seats(tiles := assign_owners(river), seated)
+        self.seats = _seats(tiles := assign_owners(river), seated, counted)
         tiles = in_order_of_play(
             tiles if len(self.seats) == 4 else assign_owners(river, self.seats)
         )
@@ -52,11 +58,14 @@ def _played(tiles: list[RiverTile], seats: tuple[int, ...], now: float) -> list[
     return tiles
 
 
-def _seats(tiles: list[RiverTile], seated: set[int]) -> tuple[int, ...]:
+def _seats(tiles: list[RiverTile], seated: set[int], counted: set[int]) -> tuple[int, ...]:
     counts = [sum(tile.seat == seat for tile in tiles) for seat in range(4)]
     # After two go-rounds the rivers know better than the look of the hands does.
     least = 1 + max(counts) // 6  # A tile or two on the empty side belong to a neighbour.
-    seats = {s for s in range(4) if counts[s] >= least} | (seated if max(counts) < 3 else set())
+    seats = {s for s in range(4) if counts[s] >= least}
+    if max(counts) < 3:
+        # Once a side has been passed over, whatever lies along it must also count as a hand.
+        seats |= seated & counted if max(counts) > 1 and len(seats | counted) > 2 else seated
     return tuple(sorted(seats)) if len(seats) >= 3 else (0, 1, 2, 3)
 
 

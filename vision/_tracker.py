@@ -15,6 +15,7 @@ _CONTEXT_MM = 40
 _CLEARANCE = np.ones((9, 9), np.uint8)  # Kept from an arm, so that a whole tile shows.
 _PATIENCE_S = 0.35  # How long a half-covered change waits for the rest of itself.
 _SECOND_LOOK_S = 0.4
+_SLEEVE_GONE_S = 0.9  # One the colour of the mat can pass over a tile and leave no change behind.
 _LEAST_SCORE, _OUTLINED = 0.25, 0.8
 _BLANK, _NO_TILE = CLASSES.index("P"), CLASSES.index(NOT_A_TILE)
 _SAME_PLACE_MM = 11
@@ -112,6 +113,8 @@ class Tracker:
         fresh, gone = self._match(frame.t, fresh, gone, moved=True)
         for track in gone:
             track.departure = self._move(track.place, track.last_seen, frame.t, background, False)
+            if not track.is_back and track.path[-1][1].reach < RIVER_REACH:
+                self.ask(frame.t + _SLEEVE_GONE_S, cells_around(track.place, 6))
         for track in self.tracks:
             if track.departure and not track.left_bare and not track.is_back:
                 bare_at = background.bare_at[cells_around(track.place, 6)]

@@ -48,6 +48,7 @@ class Turns:
                 draw = replace(draw, confidence=_GUESSED)
             elif draw.when.t < last.came and not last.track.seen_laid:
                 draw = replace(draw, confidence=min(draw.confidence, DOUBTFUL))
+            self._date_calls_before(draw.when.t)
             self.events.append(draw)
         self._play_own_moves(seat, t)
         if call:
@@ -70,8 +71,16 @@ class Turns:
             # By the time the discard has settled, a draw in its turn would have shown.
             if draw is None and now >= self._last.settled and not self._last.vague:
                 draw = self._draws.if_early(seat, self._last_turn_began, landed)
+            self._date_calls_before(draw.when.t if draw else end)
             self.events += [draw] if draw else []
         self._play_own_moves(seat, end)
+
+    def _date_calls_before(self, t: float) -> None:
+        """A call whose tile was picked up late was still made before the turn went on from it."""
+        for index, event in enumerate(self.events):
+            if isinstance(event, Call) and event.when.earliest < t <= event.when.t:
+                when = replace(event.when, t=(event.when.earliest + t) / 2)
+                self.events[index] = replace(event, when=when)
 
     def _play_own_moves(self, seat: int, until: float) -> None:
         # A tile that stayed under the hand until after the discard was still laid before it.
