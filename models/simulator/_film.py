@@ -21,6 +21,7 @@ from models.simulator._stage import Thing
 from models.simulator._tiles import Tile, TileSet, draw_tiles
 
 _ZOOM = 2
+_THING_MM = 85  # How far from its place a thing or its shadow can show.
 
 
 class Film:
@@ -125,8 +126,8 @@ class Film:
         if area is None:
             return
         camera = self._camera.cropped(area).zoomed(_ZOOM)
-        low, high = places.min(axis=0) - 2 * margin - 40, places.max(axis=0) + 2 * margin + 40
-        near = [x for x in things if (x.place > low).all() and (x.place < high).all()]
+        # By the picture and not by the plan: a turned camera's rectangle reaches further.
+        near = [x for x in things if camera.area_around(np.append(x.place, 0)[None], _THING_MM)]
         canvas = self._table.draw(camera)
         self._table.draw_console(canvas, camera)
         for stick in (thing for thing in near if isinstance(thing, Stick)):

@@ -5,6 +5,7 @@ import pytest
 from pydantic import ValidationError
 
 from models.simulator import CONDITIONS, FOULS, Film, Script, seeded_script
+from models.simulator._tiles import Tile
 from referee import kind_of
 
 SMALL = (320, 240)
@@ -71,3 +72,16 @@ def test_a_scripted_draw_is_as_early_as_asked():
 def test_an_unplayable_script_is_refused(move, message):
     with pytest.raises(ValidationError, match=message):
         Script(hands=[{"dealer": 0, "moves": [move]}])
+
+
+def test_a_turned_camera_loses_no_tile_when_a_hand_is_laid_open():
+    film = Film(seeded_script(1, turns=1), 1, (480, 432), 1, {"rotation"})
+    discard = Tile("E", np.array([0.0, 160.0]))
+    blank = film._table.draw(film._camera)
+    at_once, in_steps = blank.copy(), blank.copy()
+    for still in (at_once, in_steps):
+        film._repaint(still, np.array([discard.place]), [discard], film._sets[0], False)
+    film._repaint(in_steps, np.array([[-170, 300], [170, 300]]), [discard], film._sets[0], False)
+    near = film._camera.area_around(np.array([[*discard.place, 0]]), 12)
+    assert np.abs(in_steps[near] - blank[near].astype(int)).mean() > 30
+    assert np.abs(in_steps[near] - at_once[near].astype(int)).mean() < 3
