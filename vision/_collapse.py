@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from referee import DOUBTFUL, Collapse
-from vision._plan import CONSOLE_HALF, TILE_LENGTH, side_of, span
+from vision._plan import CONSOLE_HALF, TILE_LENGTH, common_slant, side_of, span
 from vision._tracks import Track, spot
 
 _BEYOND_RIVERS_MM = CONSOLE_HALF + 3 * TILE_LENGTH
@@ -33,7 +33,7 @@ class Heap:
 def find_heap(tracks: list[Track], now: float) -> Heap | None:
     """Faces that came together, every way round, and stayed while the rivers lay still."""
     faces = [track for track in tracks if not track.is_back]
-    outer = [k for k in faces if np.abs(k.path[0][1].place).max() > _BEYOND_RIVERS_MM]
+    outer = [k for k in faces if k.path[0][1].reach > _BEYOND_RIVERS_MM]
     rivers = [track for track in faces if track not in outer]
     for first in (track for track in outer if not track.is_straight):
         t = first.first_seen
@@ -55,5 +55,4 @@ def find_heap(tracks: list[Track], now: float) -> Heap | None:
 
 def _order(tracks: list[Track]) -> float:
     """One if all are parallel or square to each other, and near nothing if they lie anyhow."""
-    angles = np.array([np.arctan2(*track.path[0][1].axis) for track in tracks])
-    return float(abs(np.exp(4j * angles).mean()))
+    return abs(common_slant(np.array([track.path[0][1].axis for track in tracks])))

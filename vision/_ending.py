@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from referee import FLOWER, Draw, DrawnHand, Event, HandShown, SetAside, When, kind_of
+from referee import FLOWER, ORPHANS, Draw, DrawnHand, Event, HandShown, SetAside, When, kind_of
 from vision._claims import FAINT, LAYING_S, Claim, Claimant, is_waiting
 from vision._indicators import DeadWall
 from vision._openings import Opening
@@ -68,10 +68,11 @@ def tell_ending(
     """Play went on after the `earlier` openings: an open riichi, or a false win that is let be."""
     if not play.discards:
         return [DrawnHand(when=opening.when, confidence=FAINT) for opening in final[:1]]
-    if len(final) == 1 and _nine_terminals(play, final[0]) and not play.claimant(final[0]).win():
-        return given_up(final[0], play.claimant(final[0]).when, play.now)
-    events = [e for opening in earlier for e in _false_win(play.before(opening.seen), opening)]
     claimants = [play.claimant(opening) for opening in final]
+    nine_terminals = bool(final) and _nine_terminals(play, final[0])
+    if len(final) == 1 and nine_terminals and not claimants[0].win():
+        return given_up(final[0], claimants[0].when, play.now)
+    events = [e for opening in earlier for e in _false_win(play.before(opening.seen), opening)]
     still_open = [play.claimant(o) for o in earlier if o.seat in play.in_riichi]
     wins = [claim for each in claimants + still_open if (claim := each.win())]
     left = play.draws_left()
@@ -82,7 +83,7 @@ def tell_ending(
     holding = any(isinstance(e, Draw) and e.when.t > last.came for e in play.turns)
     if left <= (2 if final else 0) and not holding:
         return events + _exhaustive(play, claimants + still_open)
-    if len(final) > 2 or (final and (len(play.in_riichi) == 4 or _nine_terminals(play, final[0]))):
+    if len(final) > 2 or nine_terminals or (final and len(play.in_riichi) == 4):
         return [*events, DrawnHand(when=claimants[0].when, confidence=_SEEN_DRAWN)]
     for claimant in claimants:
         events += _false_win(play, claimant.opening) or claimant.unread_win().events
@@ -151,7 +152,7 @@ def given_up(opening: Opening, when: When, now: float) -> list[Event]:
 
 
 def _count_orphans(names: Sequence[str]) -> int:
-    return len({kind_of(name) for name in names if name[0] not in "2345678"})
+    return len(ORPHANS.intersection(map(kind_of, names)))
 
 
 def _orphans(opening: Opening) -> int:

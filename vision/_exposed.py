@@ -1,7 +1,6 @@
 """A concealed tile that fell face up, and was stood up again."""
 
 from referee import DOUBTFUL, FLOWER, UNREAD, Draw, Event, TileExposed, kind_of
-from vision._plan import as_seen_by
 from vision._rivers import RiverTile
 from vision._tracks import Track, spot
 
@@ -17,15 +16,17 @@ def exposures(
     events: dict[str, Event] = {}
     melded = [e.when.t for e in turns if e.seats_named == {seat} and not isinstance(e, Draw)]
     for track in unexplained:
-        right, near = as_seen_by(seat, track.path[0][1].place)
+        right, near, _, _ = track.path[0][1].seen_by[seat]
         at_hand = abs(right) < _HAND_MM[0] and near > _HAND_MM[1]
         # Fingers, and the tops of standing tiles, pass for a white dragon.
         read = track.name not in (UNREAD, FLOWER, "P") and track.confidence * track.share > _CLEARLY
         in_play = discards[0].came < track.first_seen < track.went < discards[-1].came
+        if not (at_hand and read and in_play):
+            continue
         played = any(_was_played(track, tile, seat) for tile in discards) or any(
             track.first_seen < t < track.went + _PLAYED_WITHIN_S for t in melded
         )
-        if at_hand and read and in_play and not played:
+        if not played:
             events[kind_of(track.name)] = TileExposed(
                 when=track.turned_up,
                 place=spot(track.path[0][1].place),

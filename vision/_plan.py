@@ -58,6 +58,11 @@ def side_of(place: Array) -> int:
     return int(np.argmax(SEAT_AXES[:, 1] @ place))
 
 
+def common_slant(axes: Array) -> complex:
+    """The mean of four times their angles, which is alike for upright and sideways tiles."""
+    return complex(np.exp(4j * np.arctan2(axes[:, 1], axes[:, 0])).mean())
+
+
 def span(a: Array, b: Array) -> float:
     return math.dist(a.tolist(), b.tolist())
 

@@ -5,7 +5,7 @@ from statistics import fmean
 import numpy as np
 
 from models import Array
-from vision._plan import TILE_LENGTH, TILE_WIDTH
+from vision._plan import TILE_LENGTH, TILE_WIDTH, common_slant
 
 _MOST_SLANT = np.radians(25)
 
@@ -17,8 +17,7 @@ def group_rows(places: Array, axes: Array) -> list[list[int]]:
     """
     if len(places) == 0:
         return []
-    # Four times the angle is the same for upright, sideways and upside-down tiles.
-    slant = np.angle(np.exp(4j * np.arctan2(axes[:, 1], axes[:, 0])).sum()) / 4
+    slant = float(np.angle(common_slant(axes))) / 4
     slant = float(np.clip(slant, -_MOST_SLANT, _MOST_SLANT)) * len(places) / (len(places) + 1)
     cos, sin = np.cos(slant), np.sin(slant)
     right, near = (places @ np.array([[cos, -sin], [sin, cos]])).T.tolist()

@@ -27,16 +27,16 @@ class Count:
 class Standing:
     def __init__(self) -> None:
         self.counts: deque[Count] = deque(maxlen=_MOST_COUNTS)
-        self._tried_at = [-np.inf] * 4
+        self._tried_at = -np.inf
         self._counted_at = [-np.inf] * 4
         self._next = 0
 
     def update(self, frame: Frame, mat: Mat, background: Background, tracks: list[Track]) -> None:
         """One side at a time, and only if it has been disturbed since it was counted."""
         seat, t = self._next, frame.t
-        if t < max(self._tried_at) + _EVERY_S / 4 - 0.02:
+        if t < self._tried_at + _EVERY_S / 4 - 0.02:
             return
-        self._next, self._tried_at[seat] = (seat + 1) % 4, t
+        self._next, self._tried_at = (seat + 1) % 4, t
         strip, middle = STRIPS[seat], _MIDDLES[seat].cells
         undisturbed = background.uncovered_at[strip.cells].max() < self._counted_at[seat]
         if undisturbed or background.cover[middle].mean() > 0.02:

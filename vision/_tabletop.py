@@ -1,5 +1,7 @@
 """Sorts a hand's tracks into discards in the order of play, their calls, and hands laid open."""
 
+from collections import Counter
+
 from referee import Call
 from vision._melds import Melds
 from vision._openings import Opening
@@ -59,13 +61,14 @@ def _played(tiles: list[RiverTile], seats: tuple[int, ...], now: float) -> list[
 
 
 def _seats(tiles: list[RiverTile], seated: set[int], counted: set[int]) -> tuple[int, ...]:
-    counts = [sum(tile.seat == seat for tile in tiles) for seat in range(4)]
-    # After two go-rounds the rivers know better than the look of the hands does.
-    least = 1 + max(counts) // 6  # A tile or two on the empty side belong to a neighbour.
-    seats = {s for s in range(4) if counts[s] >= least}
-    if max(counts) < 3:
-        # Once a side has been passed over, whatever lies along it must also count as a hand.
-        seats |= seated & counted if max(counts) > 1 and len(seats | counted) > 2 else seated
+    """`seated` have something along their edge, and `counted` something that is a row of tiles."""
+    lying = Counter(tile.seat for tile in tiles)
+    least = 1 + max(lying.values(), default=0) // 6  # Fewer on an empty side are a neighbour's.
+    seats = {seat for seat in lying if lying[seat] >= least}
+    # After two go-rounds in sight, the rivers know better than the look of the hands does.
+    rounds = max(Counter(tile.seat for tile in tiles if tile.track.arrival).values(), default=0)
+    if rounds < 3:
+        seats |= seated & counted if rounds == 2 and len(counted) > 2 else seated
     return tuple(sorted(seats)) if len(seats) >= 3 else (0, 1, 2, 3)
 
 

@@ -3,9 +3,9 @@
 from statistics import median
 
 from referee import DOUBTFUL, Event, WallUnpushed, When
-from vision._plan import SEAT_AXES
+from vision._plan import SEAT_AXES, side_of
 from vision._rivers import RiverTile
-from vision._tracks import Sighting, Track, spot
+from vision._tracks import Track, spot
 
 _DISCARDS_TO_WAIT = 8
 _FEWEST_STACKS = 5
@@ -36,7 +36,7 @@ def unpushed(wall: list[Track], discards: list[RiverTile], seats: tuple[int, ...
 
 def _then_and_now(seat: int, wall: list[Track], t: float) -> tuple[float, float] | None:
     """How far from the middle a side's wall was when first seen, and is at `t`."""
-    stacks = [k for k in wall if k.first_seen < t and _is_before(k.path[0][1], seat)]
+    stacks = [k for k in wall if k.first_seen < t and side_of(k.path[0][1].place) == seat]
     rose = min((track.first_seen for track in stacks), default=t)
     first = [k.path[0][1].seen_by[seat] for k in stacks if k.first_seen < rose + _RISING_S]
     last = [k.at(t).seen_by[seat] for k in stacks if k.went > t]
@@ -45,7 +45,3 @@ def _then_and_now(seat: int, wall: list[Track], t: float) -> tuple[float, float]
     if min(len(first), len(last)) < _FEWEST_STACKS:
         return None
     return median(lie.near for lie in first), median(lie.near for lie in last)
-
-
-def _is_before(sighting: Sighting, seat: int) -> bool:
-    return sighting.seen_by[seat].near > abs(sighting.seen_by[seat].right)

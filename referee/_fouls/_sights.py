@@ -6,11 +6,9 @@ from referee._events import Collapse, Event, HandCounted, TileExposed, WallUnpus
 from referee._incident import Finding
 from referee._table import Table
 
-_SIGHTS = (HandCounted, TileExposed, Collapse, WallUnpushed)
-
 
 def fouls_in_sight(table: Table, event: Event) -> Iterator[Finding]:
-    if not isinstance(event, _SIGHTS) or table.is_played_out:
+    if table.is_played_out:
         return
     match event:
         case HandCounted(actor=seat, size=size) if size % 3 == 2:

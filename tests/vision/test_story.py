@@ -4,6 +4,8 @@ import pytest
 
 from referee import When
 from tests.vision.sightings import Table
+from vision._standing import Count
+from vision._story import Sightings, tell_hand
 from vision._tracks import Move
 
 
@@ -244,13 +246,56 @@ def test_a_whole_hand_laid_open_in_the_first_seconds_did_not_lie_there_all_along
     assert table.types() == ["ryukyoku"]
 
 
-def test_a_discard_is_not_its_twin_moving_when_that_was_only_hidden_by_a_sleeve():
+@pytest.mark.parametrize("back_at", [17, 21])
+def test_a_discard_is_not_its_twin_moving_when_that_was_only_hidden_by_a_sleeve(back_at):
     table = Table()
     twin = table.discard(1, 0, "9p")
     for t, seat in ((4, 1), (7, 2), (10, 3), (13, 0)):
         table.discard(t, seat, "E", column=int(seat == 0))
     table.take(15.5, twin, None)
     table.discard(16, 1, "9p", 1)
-    table.discard(17, 0, "9p")
+    table.discard(back_at, 0, "9p")
     told = [(e.actor, e.pai) for e in table.told() if e.type == "dahai"]
     assert told == [(0, "9p"), (1, "E"), (2, "E"), (3, "E"), (0, "E"), (1, "9p")]
+
+
+def test_a_side_that_is_passed_over_and_has_no_row_of_tiles_is_empty():
+    table = Table()
+    for turn, seat in enumerate((2, 3, 0, 2)):
+        table.discard(1 + 3 * turn, seat, column=turn // 3)
+    assert table.told()[0].seats == (0, 1, 2, 3)
+    table.counts = [Count(seat, 0.5, 13) for seat in (0, 2, 3)]
+    assert table.told()[0].seats == (0, 2, 3)
+
+
+def test_a_river_under_an_arm_when_watching_begins_leaves_no_seat_empty():
+    table = Table()
+    for index in range(15):
+        table.discard(None, (0, 2, 3)[index % 3], column=index // 3)
+    assert table.told()[0].seats == (0, 1, 2, 3)
+
+
+def test_a_tile_set_aside_that_is_lost_and_found_elsewhere_is_set_aside_once():
+    table = in_turn(12)
+    table.take(20, table.lay(6, 2, "flower", 260, 300), None)
+    table.lay(28, 2, "flower", 235, 300)
+    assert table.types().count("nukidora") == 1
+    table.lay(30, 2, "flower", 260, 300)
+    assert table.types().count("nukidora") == 2
+
+
+def test_a_draw_before_a_callers_discard_is_early_though_the_called_tile_still_lay_there():
+    table = Table().opening()
+    table.take(12, table.discard(7, 2, "E"), 0)
+    table.visit(9.5, 1, stack=1)
+    table.discard(10.5, 0, column=1)
+    table.show(13, 0, "111z", start=270, near=315)
+    table.discard(14, 1, column=1)
+    assert table.types()[-4:] == ["pon", "tsumo", "dahai", "dahai"]
+    assert [(rule, seat) for rule, seat, _ in table.findings()] == [("premature-draw", 1)]
+
+
+def test_a_tile_left_over_from_the_last_hand_starts_no_other():
+    table = Table()
+    table.discard(1, 0)
+    assert tell_hand(Sightings(30, 40, table.tracks, [], {0, 1, 2, 3}, False)) == []

@@ -6,7 +6,9 @@ import pytest
 from benchmarks._cases import short_case
 from models import CLASSES, NOT_A_TILE, Face
 from models.simulator import Film, Script
-from tests.vision.table import SIZE, moves, watch
+from tests.vision.table import SIZE, Frame, moves, watch
+from vision._background import Background
+from vision._cells import CELLS
 from vision._plan import span
 from vision._tracker import _blank_if_found
 
@@ -87,3 +89,31 @@ def test_a_tile_that_the_detector_finds_twice_is_one_discard(reader):
     film = Film(Script(hands=[{"dealer": 0, "moves": moves("dahai 0 7m")}]), 31, SIZE, 10)
     watcher, _ = watch(twice, film.frames())
     assert [name for name, _ in watcher.view.tiles].count("7m") == 1
+
+
+def test_a_face_that_averages_out_to_a_grey_mat_is_a_change():
+    mat = np.full((CELLS, CELLS, 3), 140, np.uint8)
+    laid, tile = mat.copy(), np.s_[108:115, 75:81]
+    laid[tile] = np.array([112, 112, 160, 160, 112, 112])[:, None]
+    background, changed = Background(0, mat), False
+    for step in range(1, 25):
+        background.update(step / 10, mat if step < 12 else laid)
+        changed |= background.changed[tile].any()
+    assert changed
+
+
+def test_a_discard_that_was_lost_in_one_look_is_looked_for_again(reader):
+    film = Film(Script(hands=[{"dealer": 0, "moves": moves("dahai 0 7m; tsumo 1")}]), 31, SIZE, 10)
+    frames = list(film.frames())
+    watcher, _ = watch(reader, frames)
+    tracker, (end, picture) = watcher._hands.tracker, frames[-1]
+    tracker._reader = SimpleNamespace(
+        find=lambda *_: [], name=lambda image, boxes: reader.name(image * 0, boxes)
+    )
+    tracker.ask(end)
+    names = []
+    for step in range(1, 15):
+        watcher.see(Frame(end + step / 5, picture + np.uint8(step % 2)))
+        tracker._reader = reader
+        names.append([name for name, _ in watcher.view.tiles].count("7m"))
+    assert (names[0], names[-1]) == (0, 1)
