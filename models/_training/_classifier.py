@@ -10,7 +10,7 @@ from torch.nn import functional
 from models._crops import CLASSES, CROP_PX
 from models._training._examples import UNKNOWN_WAY_UP, load_column, showings
 from models._training._export import strip_origins
-from models._training._fit import best_device, fit, resident
+from models._training._fit import best_device, fit, quick_precision, resident
 from models._training._variety import recut, relit
 
 _MINED_SHARE = 0.18  # Of a batch, at least.
@@ -56,7 +56,13 @@ def _sketch(crops: Tensor) -> Tensor:
 
 
 def train_classifier(
-    shards: list[Path], mined: list[Path], corrected: Path, steps: int, batch: int, work: Path
+    shards: list[Path],
+    mined: list[Path],
+    corrected: Path,
+    steps: int,
+    batch: int,
+    work: Path,
+    start: Path | None,
 ) -> Path:
     device, files = best_device(), [corrected, *shards, *mined]
     crops = resident(files, "crops", device)
@@ -74,7 +80,9 @@ def train_classifier(
         turns = torch.randint(4, (batch,), device=device)
         upright = crops[picked.to(crops.device)].to(device).permute(0, 3, 1, 2).float()
         varied = relit(recut(upright, turns))
-        names, ways, features = model(varied.permute(0, 2, 3, 1).contiguous())
+        with quick_precision(device):
+            answers = model(varied.permute(0, 2, 3, 1).contiguous())
+        names, ways, features = (answer.float() for answer in answers)
         name, way_up = labels[:, picked]
         way_up = torch.where(way_up == UNKNOWN_WAY_UP, way_up, turns)
         return (
@@ -83,7 +91,7 @@ def train_classifier(
             + 4 * functional.mse_loss(model.sketch(features), _sketch(varied))
         )
 
-    trained = fit(model, loss, steps=steps, rate=3e-3, checkpoint=work / "classifier.ckpt")
+    trained = fit(model, loss, steps=steps, checkpoint=work / "classifier.ckpt", network=start)
     path = work / "classifier.onnx"
     torch.onnx.export(
         trained,

@@ -17,7 +17,7 @@ from ultralytics.nn.tasks import OBBModel
 from models._arrays import Array
 from models._training._examples import read_column
 from models._training._export import strip_origins
-from models._training._fit import best_device, fit, resident
+from models._training._fit import best_device, fit, quick_precision, resident
 from models._training._scenes import PATCH_PX
 from models._training._variety import relit
 
@@ -46,7 +46,9 @@ _NETWORK = {
 }
 
 
-def train_detector(shards: list[Path], steps: int, batch: int, work: Path) -> Path:
+def train_detector(
+    shards: list[Path], steps: int, batch: int, work: Path, start: Path | None
+) -> Path:
     settings.update(sync=False)
     device = best_device()
     patches = resident(shards, "patches", device)
@@ -75,10 +77,16 @@ def train_detector(shards: list[Path], steps: int, batch: int, work: Path) -> Pa
             "cls": torch.zeros(len(owners)),
             "bboxes": torch.from_numpy(found),
         }
-        total: Tensor = model.loss(given)[0].sum() / batch
+        with quick_precision(device):
+            answers = model(given["img"])
+        exact = {
+            key: x.float() if isinstance(x, Tensor) else [y.float() for y in x]
+            for key, x in answers.items()
+        }
+        total: Tensor = model.loss(given, exact)[0].sum() / batch
         return total
 
-    trained = fit(model, loss, steps=steps, rate=3e-3, checkpoint=work / "detector.ckpt")
+    trained = fit(model, loss, steps=steps, checkpoint=work / "detector.ckpt", network=start)
     trained.names = {0: "face"}
     torch.save({"model": trained, "train_args": {"task": "obb"}}, work / "detector.pt")
     exported = YOLO(work / "detector.pt").export(format="onnx", dynamic=True, imgsz=PATCH_PX)

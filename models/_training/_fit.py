@@ -10,13 +10,22 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from tqdm import tqdm
 
 from models._training._examples import read_column
+from models._training._warm_start import warm_start
 
+_RATE = 3e-3
+_WARM_RATE = 1e-3
 _CHECKPOINT_EVERY_S = 30
 _REPORT_EVERY = 50
 
 
 def best_device() -> torch.device:
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+def quick_precision(device: torch.device) -> torch.autocast:
+    """16-bit arithmetic on a CPU that has it, where it halves the time. Emulated, it is slower."""
+    native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast("cpu", torch.bfloat16, enabled=native)
 
 
 def resident(shards: list[Path], key: str, device: torch.device) -> Tensor:
@@ -28,9 +37,20 @@ def resident(shards: list[Path], key: str, device: torch.device) -> Tensor:
 
 
 def fit(
-    model: nn.Module, loss: Callable[[int], Tensor], *, steps: int, rate: float, checkpoint: Path
+    model: nn.Module,
+    loss: Callable[[int], Tensor],
+    *,
+    steps: int,
+    checkpoint: Path,
+    network: Path | None,
 ) -> nn.Module:
-    """Minimise `loss(step)` and return the running average of the weights, on the CPU."""
+    """Minimise `loss(step)` and return the running average of the weights, on the CPU.
+
+    The weights begin as those of the exported `network`, if there is one.
+    """
+    rate = _WARM_RATE if network else _RATE
+    if network:
+        warm_start(model.train(), network, lambda: loss(0))
     groups = [
         {"params": [p for p in model.parameters() if p.ndim > 1], "weight_decay": 0.05},
         {"params": [p for p in model.parameters() if p.ndim <= 1], "weight_decay": 0.0},

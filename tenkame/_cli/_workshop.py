@@ -76,10 +76,13 @@ def train(
     corrections: Annotated[
         Path | None, Option(help="Also learn from these exported staff corrections.", metavar="DIR")
     ] = None,
+    start: Annotated[
+        Path | None, Option(help="Go on from the networks in this folder.", metavar="DIR")
+    ] = None,
 ) -> None:
     """Train the detector and the classifier, on a GPU if there is one. Run again to resume."""
     try:
-        models.train(data, out, effort, corrections)
+        models.train(data, out, effort, corrections, start)
     except ImportError as error:
         raise InputError(
             "train", f'{error.name} is not installed; run pip install ".[train]"'

@@ -1,6 +1,7 @@
 import json
 from datetime import date
 
+import cv2
 import numpy as np
 import pytest
 
@@ -165,6 +166,17 @@ def test_the_shipped_networks_agree_with_fresh_examples(data, reader, monkeypatc
             any(np.hypot(*(c - box[1:3])) < 5 for c in found[int(box[0])]) for box in shard["boxes"]
         ]
         assert np.mean(hits) > 0.85
+
+
+def test_training_goes_on_from_the_networks_that_it_is_given(data, reader, tmp_path):
+    pytest.importorskip("torch", reason="the train extra is not installed")
+    with pytest.raises(DataError, match="is missing"):
+        train(data, tmp_path / "out", effort=0.001, start=data)
+    train(data, tmp_path / "out", effort=0.001, start=reader.folder)
+    picture = np.full((128, 128, 3), (70, 120, 30), np.uint8)
+    picture[50:78, 54:75] = cv2.resize(own_face("7p"), (21, 28), interpolation=cv2.INTER_AREA)
+    trained = TileReader(tmp_path / "out")
+    assert [face.name for face in trained.name(picture, trained.find(picture, 0.5))] == ["7p"]
 
 
 def test_training_makes_networks_that_load(data, corrections, tmp_path):
