@@ -17,7 +17,7 @@ from dashboard._archive._spells import Spells
 from dashboard._archive._tallies import Tallies
 
 ARCHIVE_FILE, EVIDENCE_FOLDER = "archive.sqlite3", "evidence"
-_LONGEST_HAND_S = 3600.0
+_LONGEST_PAUSE_S = 3600.0
 
 
 class Archive:
@@ -42,10 +42,11 @@ class Archive:
             return int(db.execute("SELECT value FROM meta WHERE key = 'revision'").fetchone()[0])
 
     def close_abandoned_hands(self) -> None:
-        """A hand that was never seen to end is taken to be over an hour after it began."""
-        query = "UPDATE hands SET finished = TRUE, over = TRUE WHERE NOT over AND kept < ?"
+        """A hand that was never seen to end is taken to be over an hour after its last move."""
+        query = """UPDATE hands SET finished = TRUE, over = TRUE
+                   WHERE NOT over AND kept + end - start < ?"""
         with self.database.writing(news=False) as db:
-            db.execute(query, [self.clock.now() - _LONGEST_HAND_S])
+            db.execute(query, [self.clock.now() - _LONGEST_PAUSE_S])
 
     def forget(self, kept_before: float) -> None:
         """Delete older games with all that is in them, but for those with a held incident."""

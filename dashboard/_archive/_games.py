@@ -3,14 +3,15 @@
 import json
 import time
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from hashlib import sha256
 from sqlite3 import Connection, Row
 
 from dashboard._archive._clock import Clock
 from dashboard._archive._database import Database
 from dashboard._archive._errors import NotFound
-from dashboard._archive._hands import HANDS, hand_of, latest_game, new_game, store_hand
+from dashboard._archive._game_rows import latest_game, new_game
+from dashboard._archive._hands import HANDS, hand_of, store_hand
 from dashboard._archive._judging import judge_from
 from dashboard._archive._log import book_of
 from dashboard._archive._types import Rules, SeenHand, Standing, StoredGame
@@ -48,7 +49,9 @@ class Games:
             db.execute("UPDATE games SET ended = TRUE WHERE table_id = ? AND NOT ended", [table])
             game = new_game(db, table, self._clock.now(), from_start=True, winds=winds)
             _name(db, game, players)
-            if hand := hand_in_play(db, table):
+            hand = hand_in_play(db, table)
+            # The last hand of a game lies there for a while after it has been won.
+            if hand and not json.loads(hand["summary"])["result"]["kind"]:
                 query = "UPDATE hands SET game = ?, number = 0, stated = NULL WHERE id = ?"
                 db.execute(query, [game, hand["id"]])
                 judge_from(db, hand["id"], self._clock.now())
@@ -60,8 +63,8 @@ class Games:
 
     def end_idle(self) -> None:
         """Otherwise tomorrow's first hand would be played under tonight's names and scores."""
-        idle = """NOT ended AND stated IS NULL
-                  AND (SELECT kept FROM hands WHERE game = games.id ORDER BY id DESC LIMIT 1) < ?"""
+        idle = """NOT ended AND kept < ?1 AND coalesce(
+            (SELECT kept FROM hands WHERE game = games.id ORDER BY id DESC LIMIT 1), 0) < ?1"""
         since = [self._clock.now() - _IDLE_S]
         with self._database.reading() as db:
             if not db.execute(f"SELECT 1 FROM games WHERE {idle}", since).fetchone():
@@ -90,6 +93,8 @@ class Games:
         game = latest_game(db, table)
         if game is None or game["ended"]:
             new_game(db, table, self._clock.now(), from_start=False)
+        else:  # Staff are attending to it, so it is not idle.
+            db.execute("UPDATE games SET kept = ? WHERE id = ?", [self._clock.now(), game["id"]])
         return latest_game(db, table)  # type: ignore[return-value]
 
     def add_import(
@@ -153,6 +158,9 @@ def _game_of(db: Connection, row: Row) -> StoredGame:
     for hand in reversed(hands if stale else []):
         standing = standing.over(hand.standing)
     if row["ended"] and rows:
+        if stated and stated.scores:  # They were corrected after the last hand.
+            game.position = replace(game.position, scores=stated.scores, pot=standing.pot)
+            game.over = False
         game.cut_short(book_of(db, rows[-1]))
     return StoredGame(
         id=row["id"],

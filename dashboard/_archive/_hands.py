@@ -9,6 +9,7 @@ from typing import Any
 from dashboard._archive._clock import Clock
 from dashboard._archive._database import Database
 from dashboard._archive._errors import ArchiveError, NotFound
+from dashboard._archive._game_rows import game_for_next_hand
 from dashboard._archive._judging import Case, judge_from
 from dashboard._archive._listing import where
 from dashboard._archive._log import (
@@ -19,7 +20,7 @@ from dashboard._archive._log import (
     seen_events,
 )
 from dashboard._archive._types import Filter, Rules, SeenHand, StoredHand
-from referee import NAMES, Event, HandEnd, Judgement, RuleBook, restore_game
+from referee import NAMES, Event, HandEnd, Judgement, RuleBook
 
 HANDS = """
     SELECT hands.*, games.source, rule_books.name AS rules,
@@ -94,7 +95,7 @@ class Hands:
     def corrected(self) -> list[tuple[int, int, float, str]]:
         """The discards that staff renamed: the correction's id, the hand, `t` and the tile."""
         query = """
-            SELECT max(id), hand, t, changes ->> 'pai' AS tile FROM corrections
+            SELECT max(id), hand, t, json_extract(changes, '$.pai') AS tile FROM corrections
             WHERE type = 'dahai' GROUP BY hand, actor, t HAVING tile IS NOT NULL
         """
         with self._database.reading() as db:
@@ -130,7 +131,7 @@ def store_hand(db: Connection, seen: SeenHand, now: float, game: int | None = No
         settings = ", ".join(f"{column} = :{column}" for column in values)
         db.execute(f"UPDATE hands SET {settings} WHERE key = :key", values)
     else:
-        game = game or _game_for_next_hand(db, seen, now)
+        game = game or game_for_next_hand(db, seen.table, now)
         earlier = "SELECT number FROM hands WHERE game = ? ORDER BY id DESC LIMIT 1"
         values |= {
             "game": game,
@@ -152,42 +153,6 @@ def store_hand(db: Connection, seen: SeenHand, now: float, game: int | None = No
     )
     save_log(db, hand, seen.events)
     judge_from(db, hand, now)
-
-
-def latest_game(db: Connection, table: str) -> Row | None:
-    query = "SELECT * FROM games WHERE table_id = ? AND source IS NULL ORDER BY id DESC LIMIT 1"
-    row: Row | None = db.execute(query, [table]).fetchone()
-    return row
-
-
-def new_game(
-    db: Connection,
-    table: str,
-    now: float,
-    *,
-    from_start: bool,
-    winds: int | None = None,
-    source: str | None = None,
-) -> int:
-    query = """
-        INSERT INTO games (table_id, source, at, kept, from_start, winds, ended)
-        VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id
-    """
-    values = [table, source, time.time(), now, from_start, winds, source is not None]
-    return int(db.execute(query, values).fetchall()[0][0])
-
-
-def _game_for_next_hand(db: Connection, seen: SeenHand, now: float) -> int:
-    """When one game ends the next is taken to start, until staff say otherwise."""
-    game = latest_game(db, seen.table)
-    if game is None:
-        return new_game(db, seen.table, now, from_start=False)
-    query = "SELECT after FROM hands WHERE game = ? ORDER BY id DESC LIMIT 1"
-    last = db.execute(query, [game["id"]]).fetchone()
-    if not game["ended"] and not (last and restore_game(last[0]).over and not game["stated"]):
-        return int(game["id"])
-    db.execute("UPDATE games SET ended = TRUE WHERE id = ?", [game["id"]])
-    return new_game(db, seen.table, now, from_start=True)
 
 
 def hand_row(db: Connection, hand: int) -> Row:

@@ -49,7 +49,7 @@ class Incidents:
         with self._database.writing() as db:
             row = _row(db, incident)
             if row["version"] != version:
-                raise Conflict("someone else has just decided on this incident")
+                raise Conflict("this incident has just been decided or revised")
             record_decision(db, incident, decision, who)
             if row["hand"] and decision.action in ("confirm", "dismiss", "undo"):
                 judge_from(db, row["hand"], self._clock.now())

@@ -102,6 +102,9 @@ class Case:
             if incident := found.get(row["id"]):
                 changes = self._columns(incident) | {"status": "open"}
                 changes |= _window(incident) if row["clip"] == "wanted" else {}
+                # Staff must not confirm one seat or penalty while they are looking at another.
+                differs = any(changes[key] != row[key] for key in ("seat", "penalty"))
+                changes["version"] = row["version"] + differs
             settings = ", ".join(f"{column} = :{column}" for column in changes)
             self._db.execute(
                 f"UPDATE incidents SET {settings} WHERE id = :id", changes | {"id": row["id"]}

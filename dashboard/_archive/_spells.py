@@ -34,6 +34,10 @@ class Spells:
                     values,
                 )
 
+    def forget(self, footage: str) -> None:
+        with self._database.writing(news=False) as db:
+            db.execute("DELETE FROM spells WHERE footage = ?", [footage])
+
     def between(self, footage: str, start: float, end: float) -> list[Spell]:
         query = """
             SELECT * FROM spells WHERE footage = ?1 AND end >= ?2 AND start <= ?3 AND start >=

@@ -1,6 +1,7 @@
 """Uploaded videos and records: one at a time, judged in the background."""
 
 import logging
+import os
 import shutil
 from collections.abc import AsyncIterator
 from pathlib import Path
@@ -66,6 +67,7 @@ class Importer:
                 await file.write(chunk)
 
     def _judge(self, path: Path, name: str, rules: str) -> None:
+        os.nice(5)  # Linux has a priority for each thread. Live tables come first.
         job = ImportJob(state="failed", name=name)
         try:
             job = ImportJob(

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dashboard._archive._types import StoredHand
+from dashboard._archive._types import StoredGame, StoredHand
 
 _TILELESS = {
     *("index", "t", "type", "between", "confidence", "place", "doubtful", "actor", "target"),
@@ -34,3 +34,16 @@ def public_hand(hand: StoredHand) -> StoredHand:
     result = {"kind": kind, "reason": None, "wins": [], "tenpai": None, "shop_points": [0] * 4}
     deltas = hand.deltas if kind == "chombo" else None
     return hand.model_copy(update={"result": result, "deltas": deltas})
+
+
+def public_game(game: StoredGame) -> StoredGame:
+    """Its totals would give away the price of a hand that is not over."""
+    hands = [public_hand(hand) for hand in game.hands]
+    told: dict[str, Any] = {"hands": hands}
+    if priced := [a for a, b in zip(game.hands, hands, strict=True) if a.deltas != b.deltas]:
+        points = [
+            total - sum(hand.result["shop_points"][seat] for hand in priced)
+            for seat, total in enumerate(game.shop_points)
+        ]
+        told |= {"shop_points": points, "ranking": None, "results": None}
+    return game.model_copy(update=told)

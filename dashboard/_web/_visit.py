@@ -12,7 +12,7 @@ from dashboard._archive._errors import NotFound
 from dashboard._archive._games import IMPORTS
 from dashboard._archive._types import IncidentFilter, Rules, StoredGame, StoredHand, StoredIncident
 from dashboard._shop import Shop, ShopSettings, TableStatus
-from dashboard._web._secrecy import public_event, public_hand
+from dashboard._web._secrecy import public_event, public_game, public_hand
 from dashboard._web._site import Site
 from dashboard._web._words import Words, language_of
 
@@ -91,12 +91,12 @@ class Visit:
     def game(self, number: int) -> StoredGame:
         game = self.archive.games.get(number)
         self.may_see(game.table)
-        return _public_game(game)
+        return public_game(game)
 
     def latest_game(self, table: str) -> StoredGame | None:
         self.may_see(table)
         game = self.site.pulse.game(table)
-        return game and _public_game(game)
+        return game and public_game(game)
 
     def incident(self, number: int) -> StoredIncident:
         incident = self.archive.incidents.get(number)
@@ -153,10 +153,6 @@ class Visit:
         known = self.archive.accounts.named(name)
         self.archive.accesses.add(known.name if known else "?", self.address, "wrong-password")
         raise Refusal(401, "wrong-password")
-
-
-def _public_game(game: StoredGame) -> StoredGame:
-    return game.model_copy(update={"hands": [public_hand(hand) for hand in game.hands]})
 
 
 async def _anyone(request: Request) -> Visit:

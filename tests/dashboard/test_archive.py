@@ -18,7 +18,7 @@ from dashboard import (
 )
 from dashboard._archive import _database
 from referee import When
-from tests.dashboard.shop import Dashboard
+from tests.dashboard.shop import Dashboard, won
 from tests.dashboard.stored import decide, incidents, report, rules
 from tests.referee.story import Story
 
@@ -275,3 +275,51 @@ def test_a_game_left_idle_does_not_lend_its_names_to_the_next_people(archive):
         archive.games.end_idle()
         report(archive, pressed_by(2), key=str(hours), swept=True)
         assert incidents(archive)[-1].players[2] == name
+
+
+def test_a_game_without_a_hand_goes_idle_unless_staff_attend_to_it(archive):
+    for table in "12":
+        archive.games.start(table, ["Regular"])
+    archive.clock.origin -= 3 * 3600
+    archive.games.state("2", Standing(honba=1))
+    archive.games.end_idle()
+    assert [archive.games.latest(table).ended for table in "12"] == [True, False]
+    archive.clock.origin -= 3 * 3600
+    archive.games.end_idle()
+    assert archive.games.latest("2").ended
+
+
+def test_a_game_is_settled_on_the_scores_as_corrected_after_its_last_hand(archive):
+    archive.games.start("1", [])
+    report(archive, won(), swept=True)
+    archive.games.state("1", Standing(scores=(10000, 20000, 30000, 40000)))
+    archive.games.end("1")
+    assert archive.games.latest("1").ranking == [3, 2, 1, 0]
+
+
+def test_a_new_game_takes_a_hand_in_play_but_not_one_that_is_won(archive):
+    for table, story in (("1", Story().discards(0)), ("2", won())):
+        report(archive, story, key=table, table=table)
+        archive.games.start(table, [])
+    assert [len(archive.games.latest(table).hands) for table in "12"] == [1, 0]
+
+
+def test_a_long_hand_stays_secret_until_an_hour_after_its_last_move(archive):
+    story = Story().discards(0)
+    report(archive, story)
+    archive.clock.origin -= 3700
+    report(archive, story.draws(1, after=3690))
+    for expected in (False, True):
+        archive.close_abandoned_hands()
+        assert archive.hands.get(1).over is expected
+        archive.clock.origin -= 3700
+
+
+def test_nobody_confirms_a_seat_that_was_revised_under_their_eyes(archive):
+    report(archive, pressed_by(None))
+    (seen,) = incidents(archive)
+    report(archive, later(pressed_by(None), 0.1))
+    assert incidents(archive)[0].version == seen.version
+    report(archive, pressed_by(2))
+    with pytest.raises(Conflict):
+        archive.incidents.decide(seen.id, Decision(action="confirm"), "a", seen.version)

@@ -55,6 +55,16 @@ def test_no_route_tells_a_concealed_tile_or_a_yaku_until_the_hand_is_over(dashbo
     }
 
 
+def test_a_game_ended_before_the_sweep_keeps_its_results_until_then(dashboard, staff):
+    dashboard.archive.games.start("1", [])
+    story = won()
+    dashboard.sees(story)
+    dashboard.archive.games.end("1")
+    assert staff.get("/api/games/1").json()["results"] is None
+    dashboard.sees(story, swept=True)
+    assert staff.get("/api/games/1").json()["ranking"][0] == 1
+
+
 def test_a_wins_value_waits_for_the_sweep(dashboard, staff):
     dashboard.sees(won())
     assert dashboard.archive.hands.get(1).deltas == [0, 2000, -2000, 0]
