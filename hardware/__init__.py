@@ -6,12 +6,12 @@ from hardware._footage import Footage
 from hardware._frame import Frame
 from hardware._link import Link, LinkSettings, list_ports
 from hardware._photo import read_photo, write_photo
-from hardware._recording import write_video
 from hardware._segments import SEGMENT_S, Recorder, record_file
 from hardware._sources import Source, hide_passwords, kind_of_source, list_cameras
 from hardware._table_log import read_table_log, table_log_line, write_table_log
 from hardware._text import read_text
 from hardware._video import VideoFile
+from hardware._video_writer import write_video
 
 __all__ = [
     "SEGMENT_S",

@@ -1,4 +1,4 @@
-"""Photo files, through bytes: OpenCV's own file calls fail on Japanese paths under Windows."""
+"""Photo files, read as bytes so that a failure has its cause, which OpenCV's own calls hide."""
 
 from pathlib import Path
 from typing import Any

@@ -9,7 +9,7 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from hardware._errors import InputError
 from hardware._text import read_text
-from referee import Signal, SignalKind, When
+from referee import Signal, SignalKind, When, first_problem
 
 _MAX_BYTES = 10_000_000
 
@@ -29,9 +29,7 @@ def read_table_log(path: Path) -> list[Signal]:
         try:
             line = _Line.model_validate_json(row.strip())
         except ValidationError as error:
-            first = error.errors()[0]
-            where = "".join(f"{part}: " for part in first["loc"])
-            raise InputError(path, f"line {number}: {where}{first['msg']}") from error
+            raise InputError(path, f"line {number}: {first_problem(error)}") from error
         signals.append(Signal(when=When.at(line.t), kind=line.type, confidence=line.confidence))
     return signals
 

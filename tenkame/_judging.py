@@ -66,6 +66,9 @@ def export(
     progress: Progress | None = None,
 ) -> tuple[str, list[str]]:
     """A video's or a record's hands in another format, and notes of what that could not hold."""
+    writers = {"mjai": referee.to_mjai, "tenhou6": referee.to_tenhou6}
+    if to not in writers:
+        raise InputError(to, f"no such format; there are {', '.join(writers)}")
     book = rule_book(rules)
     if record := read_record_file(source):
         log = record.events
@@ -75,7 +78,7 @@ def export(
         )
     judgement = referee.judge(log, book)
     try:
-        text, notes = {"mjai": referee.to_mjai, "tenhou6": referee.to_tenhou6}[to](judgement, book)
+        text, notes = writers[to](judgement, book)
     except RecordError as error:
         raise InputError(source, str(error)) from error
     if record and any(

@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from hardware import InputError, read_text, write_table_log, write_video
 from models.simulator import CONDITIONS, Condition, Film, Script, replay
-from referee import MAX_RECORD_BYTES, judge, load_rule_book, read_record
+from referee import MAX_RECORD_BYTES, first_problem, judge, load_rule_book, read_record
 
 _MAX_SCRIPT_BYTES = 2_000_000
 
@@ -17,9 +17,7 @@ def load_script(path: Path) -> Script:
     try:
         return Script.model_validate_json(read_text(path, _MAX_SCRIPT_BYTES, "a script"))
     except ValidationError as error:
-        first = error.errors()[0]
-        where = ".".join(str(part) for part in first["loc"])
-        raise InputError(path, f"{where}: {first['msg']}" if where else first["msg"]) from error
+        raise InputError(path, first_problem(error)) from error
 
 
 def load_game(path: Path, hands: int, seed: int) -> Script:

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from typer import Argument, Option
 
 from hardware import InputError, Link, LinkSettings, list_ports, table_log_line
-from referee import When
+from referee import When, first_problem
 
 _LOOK_EVERY_S = 0.02
 
@@ -58,9 +58,7 @@ def link(
     try:
         settings = LinkSettings.model_validate(given)
     except ValidationError as error:
-        first = error.errors()[0]
-        where = "".join(f"{part}: " for part in first["loc"][:1])
-        raise InputError(port, where + first["msg"].removeprefix("Value error, ")) from error
+        raise InputError(port, first_problem(error)) from error
     _watch(settings, as_json)
 
 

@@ -50,10 +50,8 @@ def _files(data: DataFolder, *, footage: bool) -> list[Path]:
         *(config.server.certificate, config.server.key, config.broker and config.broker.ca_file),
         *(table.weights for table in config.tables.values()),
     ]
-    parts = [Path(name) for name in names if name]
-    inside = [
-        data.path / p for p in parts if p.name and not p.is_absolute() and ".." not in p.parts
-    ]
+    parts = [Path(os.path.relpath(data.path / name, data.path)) for name in names if name]
+    inside = [data.path / part for part in parts if part.name and ".." not in part.parts]
     return sorted({file for path in inside for file in (path, *path.rglob("*"))})
 
 

@@ -46,6 +46,10 @@ _CAMERA = {
         "The camera has moved. Aim it at the whole mat again, and tighten its mount.",
         "カメラがずれています。マット全体が映るように戻し、しっかり固定してください。",
     ),
+    "too-slow": (
+        "Too few frames are judged. Set the camera to 15 fps and 1080p, or watch fewer tables.",
+        "判定できるコマ数が足りません。カメラを15fps・1080pにするか、卓の数を減らしてください。",
+    ),
     "worker-down": (
         "This table's worker is not running. See logs/tenkame.log in the data folder.",
         "この卓の処理が動いていません。データフォルダーの logs/tenkame.log を確認してください。",
@@ -117,6 +121,13 @@ def _frame_rate(fps: float, falls_behind: bool) -> Check:
 
 def _link(status: Status) -> Check:
     match status.link:
+        case "connected" if status.link_problem:
+            return _check(
+                "link",
+                "poor",
+                f"The link answers, but {status.link_problem}.",
+                "信号線は応答していますが、中央のボタンが押されたままです。接点を確認してください。",
+            )
         case "connected":
             return _check("link", "good", "The link answers.", "卓の信号線は応答しています。")
         case "none":

@@ -63,6 +63,7 @@ def import_file(
     finally:
         if not in_use:
             shutil.rmtree(data.footage(footage), ignore_errors=True)
+            archive.spells.forget(footage)
 
 
 def _by_hand(log: Sequence[Event]) -> list[list[Event]]:

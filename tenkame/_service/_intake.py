@@ -51,7 +51,8 @@ class Intake:
     """Workers are never held up: what waits here is only ever the newest word on each thing."""
 
     def __init__(self, keep: Callable[[Play | Sight], None]) -> None:
-        self.stuck = False  # The disk refuses what is next.
+        self._stuck = False  # The disk refuses what is next.
+        self._refused: set[str] = set()  # Tables whose latest hand could not be judged.
         self._keep = keep
         self._waiting: dict[str, Play | Sight] = {}
         self._changed, self._stopping = Condition(), Event()
@@ -59,6 +60,9 @@ class Intake:
 
     def start(self) -> None:
         self._thread.start()
+
+    def keeps(self, table: str) -> bool:
+        return not self._stuck and table not in self._refused
 
     def put(self, message: Play | Sight) -> None:
         with self._changed:
@@ -81,15 +85,19 @@ class Intake:
                 key, message = next(iter(self._waiting.items()))
             try:
                 self._keep(message)
+                if isinstance(message, Play):
+                    self._refused.discard(message.table)
             except Exception as error:
                 if not _is_the_disks(error):
                     _log.exception("table %s: a report could not be judged", message.table)
+                    if isinstance(message, Play):
+                        self._refused.add(message.table)
                 else:
-                    self.stuck = True
+                    self._stuck = True
                     _log.error("the archive cannot be written (%s); trying again", error)
                     if not self._stopping.wait(2):
                         continue
-            self.stuck = False
+            self._stuck = False
             with self._changed:
                 if self._waiting[key] is message:
                     del self._waiting[key]

@@ -107,7 +107,8 @@ class Service:
     def _receive(self, message: Message) -> None:
         match message:
             case Status():
-                message.recording &= not self._intake.stuck  # No green light over lost hands.
+                # No green light over lost hands.
+                message.recording &= self._intake.keeps(message.table)
                 self.board.hear(message)
             case Picture():
                 self.board.show(message)

@@ -111,7 +111,7 @@ class SightTeller:
         if t < spell.end:
             return
         if t > spell.end + _GAP_S and spell.cause != "starting":
-            self.no_frames(t)
+            self.no_frames(t, "too-slow" if spell.cause == "too-slow" else "no-signal")
             spell = self._spell
         same = cause == spell.cause and (
             corners is None or np.abs(corners - spell.corners).max() < _SAME_CORNERS_PX
@@ -123,10 +123,10 @@ class SightTeller:
                 self._closed[-1].end = self._spell.start = t
         self._spell.end = t
 
-    def no_frames(self, now: float) -> None:
+    def no_frames(self, now: float, cause: str) -> None:
         starting = self._spell.cause == "starting" and now < self._spell.start + STARTING_S
-        if not starting and self._spell.cause != "no-signal":
-            self._begin("no-signal", None)
+        if not starting and self._spell.cause != cause:
+            self._begin(cause, None)
         # Frames that are on their way may be a little older than now.
         self._spell.end = max(self._spell.end, now - _GAP_S)
 

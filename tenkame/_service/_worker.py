@@ -60,6 +60,11 @@ class Worker:
     def _behind(self) -> float:
         return self._lag - self._job.source.latency
 
+    @property
+    def _hears_the_lid(self) -> bool:
+        wired = self._job.link is not None and "centre-open" in self._job.link.inputs
+        return self._logged is not None or (wired and bool(self._link and self._link.connected))
+
     def run(self, stopping: Event) -> None:
         due = 0.0
         while not stopping.is_set() and not self._camera.stuck:
@@ -96,11 +101,10 @@ class Worker:
         if frame and (stale or now - frame.t - self._lag > _NO_SIGNAL_S):
             frame = None
         if frame is None:
-            self._sight.no_frames(now)
+            self._sight.no_frames(now, "too-slow" if self._camera.behind else "no-signal")
         signals = self._signals(now)
         self._heard += signals
-        linked = self._logged is not None or bool(self._link and self._link.connected)
-        self._play.hear(now, signals, linked)
+        self._play.hear(now, signals, self._hears_the_lid)
         date = time.time() - now
         messages: list[Message] = [*self._sight.tell(now, date)]
         messages += self._play.tell(self._frame.t if self._frame else 0, date)

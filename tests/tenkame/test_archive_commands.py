@@ -63,6 +63,8 @@ def test_a_video_imported_again_doubles_neither_its_incidents_nor_its_footage(
     again = run("import", demo_video, "--table-log", log, "--data", data, "--json")
     assert json.loads(again.stdout) == imported[1]
     assert len(list((data / "footage").iterdir())) == 1
+    with Archive(data) as archive, archive.database.reading() as db:
+        assert len(db.execute("SELECT DISTINCT footage FROM spells").fetchall()) == 1
 
 
 def test_a_record_is_imported_and_a_bad_file_beside_it_is_named(shared, tmp_path):

@@ -196,3 +196,8 @@ def test_a_filmed_hand_is_exported_as_a_record_that_can_be_judged(
     assert "t" not in discards[0]
     assert report["incidents"] == []
     assert "E1-0" in run("judge", tmp_path / "牌譜").stdout
+
+
+def test_an_export_to_no_known_format_is_refused_before_the_file_is_read():
+    with pytest.raises(tenkame.InputError, match="there are mjai, tenhou6"):
+        tenkame.export("no-such-file.mp4", "csv")

@@ -15,7 +15,8 @@ from tenkame._cli import main
 from tenkame._service import _running
 from tenkame._service._config import load_config
 from tenkame._service._folder import DataFolder
-from tenkame._service._messages import Sight, Status
+from tenkame._service._intake import Intake
+from tenkame._service._messages import Play, Sight, Status
 from tests.tenkame.live import until
 
 GAME = Path(tenkame.__file__).with_name("_demo_files") / "made-up-game.jsonl"
@@ -115,9 +116,23 @@ def test_a_table_is_not_green_while_its_reports_cannot_be_stored(shop, monkeypat
         assert len(archive.spells.between("1", 0, 1)) == 1
 
 
-def test_a_backup_holds_the_files_that_the_config_names(run, shop):
+def test_a_table_whose_hand_cannot_be_judged_is_not_green_until_one_can():
+    intake = Intake(lambda message: 1 / message.revision)
+    intake.start()
+    try:
+        for revision, kept in ((0, False), (1, True)):
+            intake.put(Play.model_construct(table="1", key="a", revision=revision))
+            until(lambda kept=kept: intake.keeps("1") is kept, 10)
+            assert intake.keeps("2")
+    finally:
+        intake.stop()
+
+
+@pytest.mark.parametrize("absolute", [False, True])
+def test_a_backup_holds_the_files_that_the_config_names(run, shop, absolute):
+    certificate = shop.absolute() / "tls/shop.pem" if absolute else "tls/shop.pem"
     with (shop / "tenkame.toml").open("a") as config:
-        config.write('[server]\ncertificate = "tls/shop.pem"\nkey = "../elsewhere.pem"\n')
+        config.write(f'[server]\ncertificate = "{certificate}"\nkey = "../elsewhere.pem"\n')
     (shop / "tls").mkdir()
     (shop / "tls" / "shop.pem").write_text("certificate")
     (shop / ".." / "elsewhere.pem").write_text("key")

@@ -10,8 +10,9 @@ from tenkame._service import _board
 from tenkame._service._checks import table_checks
 from tenkame._service._config import Config
 from tenkame._service._folder import DataFolder
+from tenkame._service._messages import Status
 from tenkame._service._supervisor import Supervisor
-from tenkame._service._telling import PlayTeller
+from tenkame._service._telling import PlayTeller, SightTeller
 from tenkame._service._worker import Worker
 from tests.tenkame.live import until
 
@@ -75,3 +76,25 @@ def test_a_hand_is_not_retold_while_a_tile_settles_unless_that_lasts_or_the_fram
     watcher.waits_over = waits_over
     teller.tell(seen_until, 0)
     assert watcher.current.call_count == 1 + told
+
+
+def test_the_checks_do_not_pass_a_table_that_is_too_slow_or_a_stuck_button():
+    status = Status(table="1", t=0, cause="too-slow", link="connected", link_problem="it sticks")
+    assert [check.verdict for check in table_checks(status)] == ["bad", "poor"]
+
+
+def test_falling_behind_is_recorded_as_that():
+    teller = SightTeller("1", 0)
+    teller.frame(0.1, "dark", None)
+    teller.no_frames(5, "too-slow")
+    teller.frame(6, "dark", None)
+    teller.frame(6.1, "dark", None)
+    assert [spell.cause for spell in teller.tell(7, 0)] == ["dark", "too-slow", "dark"]
+
+
+@pytest.mark.parametrize(("wired", "heard"), [("centre-open", True), ("dice", False)])
+def test_the_camera_watches_the_lid_unless_the_link_is_wired_to_it(tmp_path, wired, heard):
+    table = {"camera": "a", "link": {"port": "a", "inputs": {wired: 1}}}
+    config = Config.model_validate({"version": 1, "tables": {"1": table}})
+    job = DataFolder(tmp_path).job(config, "1", time.monotonic())
+    assert Worker(job, Mock(), Mock(), Mock(connected=True))._hears_the_lid is heard
