@@ -12,7 +12,7 @@ from vision._plan import MAT_HALF, RIVER_REACH
 _MOVED, _DIFFERENT = 22, 20  # Distances between colours.
 _CHANGE_CELLS = 8
 _SETTLE_S = 0.1
-_SLEEVE_S = 4.0
+_SLEEVE_S, _LOST_SLEEVE_S = 4.0, 1.0
 # What stays still is scenery in the end: soon for melds and resting hands along the edge, and
 # only after a long time for an arm that reaches in.
 _SHALLOW_MM, _SHALLOW_SETTLE_S, _DEEP_SETTLE_S = 100, 0.7, 10.0
@@ -36,6 +36,8 @@ class Background:
         self._previous = _planes(cells)
         self._model = self._previous.astype(np.float32)
         self._sharp = cells.copy()
+        self._former = self._previous.copy()  # The model before its latest run of changes.
+        self._settled_at = np.full((CELLS, CELLS), -np.inf)
         self._in_picture = self._previous.max(axis=0) > 0
         self._inner = self._in_picture & (DEPTH > 10)
         self._felt = Felt(self._model, self._inner)
@@ -105,10 +107,14 @@ class Background:
         sleeve = sleeve[self._felt.is_doubtful(light, sleeve)]
         bare.put(sleeve, False)
         # What seemed to go a moment ago, and is back, was under a sleeve the colour of the mat.
-        self.arms = find_arms(differs & ~bare, self._trusted & (self._bared_at < t - _SLEEVE_S))
+        arms = find_arms(differs & ~bare, self._trusted & (self._bared_at < t - _SLEEVE_S))
+        self.arms = [arm for arm in arms if not self._has_come_back(t, arm, picture)]
         cover = np.zeros_like(self.cover)
         patience = np.full((CELLS, CELLS), _SETTLE_S, np.float32)
         patience.put(sleeve, _SHALLOW_SETTLE_S)
+        if any(self._has_lost_its_sleeve(t, arm) for arm in self.arms):
+            cover |= differs  # Any of this may be the sleeve.
+            patience[differs] = _LOST_SLEEVE_S
         for arm in self.arms:
             cover[arm.area] |= arm.mask
             wait = _SHALLOW_SETTLE_S if arm.depth < _SHALLOW_MM else _DEEP_SETTLE_S
@@ -120,7 +126,7 @@ class Background:
         learning = t >= self._learnt_at + _LEARN_EVERY_S
         if learning:
             settled = np.append(settled, self._faint_changes(t, bare, ~(differs | cover)))
-        self._settle(settled, cells, light, bare)
+        self._settle(t, settled, cells, light, bare)
         self._rested.put(settled, cover.take(settled))
         self._quiet_until = t + left[left > 1e-6].min(initial=_LEARN_EVERY_S) - 1e-6
         if learning:
@@ -131,6 +137,18 @@ class Background:
         self.differed_at.put(np.flatnonzero(differs > cover), t)
         self.cover, self.bare = cover, bare > cover
         return True
+
+    def _has_lost_its_sleeve(self, t: float, arm: Arm) -> bool:
+        moved_at = self._moved_at[arm.area][arm.mask]
+        return not arm.comes_from_edge and moved_at.max() > t - _LOST_SLEEVE_S
+
+    def _has_come_back(self, t: float, arm: Arm, picture: Image) -> bool:
+        """Whether this is only the table, as it was before a sleeve was taken for scenery."""
+        recent = self._settled_at[arm.area][arm.mask] > t - _SLEEVE_S
+        if arm.depth < _SHALLOW_MM or recent.mean() < 0.5:
+            return False
+        as_before = ~_apart(picture, self._former, _DIFFERENT)[arm.area][arm.mask]
+        return bool((recent & as_before).mean() > 0.5)
 
     def _differences(self, picture: Image, light: Image, bare: Image) -> Image:
         """The cells that show something else than the model does, and no mere shadow."""
@@ -151,9 +169,12 @@ class Background:
         flipped = (bare != self._was_bare) & same & _RIVERS & (self._moved_at < t - _SETTLE_S)
         return np.flatnonzero(cv2.morphologyEx(flipped.view(np.uint8), cv2.MORPH_OPEN, _SQUARE))
 
-    def _settle(self, at: Array, cells: Image, light: Image, bare: Image) -> None:
+    def _settle(self, t: float, at: Array, cells: Image, light: Image, bare: Image) -> None:
         self.changed = np.zeros_like(bare)
         if len(at):
+            steady = at[self._settled_at.take(at) < t - _SLEEVE_S]
+            self._former.reshape(3, -1)[:, steady] = self._model_bytes.reshape(3, -1)[:, steady]
+            self._settled_at.put(at, t)
             self._model.reshape(3, -1)[:, at] = seen = light.reshape(3, -1)[:, at]
             self._model_bytes.reshape(3, -1)[:, at] = seen
             self._sharp.reshape(-1, 3)[at] = cells.reshape(-1, 3)[at]

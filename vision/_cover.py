@@ -25,6 +25,10 @@ class Arm:
     def depth(self) -> float:
         return float(DEPTH[self.area][self.mask].max())
 
+    @cached_property
+    def comes_from_edge(self) -> bool:
+        return bool((AT_EDGE[self.area] & self.mask).any())
+
 
 def find_arms(foreground: Image, trusted: Image) -> list[Arm]:
     """`trusted` are the cells whose scenery is known not to be an arm itself."""
@@ -40,11 +44,11 @@ def find_arms(foreground: Image, trusted: Image) -> list[Arm]:
         inside: Image = np.zeros_like(solid[area])
         cv2.drawContours(inside, [outline], 0, [1], cv2.FILLED, offset=(-left, -top))
         inside &= solid[area]
-        mask = inside.view(bool)
+        arm = Arm(area, inside.view(bool))
         # A hand whose sleeve is lost against the mat is still thicker than any row of tiles.
-        if np.count_nonzero(mask) >= _ARM_CELLS and (
-            (AT_EDGE[area] & mask).any()
-            or (cv2.erode(inside, _PALM).any() and trusted[area][mask].mean() > 0.5)
+        if np.count_nonzero(arm.mask) >= _ARM_CELLS and (
+            arm.comes_from_edge
+            or (cv2.erode(inside, _PALM).any() and trusted[area][arm.mask].mean() > 0.5)
         ):
-            arms.append(Arm(area, mask))
+            arms.append(arm)
     return arms

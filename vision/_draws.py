@@ -106,10 +106,22 @@ class Draws:
         yield legal(elsewhere)[:1], _UNCONFIRMED
         grasped = [x for x in live if seat in x.rested and (self._in_step or x.seats == {seat})]
         yield grasped, _UNCONFIRMED
+        yield self._only_change(live, until) * self._in_step, _UNCONFIRMED
 
         alone = [take for take in elsewhere if take.seats == take.rested == {seat}]
         unanchored = only_chance * (self._live_end is None) + alone
         yield [take for take in unanchored if take.when.t > due - _UNANCHORED_S], _UNCONFIRMED
+
+    def _only_change(self, live: list[_Take], until: float) -> list[_Take]:
+        """Where arms cross, fingers go unseen. But the wall changed, and nobody came again."""
+        if not live or (take := live[-1]).change < _PLAINLY_MM2:
+            return []
+        again = any(
+            take.when.latest <= visit.when.earliest < until - _CARRYING_S
+            and span(visit.place, take.place) < _LIVE_END_MM
+            for visit in self._unchanged
+        )
+        return [] if again else [take]
 
     def _touched(self, seat: int, since: float, until: float) -> list[_Take]:
         return [

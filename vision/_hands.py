@@ -38,7 +38,7 @@ class Hands:
         self.saw_tiles = False
         self._hand_start: float | None = start  # None between hands.
         self._seated = _seated(background)
-        self._fullest_rivers = 0
+        self._fullest_rivers = self._fullest_walls = 0
         self._t = self._cleared_at = start
         self._story: tuple[object, list[Event]] = (None, [])
 
@@ -121,12 +121,14 @@ class Hands:
         self.saw_tiles |= len(lying) >= 3
         zones = sort_into_zones(lying)
         self._fullest_rivers = max(self._fullest_rivers, len(zones.river))
+        self._fullest_walls = max(self._fullest_walls, len(zones.wall))
         if self._hand_start is None:
             self._forget()
             new_walls = sum(track.first_seen > self._cleared_at for track in zones.wall)
             if new_walls >= _WALL_TOPS_AT_START and len(zones.river) <= 1:
-                self._hand_start, self._fullest_rivers = self._cleared_at, 0
-        elif self._rivers_cleared(len(zones.river), bool(zones.wall)):
+                self._hand_start = self._cleared_at
+                self._fullest_rivers = self._fullest_walls = 0
+        elif self._rivers_cleared(len(zones.river), len(zones.wall) > self._fullest_walls // 5):
             hand = self._with_console(self._tell(swept=True))
             self._hand_start, self._cleared_at = None, t
             return hand

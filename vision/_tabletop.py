@@ -84,9 +84,15 @@ def _discards_and_calls(
         leaves_early = track.went < end
         if track.arrival and leaves_early and (call := melds.call_on(tile, following)):
             calls[tile], tile.called_at, tile.called_by = call, call.when.t, call.actor
-        elif tile.unseen or (
-            leaves_early and track.went < track.first_seen + (4 if following else 0.6)
-        ):
+        elif tile.unseen or (leaves_early and _was_passing(tile, following)):
             continue
         kept.insert(0, tile)
     return kept, calls
+
+
+def _was_passing(tile: RiverTile, following: RiverTile | None) -> bool:
+    track = tile.track
+    if following is None:
+        return track.went < track.first_seen + 0.6
+    played_on = following.seat != tile.seat and track.went > following.settled
+    return track.went < track.first_seen + 4 and not (track.seen_laid and played_on)

@@ -7,8 +7,17 @@ from models import CLASSES, NOT_A_TILE, Array, Face, Image, TileReader
 from referee import BACK, When
 from vision._arms import Touches
 from vision._background import Background
-from vision._cells import CELL_MM, CELLS, DEPTH, ORIGIN, cells_around
-from vision._plan import MAT_HALF, RIVER_REACH, Frame, Mat, part_around, span, transform
+from vision._cells import CELL_MM, CELLS, DEPTH, ORIGIN, cells_around, places_of
+from vision._plan import (
+    CONSOLE_HALF,
+    MAT_HALF,
+    RIVER_REACH,
+    Frame,
+    Mat,
+    part_around,
+    span,
+    transform,
+)
 from vision._tracks import UNDER_HAND_S, Move, Sighting, Track
 
 _CONTEXT_MM = 40
@@ -20,7 +29,7 @@ _LEAST_SCORE, _OUTLINED = 0.25, 0.8
 _BLANK, _NO_TILE = CLASSES.index("P"), CLASSES.index(NOT_A_TILE)
 _SAME_PLACE_MM = 11
 _OVERLAP_MM = 15
-_HANDS_MM = 50
+_HANDS_MM, _CORNER_MM = 50, 250
 _NUDGE_MM = 45
 _SLIDE_MM = 130
 _FINGERS_MM = 65
@@ -30,6 +39,12 @@ _LONG_COVER_S = 3.0
 _LONG_HIDDEN_S = 8.0
 _FIRST_ARMS_S = 4.0  # By then, arms that were in the first frame have left.
 _ON_MAT, _CLEAR_OF_FRAME = DEPTH > 0, DEPTH > 8
+_TILE_MM, _PART_OF_A_TILE = 22, 20  # The second is in cells.
+_OFF_CENTRE = np.abs(places_of(np.ones((CELLS, CELLS)))).reshape(CELLS, CELLS, 2)
+_FOR_FACES = _CLEAR_OF_FRAME & (  # The rivers, and the corners that melds go to.
+    (_OFF_CENTRE.min(axis=2) > _CORNER_MM)
+    | ((_OFF_CENTRE.max(axis=2) > CONSOLE_HALF) & (_OFF_CENTRE.max(axis=2) < RIVER_REACH))
+)
 
 
 class Tracker:
@@ -75,6 +90,7 @@ class Tracker:
                 self._due[ready], self._due[hidden] = np.inf, frame.t
                 if self._could_show_anything(ready, background):
                     self._look(frame, mat, background, ready)
+                    self._doubt(frame.t, ready, background)
                 self._looked_at[ready] = frame.t
         self._first_due = float(self._due.min())
         if self.looks > looks:
@@ -87,6 +103,17 @@ class Tracker:
         if DEPTH[cells].max() > _HANDS_MM or (near > background.bare).any():
             return True
         return any(cells[cells_around(track.place, _CONTEXT_MM)].any() for track in self.tracks)
+
+    def _doubt(self, t: float, cells: Image, background: Background) -> None:
+        """Look once more at what came and is no tile: a codec takes a moment to draw its edges."""
+        new = cells & _FOR_FACES & (self._as_it_was == self._looked_at) & (t > self._began)
+        new &= ~background.bare
+        if np.count_nonzero(new) < _PART_OF_A_TILE:
+            return
+        for track in self.lying:
+            new[cells_around(track.place, _TILE_MM)] = False
+        if np.count_nonzero(new) >= _PART_OF_A_TILE:
+            self.ask(t + _SECOND_LOOK_S, new)
 
     def _look(self, frame: Frame, mat: Mat, background: Background, cells: Image) -> None:
         self.looks += 1

@@ -11,6 +11,7 @@ from vision._rivers import RiverTile
 _GUESSED = 0.5
 _HIDDEN_S = 3.0
 _QUICKEST_TURN_S = 0.4
+_DRAWING_S = 1.0
 
 
 class Turns:
@@ -31,7 +32,7 @@ class Turns:
     def end_with(self, tile: RiverTile, call: Call | None) -> None:
         last, seat, t = self._last, tile.seat, tile.when.t
         if last:
-            self._own[seat] = [_in_turn(move, last.came) for move in self._own[seat]]
+            self._own[seat] = [_in_turn(move, last.came, t) for move in self._own[seat]]
         if last and not (self._call and self._call.actor == seat):
             due = skipped = self._call.actor if self._call else self._after(last.seat)
             while skipped != seat:
@@ -98,9 +99,12 @@ class Turns:
                 self.events.append(draw)
 
 
-def _in_turn(move: OwnMove, since: float) -> OwnMove:
+def _in_turn(move: OwnMove, since: float, until: float) -> OwnMove:
     """A tile that came out from under a resting hand was laid in its player's turn if it can be."""
     when = move.when
+    if when.t < since + _DRAWING_S and until < when.latest and when.earliest < until - _HIDDEN_S:
+        # It was hidden all through the turn, which has a draw on either side of it.
+        return replace(move, when=When((since + until) / 2, max(since, when.earliest), until))
     if not when.t < since < when.latest:
         return move
     return replace(move, when=When(max(since, when.latest - 0.2), since, when.latest))

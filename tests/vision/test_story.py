@@ -299,3 +299,35 @@ def test_a_tile_left_over_from_the_last_hand_starts_no_other():
     table = Table()
     table.discard(1, 0)
     assert tell_hand(Sightings(30, 40, table.tracks, [], {0, 1, 2, 3}, False)) == []
+
+
+@pytest.mark.parametrize(
+    ("again", "found"), [(False, [("premature-draw", 3, "review")]), (True, [])]
+)
+def test_a_take_by_unseen_fingers_is_the_draw_unless_the_wall_was_covered_again(again, found):
+    table = Table().opening()
+    table.visit(7, 3, stack=1)
+    if again:
+        table.visit(8.6, 3, stack=1, change=5)
+    for visit in table.visits[2:]:
+        visit.seats.clear()
+        visit.rested.clear()
+    table.discard(8, 2)
+    table.discard(10, 3)
+    assert table.findings() == found
+
+
+def test_a_discard_that_is_lost_once_the_next_has_settled_stays_a_discard():
+    table = Table().opening()
+    table.take(11.2, table.discard(7, 2, "9s"), None)
+    table.tracks[-1].left_bare = False
+    table.discard(9, 3)
+    assert [e.actor for e in table.told() if e.type == "dahai"] == [0, 1, 2, 3]
+
+
+def test_a_flower_that_was_hidden_all_through_its_turn_comes_after_the_draw():
+    table = Table().opening()
+    table.lay(13, 2, "flower", 260, 300).arrival = Move(When(4.3, 4.1, 13.5), 2)
+    table.discard(11, 2)
+    flower = next(event for event in table.told() if event.type == "nukidora")
+    assert flower.when.t > 5

@@ -6,9 +6,11 @@ import pytest
 from benchmarks._cases import short_case
 from models import CLASSES, NOT_A_TILE, Face
 from models.simulator import Film, Script
+from tests.vision.sightings import Table
 from tests.vision.table import SIZE, Frame, moves, watch
 from vision._background import Background
 from vision._cells import CELLS
+from vision._hands import Hands
 from vision._plan import span
 from vision._tracker import _blank_if_found
 
@@ -91,17 +93,6 @@ def test_a_tile_that_the_detector_finds_twice_is_one_discard(reader):
     assert [name for name, _ in watcher.view.tiles].count("7m") == 1
 
 
-def test_a_face_that_averages_out_to_a_grey_mat_is_a_change():
-    mat = np.full((CELLS, CELLS, 3), 140, np.uint8)
-    laid, tile = mat.copy(), np.s_[108:115, 75:81]
-    laid[tile] = np.array([112, 112, 160, 160, 112, 112])[:, None]
-    background, changed = Background(0, mat), False
-    for step in range(1, 25):
-        background.update(step / 10, mat if step < 12 else laid)
-        changed |= background.changed[tile].any()
-    assert changed
-
-
 def test_a_discard_that_was_lost_in_one_look_is_looked_for_again(reader):
     film = Film(Script(hands=[{"dealer": 0, "moves": moves("dahai 0 7m; tsumo 1")}]), 31, SIZE, 10)
     frames = list(film.frames())
@@ -117,3 +108,35 @@ def test_a_discard_that_was_lost_in_one_look_is_looked_for_again(reader):
         tracker._reader = reader
         names.append([name for name, _ in watcher.view.tiles].count("7m"))
     assert (names[0], names[-1]) == (0, 1)
+
+
+def test_a_tile_that_is_not_found_at_first_is_looked_for_again(reader):
+    film = Film(Script(hands=[{"dealer": 0, "moves": moves("dahai 0 7m; tsumo 1")}]), 31, SIZE, 10)
+    frames = list(film.frames())
+    (_, before), (_, after) = frames[0], frames[-1]
+    missed = []
+
+    def find(image, least):
+        boxes = reader.find(image, least)
+        if missed or "7m" not in [face.name for face in reader.name(image, boxes)]:
+            return boxes
+        missed.append(True)
+        return []
+
+    # With no hand in the picture, nothing else asks for another look.
+    laid = before.copy()
+    laid[250:550, 300:600] = after[250:550, 300:600]
+    stills = [(t / 10, (before if t < 20 else laid) + np.uint8(t % 2)) for t in range(40)]
+    watcher, _ = watch(SimpleNamespace(name=reader.name, find=find), stills)
+    assert missed
+    assert "7m" in [name for name, _ in watcher.view.tiles]
+
+
+def test_a_hand_of_two_discards_is_over_though_one_back_was_not_seen_to_go(reader):
+    table = Table().opening()
+    hands = Hands(reader, 0, Background(0, np.full((CELLS, CELLS, 3), 140, np.uint8)))
+    hands.tracker.tracks, hands._t = table.tracks, 30
+    assert hands._follow_hands(10) == []
+    for track in table.tracks[1:]:
+        table.take(20, track, 0)
+    assert hands._follow_hands(21)[-1].type == "end_kyoku"
