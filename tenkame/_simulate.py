@@ -8,7 +8,8 @@ from tqdm import tqdm
 
 from hardware import InputError, read_text, write_table_log, write_video
 from models.simulator import CONDITIONS, Condition, Film, Script, replay
-from referee import MAX_RECORD_BYTES, first_problem, judge, load_rule_book, read_record
+from referee import first_problem, judge, load_rule_book
+from tenkame._judging import read_record_file
 
 _MAX_SCRIPT_BYTES = 2_000_000
 
@@ -22,15 +23,13 @@ def load_script(path: Path) -> Script:
 
 def load_game(path: Path, hands: int, seed: int) -> Script:
     """The first `hands` of a game record."""
+    if (game := read_record_file(path)) is None:
+        raise InputError(path, "not a game record")
     try:
-        with path.open("rb") as file:
-            events = read_record(file.read(MAX_RECORD_BYTES + 1)).events
-        played = judge(events, load_rule_book("tenhou")).hands[:hands]
+        played = judge(game.events, load_rule_book("tenhou")).hands[:hands]
         seats = list(played[0].start.seats)
         scripts = [replay(hand, seats, seed) for hand in played]
         return Script(seats=seats, tiles=108 if len(seats) == 3 else None, hands=scripts)
-    except OSError as error:
-        raise InputError(path, error.strerror) from error
     except ValidationError as error:
         raise InputError(path, f"cannot be played: {error.errors()[0]['msg']}") from error
     except ValueError as error:

@@ -45,6 +45,7 @@ class Worker:
         self._frame: Frame | None = None
         self._times: deque[float] = deque()
         self._frames, self._skipped, self._lag = 0, 0, 0.0
+        self._behind_at = -np.inf
         self._seen_at = self._heard_until = self._pictured_at = self._started
         self._plan: Image | None = None
         self._whole: tuple[float, Array | None] = (0.0, None)  # When it was made, at what corners.
@@ -68,11 +69,16 @@ class Worker:
     def run(self, stopping: Event) -> None:
         due = 0.0
         while not stopping.is_set() and not self._camera.stuck:
-            for frame in self._camera.frames(wait=0.1):
-                self._see(frame)
+            self._take_frames()
             if (self._frame and self._play.is_due(self._frame.t)) or self._now() >= due:
                 due = self._now() + _REPORT_EVERY_S
                 self._report()
+
+    def _take_frames(self) -> None:
+        for frame in self._camera.frames(wait=0.1):
+            self._see(frame)
+        if self._camera.behind:
+            self._behind_at = self._now()
 
     def _see(self, frame: Frame) -> None:
         if self._frame is None and self._job.corners_size not in (None, frame.size):
@@ -166,7 +172,8 @@ class Worker:
         elif frame.t > self._seen_at + _SHOWN_BLIND_AFTER_S or self._seen_at == self._started:
             cause = self._watcher.blind
         elif fps is None or fps < _LEAST_FPS:
-            cause = "starting" if fps is None else "too-slow"
+            catching_up = now < self._behind_at + _RATE_OVER_S
+            cause = "starting" if fps is None and not catching_up else "too-slow"
         return Status(
             table=self._job.table,
             t=now,

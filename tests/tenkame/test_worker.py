@@ -83,6 +83,18 @@ def test_the_checks_do_not_pass_a_table_that_is_too_slow_or_a_stuck_button():
     assert [check.verdict for check in table_checks(status)] == ["bad", "poor"]
 
 
+@pytest.mark.parametrize(("behind", "cause"), [(False, "starting"), (True, "too-slow")])
+def test_a_table_that_has_just_shed_its_backlog_is_shown_as_too_slow(tmp_path, behind, cause):
+    config = Config.model_validate({"version": 1, "tables": {"1": {"camera": "a"}}})
+    job = DataFolder(tmp_path).job(config, "1", time.monotonic())
+    worker = Worker(job, camera := Mock(dropped=0, problem=None), Recorder(tmp_path, 0), None)
+    worker._watcher, worker._now = Mock(blind=None, corners=None), lambda: 13.0
+    frame = Mock(t=13.0, size=(1920, 1080))
+    for camera.behind, camera.frames.return_value in ((behind, []), (False, [frame])):
+        worker._take_frames()
+    assert worker._status(13.0, frame).cause == cause
+
+
 def test_falling_behind_is_recorded_as_that():
     teller = SightTeller("1", 0)
     teller.frame(0.1, "dark", None)
