@@ -14,7 +14,8 @@ test: $(VENV)/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n 2 --dist worksteal -m "not live"
-	$(BIN)/pytest -n 2 --dist loadfile -m live
+	$(BIN)/pytest -n 2 --dist loadfile -m "live and not alone"
+	$(BIN)/pytest -m alone
 
 benchmark: $(VENV)/.installed
 	$(BIN)/python -m benchmarks $(SHARED)/data

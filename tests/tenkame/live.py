@@ -38,12 +38,14 @@ def is_listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-def as_a_camera(video, path, preset="superfast", crf=24):
+def as_a_camera(video, path, preset="superfast", crf=24, rate=15):
     with av.open(str(video)) as source, av.open(str(path), "w", "mp4") as output:
         given = source.streams.video[0]
-        options = {"preset": preset, "crf": str(crf), "g": "15", "bf": "0", "threads": "1"}
+        options = {"preset": preset, "crf": str(crf), "g": str(rate), "bf": "0", "threads": "1"}
         stream = output.add_stream("libx264", 15, options, width=given.width, height=given.height)
         for frame in source.decode(given):
+            if round(frame.time * 15) * rate % 15 >= rate:
+                continue
             frame.pict_type = av.video.frame.PictureType.NONE
             output.mux(stream.encode(frame))
         output.mux(stream.encode())

@@ -9,9 +9,9 @@ import pytest
 
 from hardware import read_table_log
 from tests.hardware.peers import FirmwarePeer
-from tests.tenkame.live import MediaMtx, Shop, Stream, until, untrue
+from tests.tenkame.live import MediaMtx, Shop, Stream, as_a_camera, until, untrue
 
-pytestmark = pytest.mark.live
+pytestmark = [pytest.mark.live, pytest.mark.alone]
 TABLES = ("cut", "stalled", "mute", "killed", "hung")
 
 
@@ -44,8 +44,10 @@ class MuteProxy(Thread):
 
 
 @pytest.fixture(scope="module")
-def suffered(program, camera_video, demo_video, tmp_path_factory):
+def suffered(program, demo_video, tmp_path_factory):
     folder = tmp_path_factory.mktemp("faults")
+    camera_video = folder / "camera.mp4"
+    as_a_camera(demo_video, camera_video, rate=10)  # Five tables at 15 fps fill two slow cores.
     signals = read_table_log(demo_video.with_suffix(".table.jsonl"))
     with ExitStack() as stack:
         server = stack.enter_context(MediaMtx(program("mediamtx"), folder))
