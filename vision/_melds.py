@@ -223,6 +223,8 @@ class Melds:
         for track in self._laid[seat]:
             if self._lasts(track) and track not in self._crowded:
                 by_kind[kind_of(track.name)].append(track)
+        if _are_a_kans_backs(by_kind):
+            del by_kind["P"]
         pons = {kind_of(c.pai): c for c in self._calls if c.actor == seat and c.kind == "pon"}
         flowers = any(k.name == FLOWER for tracks in self._laid.values() for k in tracks)
         norths = len(self._seats) == 3 and not flowers and "N" not in pons
@@ -249,6 +251,15 @@ class Melds:
             elif is_play([kind]) and len(together) in (2, 4) and not (discarded or called):
                 moves.append(_closed_kan(seat, first, together))
         return sorted(moves, key=lambda move: move.when.t)
+
+
+def _are_a_kans_backs(by_kind: dict[str, list[Track]]) -> bool:
+    """Pale backs are read as white dragons, and a closed kan has two beside its two faces."""
+    blanks = by_kind.get("P", [])
+    return len(blanks) == 2 and any(
+        kind != "P" and len(faces) == 2 and all(map(_came_with, blanks, faces))
+        for kind, faces in by_kind.items()
+    )
 
 
 def _distinct(aside: list[Track]) -> list[Track]:

@@ -331,3 +331,14 @@ def test_a_flower_that_was_hidden_all_through_its_turn_comes_after_the_draw():
     table.discard(11, 2)
     flower = next(event for event in table.told() if event.type == "nukidora")
     assert flower.when.t > 5
+
+
+@pytest.mark.parametrize(("blanks_at", "kans"), [(7, ["7m"]), (9, ["7m", "P"])])
+def test_the_pale_backs_of_a_closed_kan_are_no_kan_of_white_dragons(blanks_at, kans):
+    table = Table().opening()
+    for right in (273, 294):
+        table.lay(7, 2, "7m", right, 315)
+    for right in (252, 315):
+        table.lay(blanks_at, 2, "P", right, 315 if blanks_at == 7 else 285)
+    table.discard(12, 2)
+    assert [event.consumed[0] for event in table.told() if event.type == "ankan"] == kans
