@@ -13,6 +13,7 @@ _MOVED, _DIFFERENT = 22, 20  # Distances between colours.
 _CHANGE_CELLS = 8
 _SETTLE_S = 0.1
 _SLEEVE_S, _LOST_SLEEVE_S = 4.0, 1.0
+_SHADOW_AHEAD_S, _JUST_LEFT_S = 0.3, 1.2
 # What stays still is scenery in the end: soon for melds and resting hands along the edge, and
 # only after a long time for an arm that reaches in.
 _SHALLOW_MM, _SHALLOW_SETTLE_S, _DEEP_SETTLE_S = 100, 0.7, 10.0
@@ -73,6 +74,14 @@ class Background:
         """In the latest frame, as a picture of one pixel."""
         cells = np.sort(self._previous[:, *cells_around(place, 6)].reshape(3, -1))
         return cells[:, cells.shape[1] // 2].astype(np.float32).reshape(3, 1, 1)
+
+    def mat_lost(self, t: float) -> Image:
+        """In the rivers, where the mat showed until an arm came, and not now that it has left."""
+        lost: Image = (self.uncovered_at > t - _JUST_LEFT_S) & _RIVERS
+        if lost.any():
+            lost &= (self.bare_at > self.covered_at - _SHADOW_AHEAD_S) > (self.bare | self.cover)
+            lost &= self._moved_at < t - _SETTLE_S
+        return lost
 
     def rewind(self, t: float) -> None:
         """Take back that the mat showed after `t`."""

@@ -32,7 +32,8 @@ class DeadWall:
             for track in wall
             if not track.is_back and track.went > last_discard and track.came < end
         ]
-        turned.sort(key=lambda track: (track.came, -track.looks))
+        # A face that one look found and the next did not is a glint.
+        turned.sort(key=lambda track: (track.looks < 2, track.came, -track.looks))
         self._turned = turned[:1]
         for track in turned[1:]:
             t = track.first_seen

@@ -71,7 +71,7 @@ class Melds:
         self._calls: list[Call] = []
 
     def _lasts(self, track: Track) -> bool:
-        return track.went >= min(track.came + _LASTING_S, self._end - 2)
+        return track.went >= min(track.turned_up.t + _LASTING_S, self._end - 2)
 
     def _use(self, seat: int, tracks: Sequence[Track]) -> None:
         self._laid[seat] = [track for track in self._laid[seat] if track not in tracks]
@@ -98,9 +98,10 @@ class Melds:
                     self._use(seat, [*meld.tracks, *(k for k in tracks if not self._lasts(k))])
                     return self._call(tile, following, seat, meld.kind, meld, tracks[0].came)
         # No meld could be read, but the tile is gone and someone has discarded without drawing.
-        if following is None or following.seat not in fresh or not tile.track.left_bare:
+        if following is None or following.seat not in fresh:
             return None
-        if taken.when.t > following.came + _PICKED_UP_S:
+        gone = tile.track.left_bare or any(k.name == tile.name for k in fresh[following.seat])
+        if not gone or taken.when.t > following.came + _PICKED_UP_S:
             return None
         self._use(following.seat, fresh[following.seat])
         guess = _Meld(tile.name, [UNREAD] * 2, [], _GUESSED)

@@ -5,6 +5,7 @@ from itertools import pairwise
 from referee import When
 from vision._plan import span
 from vision._rivers import RiverTile
+from vision._tracks import UNDER_HAND_S
 
 _TAKEN_S = 8.0  # A caller may discard before taking the tile.
 _A_ROUND_S = 5.0
@@ -33,6 +34,21 @@ def without_strays(tiles: list[RiverTile], seats: tuple[int, ...]) -> list[River
         elif following and tile.track.seen_laid and tile.track.went < following.came:
             kept.append(tile)  # If it was called, that is why play seems in turn without it.
     return kept
+
+
+def with_turns_kept(tiles: list[RiverTile], seats: tuple[int, ...]) -> list[RiverTile]:
+    """An arm that came early makes its tile seem early, though it lay hidden until its turn."""
+    tiles = list(tiles)
+    for index in range(1, len(tiles) - 1):
+        last, early, due = tiles[index - 1 : index + 2]
+        in_turn = due.seat == seat_after(last.seat, seats) != early.seat
+        if not (in_turn and early.seat == seat_after(due.seat, seats) and early.track.arrival):
+            continue
+        when = early.when
+        if when.latest > due.came + UNDER_HAND_S + _TOGETHER_S and last.track.went > when.latest:
+            early.dated = When(when.latest - UNDER_HAND_S, due.came, when.latest)
+            tiles[index : index + 2] = due, early
+    return tiles
 
 
 def mark_bunched(discards: list[RiverTile]) -> None:
@@ -79,11 +95,22 @@ def _next_before(
             default=None,
         )
 
+    due = _due_after(last)
+
     def turns_to(seat: int) -> int:
-        return (seat - last.seat - 1) % 4
+        return (seat - due) % 4
 
     skipped = [tile for tile in possible if dated and turns_to(tile.seat) < turns_to(dated.seat)]
     return min(skipped or overdue, key=lambda tile: turns_to(tile.seat), default=None)
+
+
+def _due_after(tile: RiverTile) -> int:
+    """The next side, unless another player's fingers soon took the tile away."""
+    taken = tile.track.departure
+    if taken is None or taken.seat is None or taken.seat == tile.seat:
+        return tile.seat + 1
+    called = tile.track.left_bare and taken.when.t < tile.came + _TAKEN_S
+    return taken.seat if called else tile.seat + 1
 
 
 def _is_before(vague: RiverTile, dated: RiverTile) -> bool:

@@ -5,7 +5,7 @@ from collections import Counter
 from referee import Call
 from vision._melds import Melds
 from vision._openings import Opening
-from vision._order import in_order_of_play, without_strays
+from vision._order import in_order_of_play, with_turns_kept, without_strays
 from vision._rivers import RiverTile, assign_owners
 from vision._sweep import orderly_after
 from vision._unseen import called_unseen
@@ -31,6 +31,7 @@ class Tabletop:
         tiles = in_order_of_play(
             tiles if len(self.seats) == 4 else assign_owners(river, self.seats)
         )
+        tiles = with_turns_kept(tiles, self.seats)
         for _ in range(2):  # Again if a meld shows that a discard was missed.
             self.melds = Melds(zones.aside, self.seats, end)
             played = _played(tiles, self.seats, now)

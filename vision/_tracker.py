@@ -32,7 +32,7 @@ _OVERLAP_MM = 15
 _HANDS_MM, _CORNER_MM = 50, 250
 _NUDGE_MM = 45
 _SLIDE_MM = 130
-_FINGERS_MM = 65
+_FINGERS_MM, _FINGERTIPS_MM = 65, 17  # The second is too near to be at its neighbour.
 _LOWERING_S = 0.07
 _HIDDEN_STOP_S = 1.3
 _LONG_COVER_S = 3.0
@@ -55,6 +55,7 @@ class Tracker:
         self._reader, self._touches = reader, touches
         self._due = np.full((CELLS, CELLS), np.inf)
         self._first_due = self._began = np.inf
+        self._checked_at = -np.inf
         self._looked_at = np.full((CELLS, CELLS), -np.inf)
         self._as_it_was = np.full((CELLS, CELLS), -np.inf)  # The last look before it changed.
 
@@ -74,6 +75,8 @@ class Tracker:
         if background.changed.any():
             self.ask(frame.t, background.changed & _ON_MAT)
             self._as_it_was[background.changed] = self._looked_at[background.changed]
+        if frame.t >= self._checked_at + _SECOND_LOOK_S:
+            self._ask_where_mat_is_lost(frame.t, background)
         if frame.t < self._first_due:
             return False
         due = self._due <= frame.t
@@ -96,6 +99,17 @@ class Tracker:
         if self.looks > looks:
             self.changes = hash(tuple(track.state for track in self.tracks))
         return self.looks > looks
+
+    def _ask_where_mat_is_lost(self, t: float, background: Background) -> None:
+        """A face can average out to a grey mat so nearly that only scraps of it are a change."""
+        self._checked_at, lost = t, background.mat_lost(t)
+        if np.count_nonzero(lost) < _PART_OF_A_TILE:
+            return
+        lost &= (self._looked_at < background.uncovered_at) & np.isinf(self._due)
+        labels: Image = cv2.connectedComponents(lost.view(np.uint8))[1]
+        lost &= (np.bincount(labels.ravel()) >= _PART_OF_A_TILE).take(labels)
+        if lost.any():
+            self.ask(t, lost)
 
     def _could_show_anything(self, cells: Image, background: Background) -> bool:
         """Along the edge, many changes are only a hand leaving the mat bare."""
@@ -214,7 +228,10 @@ class Tracker:
             for track in self.lying
         ):
             return  # It is a tile at the edge of this look, or one that has been found twice.
-        since = _last_bare(t, sighting.place, background)
+        middle = cells_around(sighting.place, 6)
+        covered = float(background.covered_at[middle].min())
+        grasped = bool(self._touches.near(sighting.place, _FINGERTIPS_MM, covered))
+        since = _last_bare(t, sighting.place, background, grasped)
         aside = np.abs(sighting.place).max() > RIVER_REACH
         earlier = [
             track
@@ -241,8 +258,6 @@ class Tracker:
         uncovered = t < self._began + _FIRST_ARMS_S  # It may have lain there all along.
         if since < as_it_was - _LONG_HIDDEN_S and (aside or np.isinf(since)) and not uncovered:
             since = as_it_was  # A hand is laid open where it stood, so the mat never shows there.
-        middle = cells_around(sighting.place, 6)
-        covered = float(background.covered_at[middle].min())
         looked = self._looked_at[middle].min() > -np.inf and not uncovered
         if np.isinf(since) and looked and self._touches.near(sighting.place, _FINGERS_MM, covered):
             since = covered  # Glare hides the mat, but it was seen empty before the hand came.
@@ -288,7 +303,7 @@ class Tracker:
                 and new.first_seen > old.last_seen
                 and new.arrival.when.earliest < window.latest + 0.3
                 and abs(new.came - window.t) < 2
-                and span(new.place, old.place) < _SLIDE_MM
+                and _could_slide(old, new)
             ]
             if candidates:
                 new = min(candidates, key=lambda track: span(track.place, old.place))
@@ -296,7 +311,13 @@ class Tracker:
                 self.tracks.remove(new)
 
 
-def _last_bare(t: float, place: Array, background: Background) -> float:
+def _could_slide(old: Track, new: Track) -> bool:
+    """One that lies across it in the next river is its twin, discarded as it was called."""
+    across = abs(old.axis @ new.axis) < 0.5 and old.path[-1][1].reach < RIVER_REACH
+    return span(new.place, old.place) < (_NUDGE_MM if across else _SLIDE_MM)
+
+
+def _last_bare(t: float, place: Array, background: Background, grasped: bool) -> float:
     """When a tile that is first seen at `t` was last known not to be there."""
     middle = cells_around(place, 6)
     since = float(background.bare_at[middle].max())
@@ -304,9 +325,10 @@ def _last_bare(t: float, place: Array, background: Background) -> float:
         # A pale tile can pass for a pale mat, but it came under the hand all the same.
         since = float(background.covered_at[middle].min())
     elif -np.inf < since < background.covered_at[middle].min() - _LONG_COVER_S and (
-        np.median(background.differed_at[middle]) >= background.uncovered_at[middle].max()
+        grasped
+        or np.median(background.differed_at[middle]) >= background.uncovered_at[middle].max()
     ):
-        # In its neighbour's shadow the mat may not show, but the change dates the tile too.
+        # In its neighbour's shadow the mat may not show, but fingers or the change date the tile.
         since = float(background.covered_at[middle].min())
     return since
 

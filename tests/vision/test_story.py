@@ -342,3 +342,49 @@ def test_the_pale_backs_of_a_closed_kan_are_no_kan_of_white_dragons(blanks_at, k
         table.lay(blanks_at, 2, "P", right, 315 if blanks_at == 7 else 285)
     table.discard(12, 2)
     assert [event.consumed[0] for event in table.told() if event.type == "ankan"] == kans
+
+
+def test_a_discard_that_seems_early_because_its_arm_was_is_put_in_its_turn():
+    table = Table().opening()
+    table.discard(8.5, 3).arrival = Move(When(6.7, 6.5, 9), None)
+    table.discard(7, 2)
+    table.discard(11, 0, column=1)
+    assert [e.actor for e in table.told() if e.type == "dahai"] == [0, 1, 2, 3, 0]
+
+
+def test_a_long_hidden_discard_is_not_put_in_a_turn_that_a_pon_skipped():
+    table = Table().opening()
+    table.take(8, table.discard(7, 2, "E"), 0)
+    table.show(9, 0, "111z", start=270, near=315)
+    table.discard(11, 0, column=1)
+    table.discard(14, 1, column=1)
+    table.discard(17, 2)
+    table.discard(20, 3).arrival = Move(When(19, 0, 20.5), 3)
+    assert [e.actor for e in table.told() if e.type == "dahai"] == [0, 1, 2, 0, 1, 2, 3]
+
+
+def test_a_tile_shown_for_a_call_where_the_mat_never_showed_is_no_part_of_the_meld():
+    table = Table().opening()
+    table.take(21, table.discard(19, 2, "E"), 0)
+    shown = table.lay(20, 0, "E", -48, 298)
+    shown.arrival = Move(When(2, 1, 20.5), 0)
+    table.take(21.5, shown, 0)
+    table.show(22, 0, "113z", start=270, near=315)
+    table.discard(24, 0, column=1)
+    assert [e.consumed for e in table.told() if e.type == "pon"] == [("E", "W")]
+
+
+def test_a_called_tile_found_in_the_corner_is_a_call_though_its_meld_was_not():
+    table = Table().opening()
+    table.take(8, table.discard(7, 2, "5s"), 0)
+    table.tracks[-1].left_bare = False
+    table.lay(9, 0, "5s", 315, 315, sideways=True)
+    table.discard(11, 0, column=1)
+    assert [(e.actor, e.target) for e in table.told() if e.type == "pon"] == [(0, 2)]
+
+
+def test_a_glint_on_the_wall_is_not_the_indicator():
+    table = Table().opening()
+    table.lay(None, 1, "P", 171, 230).looks = 1
+    table.lay(0.2, 1, "4p", -165, 230)
+    assert [e.dora_marker for e in table.told() if e.type == "dora"] == ["4p"]

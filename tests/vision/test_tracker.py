@@ -8,11 +8,12 @@ from models import CLASSES, NOT_A_TILE, Face
 from models.simulator import Film, Script
 from tests.vision.sightings import Table
 from tests.vision.table import SIZE, Frame, moves, watch
+from vision._arms import Touches
 from vision._background import Background
 from vision._cells import CELLS
 from vision._hands import Hands
 from vision._plan import span
-from vision._tracker import _blank_if_found
+from vision._tracker import Tracker, _blank_if_found, _last_bare
 
 
 class Overlooking:
@@ -140,3 +141,32 @@ def test_a_hand_of_two_discards_is_over_though_one_back_was_not_seen_to_go(reade
     for track in table.tracks[1:]:
         table.take(20, track, 0)
     assert hands._follow_hands(21)[-1].type == "end_kyoku"
+
+
+@pytest.mark.parametrize(("seat", "column", "slid"), [(3, 4, True), (2, 5, False)])
+def test_a_called_tiles_twin_in_the_next_river_did_not_slide_there(reader, seat, column, slid):
+    table, tracker = Table(), Tracker(reader, Touches())
+    table.take(5, table.discard(1, 3, "6s", column=2, row=1), 2)
+    table.discard(4.6, seat, "6s", column=column, row=1)
+    tracker.tracks = table.tracks[-2:]
+    tracker._join_slides(6)
+    assert len(tracker.tracks) == 2 - slid
+
+
+def test_where_the_mat_does_not_come_back_from_under_an_arm_is_looked_at(reader):
+    mat, tile = np.full((CELLS, CELLS, 3), 140, np.uint8), np.s_[108:115, 75:81]
+    background, tracker = Background(0.0, mat), Tracker(reader, Touches())
+    background.bare_at[tile], background.covered_at[tile] = 5.0, 5.0
+    background.uncovered_at[tile] = 5.5
+    tracker._ask_where_mat_is_lost(5.8, background)
+    assert np.isinf(tracker._due).all()
+    background.bare[tile] = False
+    tracker._ask_where_mat_is_lost(6.2, background)
+    assert np.array_equal(np.isfinite(tracker._due)[tile], np.ones((7, 6), bool))
+
+
+@pytest.mark.parametrize(("grasped", "since"), [(True, 30), (False, 2)])
+def test_fingertips_date_a_tile_where_the_mat_has_long_not_shown(grasped, since):
+    background = Background(2.0, np.full((CELLS, CELLS, 3), 140, np.uint8))
+    background.covered_at[:], background.uncovered_at[:] = 30, 30.6
+    assert _last_bare(30.6, np.array([18.0, -83.0]), background, grasped) == since
