@@ -76,8 +76,8 @@ class Background:
         return cells[:, cells.shape[1] // 2].astype(np.float32).reshape(3, 1, 1)
 
     def mat_lost(self, t: float) -> Image:
-        """In the rivers, where the mat showed until an arm came, and not now that it has left."""
-        lost: Image = (self.uncovered_at > t - _JUST_LEFT_S) & _RIVERS
+        """Where the mat showed until an arm came, and not now that it has left."""
+        lost: Image = (self.uncovered_at > t - _JUST_LEFT_S) & self._inner
         if lost.any():
             lost &= (self.bare_at > self.covered_at - _SHADOW_AHEAD_S) > (self.bare | self.cover)
             lost &= self._moved_at < t - _SETTLE_S

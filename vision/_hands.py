@@ -69,6 +69,8 @@ class Hands:
         changes = self.tracker.changes
         if not self.tracker.update(frame, mat, background):
             return []
+        if self._hand_start is None:
+            self.tracker.forget_swept(background)
         self._walls.watch_ends(self.tracker.lying, frame, mat, background)
         if self._hand_start is not None and self._fullest_rivers <= 1:
             self._seated = _seated(background)

@@ -1,5 +1,6 @@
 """Puts discards in the order of play, when some were hidden for so long that only the turn can."""
 
+from collections import Counter
 from itertools import pairwise
 
 from referee import When
@@ -88,6 +89,8 @@ def _next_before(
 ) -> RiverTile | None:
     possible = [tile for tile in vague if not dated or tile.when.earliest < dated.came]
     overdue = [tile for tile in possible if not dated or _is_before(tile, dated)]
+    if last is None and dated and overdue:
+        return _first_of(overdue, dated)
     if last is None:
         return min(
             overdue or [t for t in possible if dated and t.came < dated.came],
@@ -102,6 +105,16 @@ def _next_before(
 
     skipped = [tile for tile in possible if dated and turns_to(tile.seat) < turns_to(dated.seat)]
     return min(skipped or overdue, key=lambda tile: turns_to(tile.seat), default=None)
+
+
+def _first_of(hidden: list[RiverTile], dated: RiverTile) -> RiverTile:
+    """Of a hand's first discards, count back in turn from the one that was seen to land."""
+    first_seen = min(tile.track.first_seen for tile in hidden)
+    laid = Counter(tile.seat for tile in hidden)
+    return max(
+        (tile for tile in hidden if tile.when.earliest <= first_seen),
+        key=lambda tile: (laid[tile.seat], (dated.seat - tile.seat - 1) % 4),
+    )
 
 
 def _due_after(tile: RiverTile) -> int:

@@ -21,6 +21,8 @@ from vision._plan import (
 from vision._tracks import UNDER_HAND_S, Move, Sighting, Track
 
 _CONTEXT_MM = 40
+_FURTHEST_MM = MAT_HALF + 18  # A face is above the mat, so from a slant it seems past the far edge.
+_PLAN_HALF = _FURTHEST_MM + 20
 _CLEARANCE = np.ones((9, 9), np.uint8)  # Kept from an arm, so that a whole tile shows.
 _PATIENCE_S = 0.35  # How long a half-covered change waits for the rest of itself.
 _SECOND_LOOK_S = 0.4
@@ -100,6 +102,10 @@ class Tracker:
             self.changes = hash(tuple(track.state for track in self.tracks))
         return self.looks > looks
 
+    def forget_swept(self, background: Background) -> None:
+        """Drop faces that went unnoticed, or a twin laid there later would be taken for them."""
+        self.tracks = [k for k in self.tracks if k.is_back or not _has_left_bare(k, background)]
+
     def _ask_where_mat_is_lost(self, t: float, background: Background) -> None:
         """A face can average out to a grey mat so nearly that only scraps of it are a change."""
         self._checked_at, lost = t, background.mat_lost(t)
@@ -132,9 +138,9 @@ class Tracker:
     def _look(self, frame: Frame, mat: Mat, background: Background, cells: Image) -> None:
         self.looks += 1
         x, y, width, height = cv2.boundingRect(cells.view(np.uint8))
-        low = np.maximum(ORIGIN + np.array([x, y]) * CELL_MM - _CONTEXT_MM, -MAT_HALF - 30)
+        low = np.maximum(ORIGIN + np.array([x, y]) * CELL_MM - _CONTEXT_MM, -_PLAN_HALF)
         high = ORIGIN + np.array([x + width, y + height]) * CELL_MM + _CONTEXT_MM
-        high = np.minimum(high, MAT_HALF + 30)
+        high = np.minimum(high, _PLAN_HALF)
         size = (int(high[0] - low[0]), int(high[1] - low[1]))
         plan = mat.plan(frame, low, size)
 
@@ -158,8 +164,7 @@ class Tracker:
                 self.ask(frame.t + _SLEEVE_GONE_S, cells_around(track.place, 6))
         for track in self.tracks:
             if track.departure and not track.left_bare and not track.is_back:
-                bare_at = background.bare_at[cells_around(track.place, 6)]
-                track.left_bare = bool((bare_at > track.last_seen).mean() > 0.6)
+                track.left_bare = _has_left_bare(track, background)
         for sighting in fresh:
             self._begin(frame.t, sighting, background)
         self._join_slides(frame.t)
@@ -311,6 +316,11 @@ class Tracker:
                 self.tracks.remove(new)
 
 
+def _has_left_bare(track: Track, background: Background) -> bool:
+    bare_at = background.bare_at[cells_around(track.place, 6)]
+    return bool((bare_at > track.last_seen).mean() > 0.6)
+
+
 def _could_slide(old: Track, new: Track) -> bool:
     """One that lies across it in the next river is its twin, discarded as it was called."""
     across = abs(old.axis @ new.axis) < 0.5 and old.path[-1][1].reach < RIVER_REACH
@@ -336,7 +346,7 @@ def _last_bare(t: float, place: Array, background: Background, grasped: bool) ->
 def _lies_flat(quad: Array) -> bool:
     """A standing tile's face is squashed in the plan. Leaving it out keeps hands unread."""
     short, long = sorted((span(quad[0], quad[1]), span(quad[1], quad[2])))
-    return 16 < short < 29 and 22 < long < 39 and np.abs(quad.mean(axis=0)).max() < MAT_HALF + 5
+    return 16 < short < 29 and 22 < long < 39 and np.abs(quad.mean(axis=0)).max() < _FURTHEST_MM
 
 
 def _blank_if_found(face: Face) -> Face:

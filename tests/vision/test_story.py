@@ -388,3 +388,12 @@ def test_a_glint_on_the_wall_is_not_the_indicator():
     table.lay(None, 1, "P", 171, 230).looks = 1
     table.lay(0.2, 1, "4p", -165, 230)
     assert [e.dora_marker for e in table.told() if e.type == "dora"] == ["4p"]
+
+
+def test_first_discards_made_in_a_blind_spell_are_counted_back_from_the_next():
+    table = Table()
+    for seat in (2, 1):
+        table.discard(8, seat).arrival = Move(When(6, 2, 8.5), None)
+    table.discard(10, 3)
+    assert [e.actor for e in table.told() if e.type == "dahai"] == [1, 2, 3]
+    assert table.told()[0].oya == 1

@@ -10,10 +10,10 @@ from tests.vision.sightings import Table
 from tests.vision.table import SIZE, Frame, moves, watch
 from vision._arms import Touches
 from vision._background import Background
-from vision._cells import CELLS
+from vision._cells import CELLS, cells_around
 from vision._hands import Hands
-from vision._plan import span
-from vision._tracker import Tracker, _blank_if_found, _last_bare
+from vision._plan import MAT_HALF, span
+from vision._tracker import Tracker, _blank_if_found, _last_bare, _lies_flat
 
 
 class Overlooking:
@@ -170,3 +170,18 @@ def test_fingertips_date_a_tile_where_the_mat_has_long_not_shown(grasped, since)
     background = Background(2.0, np.full((CELLS, CELLS, 3), 140, np.uint8))
     background.covered_at[:], background.uncovered_at[:] = 30, 30.6
     assert _last_bare(30.6, np.array([18.0, -83.0]), background, grasped) == since
+
+
+@pytest.mark.parametrize(("past_the_edge", "lies"), [(10, True), (30, False)])
+def test_a_meld_seen_from_a_slant_may_seem_just_past_the_mat(past_the_edge, lies):
+    outline = Table().lay(1, 0, "F", 300, MAT_HALF + past_the_edge).outline
+    assert _lies_flat(outline) == lies
+
+
+def test_a_face_where_the_mat_has_shown_is_forgotten_between_hands(reader):
+    table, tracker = Table(), Tracker(reader, Touches())
+    tracker.tracks = swept, lying = [table.lay(1, seat, "N", 200, 320) for seat in (0, 1)]
+    background = Background(0.0, np.full((CELLS, CELLS, 3), 140, np.uint8))
+    background.bare_at[cells_around(swept.place, 14)] = 9
+    tracker.forget_swept(background)
+    assert tracker.tracks == [lying]
