@@ -2,14 +2,14 @@
 
 from typing import Annotated, Any, Literal
 
-import tomlkit
 from fastapi import APIRouter
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, create_model
 
+from dashboard._penalties import names_a_foul, with_penalties
 from dashboard._shop import Check, Name, ShopSettings, TableSettings
 from dashboard._web._visit import Manager, Refusal, Staff
-from referee import CAUSES, Penalty, parse_rule_book
+from referee import Penalty, parse_rule_book
 
 router = APIRouter(prefix="/api", tags=["set-up"])
 _STAFF_MAY_SET = {"watching", "chairs"}
@@ -138,21 +138,7 @@ def save_rule_book(visit: Manager, book: Book) -> Book:
 def save_penalties(visit: Manager, given: Penalties) -> Book:
     """Save `base` with other penalties. Its comments and other settings stay as they are."""
     text = visit.rules(given.base).text
-    book, document = parse_rule_book(text), tomlkit.parse(text)
-    fouls = document.setdefault("fouls", tomlkit.table())
-    for key, penalty in given.penalties.items():
-        rule, _, cause = key.partition(".")
-        if rule not in CAUSES or cause not in ("", *CAUSES[rule]):
+    for key in given.penalties:
+        if not names_a_foul(key):
             raise Refusal(422, "invalid", key)
-        before = book.foul(rule)
-        if penalty == (before.when.get(cause) if cause else before.penalty):
-            continue
-        # An inline table with dotted keys cannot be edited in place, so it is written afresh.
-        entry: dict[str, Any] = fouls[rule].unwrap() if rule in fouls else {"penalty": "allowed"}
-        if cause:
-            entry["when"] = entry.get("when", {}) | {cause: penalty}
-        else:
-            entry["penalty"] = penalty
-        fouls[rule] = written = tomlkit.inline_table()
-        written.update(entry)
-    return save_rule_book(visit, Book(name=given.name, text=tomlkit.dumps(document)))
+    return save_rule_book(visit, Book(name=given.name, text=with_penalties(text, given.penalties)))
