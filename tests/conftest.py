@@ -2,6 +2,7 @@ import ipaddress
 import json
 import os
 import shutil
+import signal
 import socket
 from pathlib import Path
 
@@ -20,6 +21,8 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 cv2.setNumThreads(1)
+# A shell's background job ignores Ctrl+C, and so would the commands that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
