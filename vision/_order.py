@@ -6,7 +6,7 @@ from itertools import pairwise
 from referee import When
 from vision._plan import span
 from vision._rivers import RiverTile
-from vision._tracks import UNDER_HAND_S
+from vision._tracks import UNDER_HAND_S, Track
 
 _TAKEN_S = 8.0  # A caller may discard before taking the tile.
 _A_ROUND_S = 5.0
@@ -52,7 +52,12 @@ def with_turns_kept(tiles: list[RiverTile], seats: tuple[int, ...]) -> list[Rive
     return tiles
 
 
-def mark_bunched(discards: list[RiverTile]) -> None:
+def mark_bunched(discards: list[RiverTile], river: list[Track]) -> None:
+    """Discards that came together, or with a tile that lies askew and was taken for none."""
+    told = {tile.track for tile in discards}
+    askew = [track.came for track in river if track not in told and not track.is_straight]
+    for tile in discards:
+        tile.bunched = any(abs(came - tile.came) < _TOGETHER_S for came in askew)
     for a, b in pairwise(discards):
         if b.came < a.came + _TOGETHER_S and not (a.vague or b.vague):
             a.bunched = b.bunched = True

@@ -103,7 +103,7 @@ def tell_hand(seen: Sightings) -> list[Event]:
     discards = [tile for tile in tiles if tile.track.arrival]
     from_the_start = len(discards) == len(tiles)
     start = _walls_up(zones.wall, discards[0].came, seen.start) if from_the_start else seen.start
-    mark_bunched(discards)
+    mark_bunched(discards, zones.river)
     stake(discards, seen.sticks)
     own = {seat: table.melds.own_moves(seat, tiles) for seat in seats}
     turns = Turns(seats, Draws(seen.visits, seen.reaches, zones.wall), own, start)

@@ -149,6 +149,17 @@ def test_tiles_left_lying_anyhow_are_a_collapse_and_the_press_after_it_is_not_su
     assert found == [("collapse", 2, "review"), ("button-press", None, "review")]
 
 
+@pytest.mark.parametrize(("fell", "certainty"), [(True, "review"), (False, "sure")])
+def test_a_tile_that_falls_into_a_river_with_another_accuses_nobody_for_sure(fell, certainty):
+    table = played(12)
+    table.discard(37, 0, "4m", row=1)
+    if fell:
+        track = table.lay(37, 0, "9m", -100, 140)
+        track.arrival = replace(track.arrival, seat=None)
+        track.path = [(t, replace(seen, axis=np.array([0.7, 0.7]))) for t, seen in track.path]
+    assert table.findings() == [("six-per-row", 0, certainty)]
+
+
 def test_a_hand_laid_open_aslant_is_none():
     assert "collapse" not in knocked([0.45] * 6).types()
 
