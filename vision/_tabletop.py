@@ -43,9 +43,12 @@ class Tabletop:
         self.final: list[Opening] = []
         self.earlier: list[Opening] = []  # Those that play went on after.
         for opening in self.melds.openings():
-            needed = 2 if len(opening.row) > 4 else 1
-            went_on = orderly_after(zones.river, opening.seen) >= needed
-            if went_on and len(opening.row) > 4:
+            is_hand = len(opening.row) > 4
+            orderly = orderly_after(zones.river, opening.seen)
+            # Tiles that are pushed in can lie as neatly as discards, but come in nobody's turn.
+            in_turn = sum(tile.came > opening.seen for tile in self.tiles)
+            went_on = min(orderly, in_turn) >= 2 if is_hand else orderly >= 1
+            if went_on and is_hand:
                 self.earlier.append(opening)
             elif not went_on and all(other.seat != opening.seat for other in self.final):
                 self.final.append(opening)

@@ -1,5 +1,7 @@
 """Hands laid open, as sightings: what is scored, and what may be said against them."""
 
+from dataclasses import replace
+
 import pytest
 
 from referee import Signal, When, parse_tiles
@@ -138,3 +140,23 @@ def test_two_winners_in_riichi_share_the_ura_indicators():
     table.lay(11, 1, "7p", 150 - 21 * 15, 196)
     table.show(15, 1, "567m234p5677s777p")
     assert [e.ura_markers for e in table.told() if e.type == "hora"] == [("7p",), ("7p",)]
+
+
+@pytest.mark.parametrize(
+    "pushed",
+    [((0, 3), (0, 4)), ((3, 0), (0, 0), (1, 0))],
+    ids=["into one river", "onto the discards, as if in turn"],
+)
+def test_tiles_pushed_in_after_a_win_are_not_play_going_on(pushed):
+    table = Table()
+    for turn in range(12):
+        table.discard(3 * turn + 1, turn % 4, ("1m", "9p", "E", "4s")[turn % 4], turn // 4)
+    table.discard(37, 0, "W", 3)
+    table.discard(40, 1, "N", 3)
+    table.discard(43, 2, "4s", 3)
+    table.show(45, 1, ALL_SIMPLES)
+    for index, (seat, column) in enumerate(pushed):
+        track = table.discard(47 + 2 * index, seat, f"{index + 5}m", column + 1)
+        track.arrival = replace(track.arrival, seat=None)
+    assert "hora" in table.types()
+    assert table.findings(press(52)) == []
