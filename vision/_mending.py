@@ -4,10 +4,9 @@ from copy import copy
 from dataclasses import replace
 
 from referee import When
-from vision._plan import span
+from vision._plan import SAME_PLACE_MM, span
 from vision._tracks import UNDER_HAND_S, Move, Track
 
-_SAME_PLACE_MM = 12
 _MOVED_MM = 170  # From the end of one row to the start of the next.
 _BLINK_S = 2.5  # A called tile's twin cannot take its place this soon.
 _MOVING_S = 4.0
@@ -75,20 +74,18 @@ def undated(track: Track, river: list[Track]) -> Track:
 
 def _comes_back(old: Track, twin: Track, tracks: list[Track]) -> bool:
     """A tile that shows again in its own place did not move to its twin's."""
-    return span(old.place, twin.place) >= _SAME_PLACE_MM and any(
+    return span(old.place, twin.place) >= SAME_PLACE_MM and any(
         track.likeliest == old.likeliest
         and old.last_seen < track.first_seen < twin.first_seen + _COMING_BACK_S
-        and span(track.path[0][1].place, old.place) < _SAME_PLACE_MM
+        and span(track.path[0][1].place, old.place) < SAME_PLACE_MM
         for track in tracks
     )
 
 
 def _is_same(old: Track, new: Track, others: list[Track], in_river: bool) -> bool:
     distance, gap = span(old.place, new.place), new.first_seen - old.went
-    if distance < _SAME_PLACE_MM and gap < _BLINK_S:
+    if distance < SAME_PLACE_MM and gap < _BLINK_S:
         return True
     # Only the newest discard can be called, or the one before if the caller was slow to take it.
     settled = in_river and sum(old.came < other.came < old.went for other in others) > 1
-    return settled and (
-        distance < _SAME_PLACE_MM or (distance < _MOVED_MM and abs(gap) < _MOVING_S)
-    )
+    return settled and (distance < SAME_PLACE_MM or (distance < _MOVED_MM and abs(gap) < _MOVING_S))

@@ -2,14 +2,13 @@
 
 import math
 
-from vision._plan import span
+from vision._plan import SAME_PLACE_MM, span
 from vision._tracks import Track
 
 _SWEEP_S = 20.0
 _BETWEEN_HANDFULS_S = 2.5
 _BUNCHED_S = 0.6
 _DISCARDS_LIE_S = 5.0
-_ON_TOP_MM = 12
 
 
 def end_of_rivers(river: list[Track], swept: bool) -> float:
@@ -24,7 +23,7 @@ def orderly_after(river: list[Track], t: float) -> int:
     return sum(
         track.went > track.came + _DISCARDS_LIE_S
         and track.is_straight
-        and not any(span(track.place, other.place) < _ON_TOP_MM for other in fixed)
+        and not any(span(track.place, other.place) < SAME_PLACE_MM for other in fixed)
         and sum(abs(other.first_seen - track.first_seen) < _BUNCHED_S for other in river) <= 2
         and 3 * sum(other.went < track.first_seen + 1 for other in before) <= len(before) + 3
         for track in river
