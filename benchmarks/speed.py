@@ -39,7 +39,10 @@ one_thread.intra_op_num_threads = 1  # Or threads that only wait would be counte
 session = onnxruntime.InferenceSession
 onnxruntime.InferenceSession = lambda path, *_, **__: session(path, one_thread)
 video, network, width = sys.argv[1:]
-for _ in YOLO(network, "obb").predict(video, stream=True, imgsz=int(width), verbose=False):
+detector = YOLO(network, "obb")
+# Our file names no classes, and Ultralytics would take it to have 999.
+detector.add_callback("on_predict_start", lambda run: setattr(run.model, "names", {0: "tile"}))
+for _ in detector.predict(video, stream=True, imgsz=int(width), verbose=False):
     pass
 """
 
