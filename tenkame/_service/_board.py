@@ -1,6 +1,7 @@
 """The latest word from every table, near or far. A table that goes quiet is shown as blind."""
 
 import logging
+import math
 import time
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from tenkame._service._messages import Picture, Status
 _log = logging.getLogger(__name__)
 _QUIET_S = 4.0
 _STARTING_S = 10.0
+_LAGGING_S, _STRAINED_FOR_S = 1.0, 120.0
 
 
 @dataclass
@@ -52,6 +54,7 @@ class Board:
     def __init__(self) -> None:
         self._entries: dict[str, Entry] = {}
         self._lock = Lock()
+        self._lagged_at = -math.inf
 
     def hear(self, status: Status, box: str | None = None) -> None:
         """Raises ValueError for a status that the dashboard could not show."""
@@ -66,8 +69,14 @@ class Board:
                 entry.totals["blind"] += time.monotonic() - entry.heard_at
             if box is None:  # A worker does not know what its table is called.
                 status.name, status.chairs = before.name, before.chairs
+                if status.cause == "too-slow" or (status.cause is None and status.lag > _LAGGING_S):
+                    self._lagged_at = time.monotonic()
             entry.status, entry.heard_at = status, time.monotonic()
             entry.log_change()
+
+    def is_strained(self) -> bool:
+        """Whether a table on this PC has lately been short of CPU time."""
+        return time.monotonic() < self._lagged_at + _STRAINED_FOR_S
 
     def show(self, picture: Picture) -> None:
         if entry := self._entries.get(picture.table):

@@ -38,12 +38,15 @@ class Task:
 class Cutter:
     """`tasks` gives what is still to be cut, the most pressing first.
 
+    While tables are `strained`, a clip that nobody waits for takes no time from them.
     A process cannot get its priority back without privileges, so there is one of each kind, for as
     long as it has work. Neither opens the archive, whose lock it could hold while it is starved.
     """
 
-    def __init__(self, data: DataFolder, tasks: Callable[[], Iterable[Task]]) -> None:
-        self._data, self._tasks = data, tasks
+    def __init__(
+        self, data: DataFolder, tasks: Callable[[], Iterable[Task]], strained: Callable[[], bool]
+    ) -> None:
+        self._data, self._tasks, self._strained = data, tasks, strained
         self._hurried: dict[Hashable, float] = {}  # These two hold until when.
         self._failed: dict[Hashable, float] = {}
         self._under_way: set[Hashable] = set()
@@ -106,9 +109,9 @@ class Cutter:
         return None
 
     def _goes_on(self, key: Hashable, hurried: bool, taken: float) -> bool:
-        if taken > _HUNG_S:
+        if hurried and taken > _HUNG_S:
             raise TimeoutError("its process hung")
-        if not hurried and taken > _STARVED_S:
+        if not hurried and taken > _STARVED_S and not self._strained():
             self.hurry(key)
         return not self._stopping.is_set() and (hurried or not self.is_hurried(key))
 

@@ -33,7 +33,7 @@ class Service:
         self.supervisors: dict[str, Supervisor] = {}
         self._rules = data.rules_of_tables(config)
         self._unwatched: dict[str, tuple[float, str]] = {}  # Since when and why, if no word comes.
-        self._cutter = Cutter(data, self._clips_to_cut)
+        self._cutter = Cutter(data, self._clips_to_cut, self.board.is_strained)
         self._changing = RLock()
         self._intake = Intake(self._keep)
         self._box: Box | None = None

@@ -1,13 +1,15 @@
 import os
+import time
 
 import psutil
 import pytest
 
 from hardware import VideoFile, record_file
-from tenkame._service import _cutter
+from tenkame._service import _board, _cutter
+from tenkame._service._board import Board
 from tenkame._service._cutter import Cutter, Task
 from tenkame._service._folder import DataFolder
-from tenkame._service._messages import Cut
+from tenkame._service._messages import Cut, Status
 from tests.tenkame.live import until
 
 
@@ -16,7 +18,8 @@ class Room:
 
     def __init__(self, folder, footage):
         self.footage, self.frames, self.processes = footage, [], []
-        self.cutter = Cutter(DataFolder(folder), self.tasks)
+        self.board = Board()
+        self.cutter = Cutter(DataFolder(folder), self.tasks, self.board.is_strained)
 
     def tasks(self):
         return [] if self.frames else [Task("clip", self.cut, self.take)]
@@ -60,6 +63,25 @@ def test_a_clip_waits_for_spare_time_until_it_is_opened_and_no_process_stays(roo
 def test_a_clip_is_cut_in_the_end_on_a_pc_with_no_spare_time(room, monkeypatch):
     monkeypatch.setattr(_cutter, "_STARVED_S", 0.3)
     assert until(lambda: room.frames) == [16]
+
+
+def test_a_clip_that_nobody_opens_takes_no_time_from_a_table_that_lags(room, monkeypatch, caplog):
+    room.board.hear(Status(table="1", t=0, lag=1.4))
+    monkeypatch.setattr(_cutter, "_STARVED_S", 0)
+    monkeypatch.setattr(_cutter, "_HUNG_S", 0)
+    time.sleep(4 * _cutter._LOOK_EVERY_S)
+    assert len(room.processes) == 1
+    assert "could not be cut" not in caplog.text
+    monkeypatch.setattr(_cutter, "_HUNG_S", 300)
+    monkeypatch.setattr(_board, "_STRAINED_FOR_S", 0)
+    assert until(lambda: room.frames) == [16]
+
+
+def test_a_table_on_another_box_or_with_no_picture_is_no_strain():
+    board = Board()
+    board.hear(Status(table="box.1", t=0, lag=2), box="box")
+    board.hear(Status(table="1", t=0, lag=9, cause="no-signal"))
+    assert not board.is_strained()
 
 
 def test_a_clip_whose_process_is_killed_is_cut_again(room, monkeypatch, caplog):
