@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from referee import DOUBTFUL, Collapse
-from vision._plan import CONSOLE_HALF, TILE_LENGTH, common_slant, side_of, span
+from vision._plan import THREE_ROWS_REACH, common_slant, side_of, span
 from vision._tracks import Track, spot
 
-_BEYOND_RIVERS_MM = CONSOLE_HALF + 3 * TILE_LENGTH
 _FEWEST_FALLEN = 4
 _TOGETHER_S, _TOGETHER_MM = 2.0, 230
 _LEFT_LYING_S = 3.0
@@ -33,7 +32,7 @@ class Heap:
 def find_heap(tracks: list[Track], now: float) -> Heap | None:
     """Faces that came together, every way round, and stayed while the rivers lay still."""
     faces = [track for track in tracks if not track.is_back]
-    outer = [k for k in faces if k.path[0][1].reach > _BEYOND_RIVERS_MM]
+    outer = [k for k in faces if k.path[0][1].reach > THREE_ROWS_REACH]
     rivers = [track for track in faces if track not in outer]
     for first in (track for track in outer if not track.is_straight):
         t = first.first_seen

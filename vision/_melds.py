@@ -158,7 +158,7 @@ class Melds:
         assert tile.track.departure is not None
         # A caller may discard before picking the tile up, but the call still came first.
         latest = following.came - 0.05 if following else math.inf
-        t = tile.track.went if tile.track.went < latest else min(shown, latest)
+        t = next((t for t in (tile.track.went, shown) if t < latest), (tile.came + latest) / 2)
         t = max(t, tile.came + 0.01)
         when = When(t, tile.came, max(t, min(tile.track.departure.when.latest, latest)))
         tile.read_as = meld.called
@@ -177,7 +177,7 @@ class Melds:
         return call
 
     def unclaimed(self) -> list[tuple[int, Track]]:
-        """The seat and the sideways tile of each called set that no discard was seen to go into."""
+        """The seat and the sideways tile of each meld that no discard was seen to go into."""
         found = []
         for seat in self._seats:
             lasting = [k for k in self._laid[seat] if self._lasts(k) and k not in self._crowded]
@@ -189,7 +189,9 @@ class Melds:
                     and span(k.place, called.place) < _MELD_MM
                     and abs(k.came - called.came) < _TOGETHER_S
                 ]
-                if len(own) in (2, 3) and _is_set([k.likeliest for k in (called, *own)]):
+                if len(own) == 2 or (
+                    len(own) == 3 and _is_set([k.likeliest for k in (called, *own)])
+                ):
                     found.append((seat, called))
         return found
 

@@ -30,6 +30,8 @@ def without_strays(tiles: list[RiverTile], seats: tuple[int, ...]) -> list[River
             kept.append(tile)
         elif last.seat == tile.seat and tile.came < last.came + _A_ROUND_S:
             kept[-1] = max(last, tile, key=lambda each: _merit(each, kept[:-1]))
+        elif tile.vague and _merit(tile, kept) > 0.9:
+            kept.append(tile)  # No fingers could be seen, nor a call that put it out of turn.
         elif (following and not follows(last, following)) or _merit(tile, kept) > 1.5:
             kept.append(tile)
         elif following and tile.track.seen_laid and tile.track.went < following.came:

@@ -18,6 +18,7 @@ MAT_HALF = 335.0
 CONSOLE_HALF = 66.0
 TILE_WIDTH, TILE_LENGTH = 21.0, 28.0
 SAME_PLACE_MM = 12  # Two tiles cannot lie side by side this close.
+THREE_ROWS_REACH = CONSOLE_HALF + 3 * TILE_LENGTH
 RIVER_REACH = CONSOLE_HALF + 5 * TILE_LENGTH  # Four rows, and room to push them about.
 WALL_REACH = 288.0  # Further out are the players' own tiles.
 LEAST_TILE_PX = 14

@@ -7,14 +7,15 @@ from itertools import pairwise, takewhile
 import numpy as np
 
 from referee import DOUBTFUL, Discard, Event, RiverSeen, When
-from vision._plan import CONSOLE_HALF, TILE_LENGTH, TILE_WIDTH, as_seen_by, span
+from vision._plan import CONSOLE_HALF, THREE_ROWS_REACH, TILE_LENGTH, TILE_WIDTH, as_seen_by, span
 from vision._rows import group_rows
-from vision._tracks import Lie, Track, spot
+from vision._tracks import Lie, Sighting, Track, spot
 
 SETTLE_S = 0.6  # A tile straightened within this time counts where it ends up.
 _A_TURN_S = 4.5
 _SLIP_S = 1.0
 _FULL_ROW = 6
+_APART_MM = 3.5 * TILE_WIDTH  # Room for two tiles that were missed.
 _DOUBTFUL = 0.6
 _INFERRED = 0.7
 
@@ -93,6 +94,21 @@ def assign_owners(tracks: list[Track], seats: tuple[int, ...] = (0, 1, 2, 3)) ->
         fits = [_fit(track, seat, previous) for seat in seats]
         tiles.append(RiverTile(track, seats[fits.index(max(fits))]))
     return tiles
+
+
+def without_outliers(tiles: list[RiverTile]) -> list[RiverTile]:
+    """Leave out what stays far out and away from its river: an ura indicator, or a fallen tile."""
+    kept: list[RiverTile] = []
+    for tile in tiles:
+        if not all(_is_outlying(tile.seat, t, seen, kept) for t, seen in tile.track.path):
+            kept.append(tile)
+    return kept
+
+
+def _is_outlying(seat: int, t: float, seen: Sighting, others: list[RiverTile]) -> bool:
+    if seen.reach < THREE_ROWS_REACH or all(other.seat != seat for other in others):
+        return False
+    return all(span(seen.place, other.track.at(t + SETTLE_S).place) > _APART_MM for other in others)
 
 
 def _fit(track: Track, seat: int, previous: int | None) -> float:

@@ -6,7 +6,7 @@ from referee import Call
 from vision._melds import Melds
 from vision._openings import Opening
 from vision._order import in_order_of_play, with_turns_kept, without_strays
-from vision._rivers import RiverTile, assign_owners
+from vision._rivers import RiverTile, assign_owners, without_outliers
 from vision._sweep import orderly_after
 from vision._unseen import called_unseen
 from vision._zones import Zones
@@ -28,10 +28,8 @@ class Tabletop:
     ) -> None:
         river = [track for track in zones.river if track.came < until]
         self.seats = _seats(tiles := assign_owners(river), seated, counted)
-        tiles = in_order_of_play(
-            tiles if len(self.seats) == 4 else assign_owners(river, self.seats)
-        )
-        tiles = with_turns_kept(tiles, self.seats)
+        tiles = tiles if len(self.seats) == 4 else assign_owners(river, self.seats)
+        tiles = with_turns_kept(in_order_of_play(without_outliers(tiles)), self.seats)
         for _ in range(2):  # Again if a meld shows that a discard was missed.
             self.melds = Melds(zones.aside, self.seats, end)
             played = _played(tiles, self.seats, now)

@@ -12,6 +12,7 @@ _GUESSED = 0.5
 _HIDDEN_S = 3.0
 _QUICKEST_TURN_S = 0.4
 _DRAWING_S = 1.0
+_FIRST_TURN_S = 8.0
 
 
 class Turns:
@@ -31,8 +32,8 @@ class Turns:
 
     def end_with(self, tile: RiverTile, call: Call | None) -> None:
         last, seat, t = self._last, tile.seat, tile.when.t
-        if last:
-            self._own[seat] = [_in_turn(move, last.came, t) for move in self._own[seat]]
+        began = last.came if last else max(self._start, t - _FIRST_TURN_S)
+        self._own[seat] = [_in_turn(move, began, t) for move in self._own[seat]]
         if last and not (self._call and self._call.actor == seat):
             due = skipped = self._call.actor if self._call else self._after(last.seat)
             while skipped != seat:
@@ -102,9 +103,12 @@ class Turns:
 def _in_turn(move: OwnMove, since: float, until: float) -> OwnMove:
     """A tile that came out from under a resting hand was laid in its player's turn if it can be."""
     when = move.when
-    if when.t < since + _DRAWING_S and until < when.latest and when.earliest < until - _HIDDEN_S:
-        # It was hidden all through the turn, which has a draw on either side of it.
-        return replace(move, when=When((since + until) / 2, max(since, when.earliest), until))
+    all_along = when.t < since + _DRAWING_S and when.earliest < until - _HIDDEN_S
+    with_the_discard = abs(when.t - until) < _DRAWING_S
+    if until < when.latest and (all_along or with_the_discard):
+        # It showed only after the turn, which has a draw on either side of it.
+        t = (since + until) / 2
+        return replace(move, when=When(t, min(max(since, when.earliest), t), until))
     if not when.t < since < when.latest:
         return move
     return replace(move, when=When(max(since, when.latest - 0.2), since, when.latest))

@@ -184,3 +184,47 @@ def test_a_blank_face_that_no_hand_was_seen_to_lay_makes_no_sure_foul(name, cert
     early = table.discard(25, 0, name, row=1)
     early.arrival = replace(early.arrival, seat=None)
     assert table.findings() == [("six-per-row", 0, certainty)]
+
+
+def test_a_meld_that_is_no_set_shows_an_unseen_discard_too():
+    table = Table().opening()
+    for index, name in enumerate(["C", "C", "W"]):
+        table.lay(9, 1, name, 270 + 24 * index, 315, sideways=index == 0)
+    table.discard(10, 1, "9s", column=1)
+    assert table.findings() == [("invalid-meld", 1, "review")]
+
+
+def test_a_discard_from_a_blind_spell_is_kept_though_it_seems_out_of_turn():
+    table = Table().opening()
+    table.discard(7, 2)
+    table.discard(14, 1, "5m", column=1).arrival = Move(When(12, 8, 14.4), None)
+    table.discard(16, 3)
+    assert [e.pai for e in table.told() if e.type == "dahai"] == ["1m"] * 3 + ["5m", "1m"]
+
+
+def test_a_call_whose_tile_and_meld_both_come_late_is_dated_between_the_discards():
+    table = Table().opening()
+    table.take(14, table.discard(7, 2, "C"), 0)
+    table.discard(13, 0, column=1)
+    meld(table, 15, 0, "C")
+    assert [e.when.t for e in table.told() if e.type == "pon"] == [pytest.approx(10, abs=0.1)]
+
+
+@pytest.mark.parametrize(("near", "discards"), [(195, 6), (110, 7)])
+def test_a_tile_far_out_and_apart_from_its_river_is_no_discard(near, discards):
+    table = Table()
+    for turn in range(6):
+        table.discard(1 + 3 * turn, turn % 4, column=turn // 4)
+    table.lay(19, 2, "9s", -53, near)
+    assert table.types().count("dahai") == discards
+
+
+@pytest.mark.parametrize("turns_before", [0, 3])
+def test_a_kan_that_shows_with_its_players_discard_is_put_in_the_middle_of_the_turn(turns_before):
+    table = Table()
+    for seat in range(turns_before):
+        table.discard(6 + 3 * seat, seat)
+    for track in table.show(20, 3, ["2m", "2m"], start=280):
+        track.arrival = Move(When(19.7, 19.5, 20.4), 3)
+    table.discard(20, 3)
+    assert [e.when.t for e in table.told() if e.type == "ankan"] == [pytest.approx(16)]
