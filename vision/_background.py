@@ -7,7 +7,7 @@ from models import Array, Image
 from vision._cells import CELLS, DEPTH, cells_around
 from vision._cover import Arm, find_arms
 from vision._felt import Felt, dot
-from vision._plan import MAT_HALF, RIVER_REACH
+from vision._plan import MAT_HALF, RIVER_REACH, THREE_ROWS_REACH
 
 _MOVED, _DIFFERENT = 22, 20  # Distances between colours.
 _CHANGE_CELLS = 8
@@ -17,6 +17,7 @@ _SHADOW_AHEAD_S, _JUST_LEFT_S = 0.3, 1.2
 # What stays still is scenery in the end: soon for melds and resting hands along the edge, and
 # only after a long time for an arm that reaches in.
 _SHALLOW_MM, _SHALLOW_SETTLE_S, _DEEP_SETTLE_S = 100, 0.7, 10.0
+_HEAP_SETTLE_S = 1.5  # Fallen tiles look like a hand with no sleeve, but lie quite still.
 _LEARN_EVERY_S, _LEARNING_S = 0.45, 1.6
 _SQUARE = np.ones((3, 3), np.uint8)
 _ON_MAT = DEPTH > 0
@@ -126,8 +127,7 @@ class Background:
             patience[differs] = _LOST_SLEEVE_S
         for arm in self.arms:
             cover[arm.area] |= arm.mask
-            wait = _SHALLOW_SETTLE_S if arm.depth < _SHALLOW_MM else _DEEP_SETTLE_S
-            patience[arm.area][_grown(arm.mask)] = wait
+            patience[arm.area][_grown(arm.mask)] = _patience(arm)
         waiting = np.flatnonzero(differs)
         left = self._moved_at.take(waiting) + patience.take(waiting) - t
         settled = waiting[left <= 1e-6]
@@ -225,6 +225,13 @@ class Background:
         if not 0.25 < gain < 4:
             return None
         return cv2.convertScaleAbs(picture.reshape(-1, CELLS), alpha=gain).reshape(picture.shape)
+
+
+def _patience(arm: Arm) -> float:
+    if arm.depth < _SHALLOW_MM:
+        return _SHALLOW_SETTLE_S
+    off_the_rivers = DEPTH[arm.area][arm.mask].mean() < MAT_HALF - THREE_ROWS_REACH
+    return _HEAP_SETTLE_S if off_the_rivers and not arm.comes_from_edge else _DEEP_SETTLE_S
 
 
 def _is_obscured(bare: Image) -> bool:

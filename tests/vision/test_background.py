@@ -48,3 +48,13 @@ def test_a_river_that_comes_back_from_under_a_sleeve_is_no_arm():
     background._settle(6.1, np.arange(CELLS**2), hidden, hidden.transpose(2, 0, 1), background.bare)
     background.update(6.2, table)
     assert background.arms == []
+
+
+def test_a_still_heap_by_a_wall_is_soon_scenery_and_a_still_hand_over_a_river_is_not():
+    table, later = with_a_river(), with_a_river()
+    heap, hand = np.s_[130:155, 110:135], np.s_[60:85, 78:98]
+    later[heap], later[hand] = WHITE, SKIN
+    assert shown((table, 6), (later, 1)).cover[heap].all()
+    background = shown((table, 6), (later, 3))
+    assert not background.cover[heap].any()
+    assert background.cover[hand].all()
