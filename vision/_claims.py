@@ -35,6 +35,7 @@ from vision._tracks import Track
 FAINT = 0.5
 _READ = 0.85  # A misreading can be steady, so no hand accuses by itself.
 LAYING_S = 1.2  # For the rest of a hand, or its winning tile, to be laid down.
+_TAKING_S = 3.0  # For a winner to fetch the discard.
 
 
 def is_waiting(tiles: Sequence[str]) -> bool:
@@ -83,7 +84,7 @@ class Claimant:
         last = self._last
         for view in self._views:
             if len(view) == self._size + 1 and (names := read_as(view, is_complete)):
-                taken = last.seat != self.seat and last.track.went < view[-1].first_seen + 3
+                taken = last.seat != self.seat and last.track.went < view[-1].first_seen + _TAKING_S
                 if (taken or self._to_play != self.seat) and last.name in names:
                     return self._claim(view, names, names.index(last.name), last.seat)
                 if self._to_play == self.seat:
@@ -107,7 +108,9 @@ class Claimant:
         names = [track.likeliest for track in view]
         if not _in_order(view[: self._size]):
             return None
-        if len(view) == self._size + 1 and self._to_play == self.seat in self._drawers:
+        # With the last discard still in its river, one more tile can only have been drawn.
+        drew = self.seat in self._drawers or last.track.went > self.opening.seen + _TAKING_S
+        if len(view) == self._size + 1 and self._to_play == self.seat and drew:
             false = clearly_not(view, is_complete)
             return self._claim(view, names, -1, self.seat) if false else None
         # After a draw, the tile that it wins on may be lying unseen.

@@ -1,6 +1,7 @@
 """Part of a wall or a hand that was knocked over, and left lying anyhow."""
 
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from vision._tracks import Track, spot
 
 _FEWEST_FALLEN = 4
 _TOGETHER_S, _TOGETHER_MM = 2.0, 230
-_LEFT_LYING_S = 3.0
+_FALLING_S, _LEFT_LYING_S = 0.6, 3.0
 _ORDERLY = 0.8  # How nearly parallel the tiles of a hand laid open are, at the least.
 
 
@@ -43,6 +44,10 @@ def find_heap(tracks: list[Track], now: float) -> Heap | None:
             and span(track.path[0][1].place, first.path[0][1].place) < _TOGETHER_MM
             and min(track.went, now) > t + _LEFT_LYING_S
         ]
+        if len(fallen) < _FEWEST_FALLEN - 1:
+            continue
+        fell = median(track.came for track in fallen)
+        fallen += [track for track in rivers if _fell_with(first, fell, track)]
         if len(fallen) < _FEWEST_FALLEN or _order(fallen) > _ORDERLY:
             continue
         discards = [track for track in rivers if track.first_seen < t - 1 < track.went]
@@ -50,6 +55,12 @@ def find_heap(tracks: list[Track], now: float) -> Heap | None:
         if len(discards) > 1 and swept < 2:
             return Heap(sorted(fallen, key=lambda track: track.first_seen))
     return None
+
+
+def _fell_with(first: Track, fell: float, track: Track) -> bool:
+    """Some of a heap land in a river, where they would pass for discards or for the sweep."""
+    near = span(track.path[0][1].place, first.path[0][1].place) < _TOGETHER_MM
+    return near and abs(track.came - fell) < _FALLING_S
 
 
 def _order(tracks: list[Track]) -> float:

@@ -55,7 +55,12 @@ class Draws:
     def from_live_end(self, seat: int, since: float, until: float, due: float) -> Draw:
         """The draw that a seat must have made, legal from `due` on."""
         since = max(since, self._last_draw + _CARRYING_S)
-        takes = self._between(since, until)
+        # The next player's grasp at the moment of the discard comes too late to be this draw.
+        takes = [
+            take
+            for take in self._between(since, until)
+            if take.when.t < until - _ABOUT_TOGETHER_S or seat in take.rested or not take.rested
+        ]
         live = [take for take in takes if self._at_live_end(take.place, take.when)]
         for group, confidence in self._candidates(seat, takes, live, (since, due, until)):
             if group:
@@ -93,6 +98,12 @@ class Draws:
         yield legal(own)[:1], _SEEN
 
         only_chance, undisturbed = _only_chance(reaches, due, until)
+        if any(
+            span(reach.place, take.place) < _SAME_GRASP_MM and take.rested == {seat}
+            for reach in only_chance
+            for take in legal(elsewhere)
+        ):
+            only_chance = []  # The hand waited there, and the wall changed only in its turn.
         plain = [
             take
             for take in own

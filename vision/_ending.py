@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from referee import FLOWER, ORPHANS, Draw, DrawnHand, Event, HandShown, SetAside, When, kind_of
+from referee import FLOWER, ORPHANS, Draw, DrawnHand, Event, HandShown, SetAside, When, Win, kind_of
 from vision._claims import FAINT, LAYING_S, Claim, Claimant, is_waiting
 from vision._indicators import DeadWall
 from vision._openings import Opening
@@ -103,13 +103,20 @@ def _wins(play: Play, claims: list[Claim], dead: DeadWall, last_tile: bool) -> l
         if win.actor != win.target:
             since = max([last.came, *(e.when.t for e in play.turns if not isinstance(e, Draw))])
             play.turns[:] = [e for e in play.turns if e not in late or e.when.t < since]
-        elif not any(isinstance(e, Draw) and e.actor == win.actor for e in play.turns[-1:]):
-            when = When(win.when.t - 0.05, last.came, win.when.t)
-            play.turns.append(Draw(when=when, actor=win.actor, confidence=FAINT))
+        play.turns += _unseen_draw(play, win)
         if win.actor in play.in_riichi:
             win = replace(win, ura_markers=ura, ura_hidden=hidden or None)
         events += replace(claim, win=win).events
     return events
+
+
+def _unseen_draw(play: Play, win: Win) -> list[Event]:
+    """That of a self-drawn winning tile."""
+    seen = any(isinstance(e, Draw) and e.actor == win.actor for e in play.turns[-1:])
+    if seen or win.actor != win.target:
+        return []
+    when = When(win.when.t - 0.05, play.discards[-1].came, win.when.t)
+    return [Draw(when=when, actor=win.actor, confidence=FAINT)]
 
 
 def _exhaustive(play: Play, claimants: list[Claimant]) -> list[Event]:
@@ -175,4 +182,4 @@ def _false_win(play: Play, opening: Opening) -> list[Event]:
     if just_declared and shown and is_waiting(shown.tiles):
         return []  # An open riichi.
     claim = claimant.false_win(play.now)
-    return claim.events if claim else []
+    return _unseen_draw(play, claim.win) + claim.events if claim else []

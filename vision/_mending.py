@@ -8,6 +8,8 @@ from vision._plan import SAME_PLACE_MM, span
 from vision._tracks import UNDER_HAND_S, Move, Track
 
 _MOVED_MM = 170  # From the end of one row to the start of the next.
+_BESIDE_MM = 50
+_QUICKEST_LAYING_S = 0.3  # No hand puts a tile down and is gone in less.
 _BLINK_S = 2.5  # A called tile's twin cannot take its place this soon.
 _MOVING_S = 4.0
 _COMING_BACK_S = 8.0  # Less than a go-round, after which a third may be laid there.
@@ -70,6 +72,41 @@ def undated(track: Track, river: list[Track]) -> Track:
     if not hidden_since:
         return track
     return replace(track, arrival=Move(replace(when, earliest=max(hidden_since)), None))
+
+
+def backdated(track: Track, pieces: list[Track]) -> Track:
+    """Under a hand the mat's colour, a tile lands while its place still seems bare.
+
+    `pieces` are the river's tracks before mending.
+    """
+    if track.arrival is None:
+        return track
+    when = track.arrival.when
+    if not track.seen_laid and (went := _neighbours_went(track, when, pieces)):
+        when = When(min(went), min(went), when.latest)
+    elif when.latest < when.earliest + _QUICKEST_LAYING_S:
+        when = When(when.t - _QUICKEST_LAYING_S, when.latest - UNDER_HAND_S, when.latest)
+    else:
+        return track
+    return replace(track, arrival=replace(track.arrival, when=when))
+
+
+def _neighbours_went(track: Track, when: When, pieces: list[Track]) -> list[float]:
+    """When the tiles beside it seemed to go, of those that came back as it was found."""
+    place = track.path[0][1].place
+    found_with = [
+        k
+        for k in pieces
+        if k.first_seen == track.first_seen and SAME_PLACE_MM < span(k.place, place) < _BESIDE_MM
+    ]
+    return [
+        old.went
+        for back in found_with
+        for old in pieces
+        if old.likeliest == back.likeliest
+        and span(old.place, back.place) < SAME_PLACE_MM
+        and when.t - _HIDDEN_S < old.went < when.earliest
+    ]
 
 
 def _comes_back(old: Track, twin: Track, tracks: list[Track]) -> bool:

@@ -27,7 +27,7 @@ from vision._draws import Draws
 from vision._ending import SHOWING_S, Play, given_up, given_up_at_once, tell_ending
 from vision._exposed import exposures
 from vision._indicators import DeadWall
-from vision._mending import dated, mended, undated
+from vision._mending import backdated, dated, mended, undated
 from vision._miscounts import miscounts
 from vision._openings import Opening
 from vision._order import mark_bunched, seat_after
@@ -148,7 +148,7 @@ def _zones(tracks: list[Track], start: float) -> Zones:
     """With the pieces of each tile's track joined."""
     zones = sort_into_zones(tracks)
     river = mended(zones.river, in_river=True)
-    zones.river = [undated(track, river) for track in river]
+    zones.river = [undated(backdated(track, zones.river), river) for track in river]
     zones.aside = {
         seat: [dated(track, aside, start) for track in mended(aside, in_river=False)]
         for seat, aside in zones.aside.items()

@@ -160,3 +160,12 @@ def test_tiles_pushed_in_after_a_win_are_not_play_going_on(pushed):
         track.arrival = replace(track.arrival, seat=None)
     assert "hora" in table.types()
     assert table.findings(press(52)) == []
+
+
+@pytest.mark.parametrize(("taken", "found"), [(False, True), (True, False)])
+def test_fourteen_tiles_that_make_no_hand_are_a_false_win_though_no_draw_was_seen(taken, found):
+    table = dealt_in()
+    if taken:
+        table.take(8.5, table.tracks[-1], 3)
+    table.show(9, 3, [*parse_tiles(ALL_SIMPLES), "9p"])
+    assert table.findings() == [("false-win", 3, "review")] * found

@@ -160,6 +160,13 @@ def test_a_tile_that_falls_into_a_river_with_another_accuses_nobody_for_sure(fel
     assert table.findings() == [("six-per-row", 0, certainty)]
 
 
+def test_the_part_of_a_heap_that_lands_in_a_river_is_no_sweep():
+    table = knocked(ANYHOW[:3])
+    for index in range(3):
+        table.lay(62, 2, f"{index + 1}p", -60 + 40 * index, 140)
+    assert table.findings() == [("collapse", 2, "review")]
+
+
 def test_a_hand_laid_open_aslant_is_none():
     assert "collapse" not in knocked([0.45] * 6).types()
 

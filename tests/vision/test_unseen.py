@@ -228,3 +228,42 @@ def test_a_kan_that_shows_with_its_players_discard_is_put_in_the_middle_of_the_t
         track.arrival = Move(When(19.7, 19.5, 20.4), 3)
     table.discard(20, 3)
     assert [e.when.t for e in table.told() if e.type == "ankan"] == [pytest.approx(16)]
+
+
+def test_the_next_players_grasp_at_the_moment_of_a_discard_excuses_no_early_draw():
+    table = Table().opening()
+    table.visit(7, 3, stack=1)
+    table.discard(8, 2)
+    table.visit(9.95, 0, stack=2)
+    table.visits[-1].seats.add(3)
+    table.discard(10, 3)
+    assert [finding[:2] for finding in table.findings()] == [("premature-draw", 3)]
+
+
+def test_fingers_that_wait_at_a_wall_are_no_draw_if_it_changes_under_them_in_their_turn():
+    table = Table().opening()
+    table.reach(7, 3, stack=2)
+    table.discard(8, 2)
+    table.visit(9, 3, stack=4)
+    table.discard(11, 3)
+    assert table.findings() == []
+
+
+def test_a_discard_under_an_unseen_hand_is_dated_by_the_neighbour_that_it_hid():
+    table = Table()
+    first, *_ = [table.discard(1 + 3 * seat, seat, "2s") for seat in range(4)]
+    table.take(13, first, None)
+    table.discard(15, 1, "3p", column=1)
+    for name, column in (("2s", 0), ("F", 1)):
+        table.discard(15.4, 0, name, column).arrival = Move(When(15.5, 15.5, 15.9), None)
+    discards = [(e.pai, e.when.t) for e in table.told() if e.type == "dahai"]
+    assert discards[4:] == [("F", 13), ("3p", 15)]
+
+
+@pytest.mark.parametrize(("bare_until", "found"), [(8, False), (7.7, True)])
+def test_a_discard_that_came_quicker_than_a_hand_can_lay_one_came_earlier(bare_until, found):
+    table = Table().opening()
+    table.visit(7.65, 3, stack=1)
+    table.discard(8, 2).arrival = Move(When(8.05, bare_until, 8.1), 2)
+    table.discard(10, 3)
+    assert table.findings() == [("premature-draw", 3, "review")] * found
