@@ -21,7 +21,7 @@ from referee import (
     kind_of,
 )
 from vision._openings import Opening, find_openings
-from vision._plan import as_seen_by, span
+from vision._plan import SAME_PLACE_MM, as_seen_by, span
 from vision._reading import clearly_not, is_play, read_as
 from vision._rivers import RiverTile
 from vision._tracks import Track, spot
@@ -269,7 +269,11 @@ def _distinct(aside: list[Track]) -> list[Track]:
     """A tile that is set aside stays, so there are only as many as have lain there at once."""
     distinct: list[Track] = []
     for track in sorted(aside, key=lambda track: track.first_seen):
-        if sum(k.first_seen <= track.first_seen < k.went for k in aside) > len(distinct):
+        t = track.first_seen
+        places = [k.at(t).place for k in aside if k.first_seen <= t < k.went]
+        # A track can stray onto its twin, so those in one place count as one.
+        doubled = sum(span(a, b) < SAME_PLACE_MM for a, b in combinations(places, 2))
+        if len(places) - doubled > len(distinct):
             distinct.append(track)
     return distinct
 

@@ -72,11 +72,10 @@ def read_tiles(image: Image, reader: TileReader) -> PhotoReading:
         clear = _clear(_best(found)) or clear
     plane = fit_plane(clear, size)
     faces = _best([face for face in found if _believable(face, plane, clear)], clear)
-    faces = [
-        face
-        for face in named_all_ways(image, reader, [(f.quad, f.found) for f in faces])
-        if face.name != NOT_A_TILE
-    ]
+    faces = named_all_ways(image, reader, [(face.quad, face.found) for face in faces])
+    # Wood grain can be a clear face one way up, and vouch for more of the same beside it.
+    clear = _clear(faces) or clear
+    faces = [face for face in faces if face.name != NOT_A_TILE and _believable(face, plane, clear)]
     faces = sorted(on_the_table(image, faces), key=lambda face: (face.centre[1], face.centre[0]))
     return PhotoReading(faces, find_rivers(faces, plane))
 

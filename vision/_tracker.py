@@ -21,6 +21,7 @@ from vision._plan import (
 from vision._tracks import UNDER_HAND_S, Move, Sighting, Track
 
 _CONTEXT_MM = 40
+_NEAREST_MM = CONSOLE_HALF - 8  # On the console, dice pass for white dragons.
 _FURTHEST_MM = MAT_HALF + 18  # A face is above the mat, so from a slant it seems past the far edge.
 _PLAN_HALF = _FURTHEST_MM + 20
 _CLEARANCE = np.ones((9, 9), np.uint8)  # Kept from an arm, so that a whole tile shows.
@@ -346,7 +347,8 @@ def _last_bare(t: float, place: Array, background: Background, grasped: bool) ->
 def _lies_flat(quad: Array) -> bool:
     """A standing tile's face is squashed in the plan. Leaving it out keeps hands unread."""
     short, long = sorted((span(quad[0], quad[1]), span(quad[1], quad[2])))
-    return 16 < short < 29 and 22 < long < 39 and np.abs(quad.mean(axis=0)).max() < _FURTHEST_MM
+    on_the_mat = _NEAREST_MM < np.abs(quad.mean(axis=0)).max() < _FURTHEST_MM
+    return 16 < short < 29 and 22 < long < 39 and on_the_mat
 
 
 def _blank_if_found(face: Face) -> Face:

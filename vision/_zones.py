@@ -9,7 +9,6 @@ from models import Array
 from vision._plan import CONSOLE_HALF, RIVER_REACH, TILE_LENGTH, WALL_REACH, as_seen_by, span
 from vision._tracks import Track
 
-_CONSOLE_REACH = CONSOLE_HALF - 8
 _INDICATOR_REACH = 265.0
 _PUSHED_MM = 45  # From a tile to where its neighbour was first seen, at most.
 _FAINT_BACK = 0.8
@@ -26,12 +25,12 @@ class Zones:
 
 def sort_into_zones(tracks: list[Track]) -> Zones:
     zones, tracks = Zones(), _without_pale_backs(tracks)
-    backs = [k for k in tracks if k.is_back and _CONSOLE_REACH < _reach(k) < WALL_REACH]
+    backs = [k for k in tracks if k.is_back and _reach(k) < WALL_REACH]
     backs = [track for track in backs if not _is_shadow(track, backs)]
     zones.wall += backs
     for track in tracks:
         place = track.path[0][1].place
-        if track.is_back or _reach(track) < _CONSOLE_REACH:
+        if track.is_back:
             continue
         outside = _reach(track) > CONSOLE_HALF + 2 * TILE_LENGTH
         near = (back for back in backs if abs(_reach(back) - _reach(track)) < _PUSHED_MM)

@@ -4,6 +4,7 @@ import pytest
 
 from benchmarks._photos import PhotoScore, score_photos, still_rows, true_rows
 from benchmarks._videos import VideoScore, score_videos
+from tenkame import read_photo
 
 
 def test_real_tables(shared):
@@ -14,7 +15,12 @@ def test_real_tables(shared):
 
 def test_a_real_set_in_a_tray(shared):
     score = score_photos([shared / "tiles" / "dev" / "jp_tray"], every=5)
-    assert score.named >= 0.95 * score.faces > 0
+    assert score.named >= 0.995 * score.faces > 0
+
+
+def test_wood_grain_beside_the_tray_is_not_taken_for_tiles(shared):
+    photos = sorted((shared / "tiles" / "dev" / "jp_tray" / "images").glob("*_163430.jpg"))
+    assert min(x for tile in read_photo(photos[0])["tiles"] for x, _ in tile["quad"]) > 60
 
 
 def test_print_behind_the_table_is_not_taken_for_tiles(shared):

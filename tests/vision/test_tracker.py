@@ -185,3 +185,8 @@ def test_a_face_where_the_mat_has_shown_is_forgotten_between_hands(reader):
     background.bare_at[cells_around(swept.place, 14)] = 9
     tracker.forget_swept(background)
     assert tracker.tracks == [lying]
+
+
+@pytest.mark.parametrize(("near", "lies"), [(34, False), (80, True)])
+def test_a_die_on_the_console_is_never_followed_as_a_tile(near, lies):
+    assert _lies_flat(Table().lay(1, 0, "P", 30, near).outline) == lies

@@ -267,3 +267,12 @@ def test_a_discard_that_came_quicker_than_a_hand_can_lay_one_came_earlier(bare_u
     table.discard(8, 2).arrival = Move(When(8.05, bare_until, 8.1), 2)
     table.discard(10, 3)
     assert table.findings() == [("premature-draw", 3, "review")] * found
+
+
+def test_a_flower_whose_track_strays_onto_its_twin_is_not_set_aside_again():
+    table = Table().opening()
+    first, second = table.show(6, 2, ["flower", "flower"], start=280)
+    table.discard(8, 2)
+    first.add(20, second.path[0][1])
+    table.lay(20, 2, "flower", 280, 300)
+    assert table.types().count("nukidora") == 2
