@@ -10,7 +10,7 @@ from benchmarks._mishaps import mishap_case
 from hardware import write_table_log, write_video
 from models.simulator import Film
 
-FIRST_SEED = 8000  # Those of docs/figures.md. New figures need seeds that no mend has seen.
+FIRST_SEED = 9000  # Those of docs/figures.md. New figures need seeds that no mend has seen.
 
 
 def films(records: list[Path], discards: int, presses: int, folder: Path) -> Iterator[Path]:
