@@ -6,9 +6,9 @@ from tempfile import TemporaryDirectory
 
 import cv2
 
-from benchmarks._intervals import share
-from benchmarks._photos import print_photos, still_rows, true_rows
-from benchmarks._records import RecordScore, score_altered, score_records, tenhou_files
+from tests.support.figures.intervals import share
+from tests.support.figures.photos import print_photos, still_rows, true_rows
+from tests.support.figures.records import RecordScore, score_altered, score_records, tenhou_files
 
 _STILL_AT_S = 88.0  # In four-fouls: both faulty rows lie there, with no arm over them.
 

@@ -20,9 +20,9 @@ import httpx
 
 from dashboard import Archive
 from referee import CAUSES
-from tests.dashboard.stored import report
-from tests.referee.story import Story
-from tests.tenkame.live import Shop, signed_in
+from tests.support.live import Shop, signed_in
+from tests.support.stored import report
+from tests.support.story import Story
 
 _LIMIT_MS = 200
 _TABLES = [str(number) for number in range(1, 11)]

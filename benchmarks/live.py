@@ -21,8 +21,8 @@ import numpy as np
 import psutil
 
 from hardware import read_table_log
-from tests.hardware.peers import FirmwarePeer
-from tests.tenkame.live import MediaMtx, Shop, Stream, signed_in, until
+from tests.support.live import MediaMtx, Shop, Stream, signed_in, until
+from tests.support.peers import FirmwarePeer
 
 _BETWEEN_HANDS_S = 7.0  # With no picture, so that the next lap is taken for another hand.
 _STAGGER_S = 1.3
@@ -67,7 +67,7 @@ def _cpu(shop: Any) -> Any:
     own = psutil.Process(shop.process.pid).cpu_times()
     workers, cutting = (
         sum(sum(process.cpu_times()[:2]) for process in shop.children(module))
-        for module in ("._worker", "._cutting")
+        for module in (".worker.process", ".clip_cutting")
     )
     ended = own.children_user + own.children_system
     return np.array([workers, own.user + own.system, cutting + ended])
@@ -83,7 +83,7 @@ def _memory(shop: Any) -> list[float]:
                 found.append(process.memory_info().rss / 1e6)
         return found
 
-    service, cutting = [psutil.Process(shop.process.pid)], shop.children("._cutting")
+    service, cutting = [psutil.Process(shop.process.pid)], shop.children(".clip_cutting")
     return [sum(sizes(service)), sum(sizes(cutting)), max(sizes(shop.workers()))]
 
 

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import cv2
 
-from benchmarks._altering import ALTERATIONS, altered
-from benchmarks._films import films, mishap_films
-from benchmarks._intervals import interval, share
-from benchmarks._records import tenhou_files
-from benchmarks._unfilmed import false_alarms, measured_slips
-from benchmarks._videos import CALLS, VideoScore, score_videos
+from benchmarks.alterations import ALTERATIONS, altered
+from benchmarks.films import films, mishap_films
+from tests.support.figures.false_alarms import false_alarms, measured_slips
+from tests.support.figures.intervals import interval, share
+from tests.support.figures.records import tenhou_files
+from tests.support.figures.videos import CALLS, VideoScore, score_videos
 
 _FOULS = (
     "six-per-row", "premature-draw", "button-press",

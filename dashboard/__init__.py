@@ -1,10 +1,10 @@
 """What is kept for staff and shown to them. Internal to Tenkame."""
 
-from dashboard._archive import ARCHIVE_FILE, EVIDENCE_FOLDER, Archive
-from dashboard._archive._clock import SAVE_EVERY_S
-from dashboard._archive._errors import ArchiveError, Conflict, NotFound
-from dashboard._archive._games import IMPORTS
-from dashboard._archive._types import (
+from dashboard.archive import ARCHIVE_FILE, EVIDENCE_FOLDER, Archive
+from dashboard.archive.clock import SAVE_EVERY_S
+from dashboard.archive.errors import ArchiveError, Conflict, NotFound
+from dashboard.archive.games import IMPORTS
+from dashboard.archive.types import (
     Decision,
     Filter,
     IncidentFilter,
@@ -15,7 +15,7 @@ from dashboard._archive._types import (
     StoredHand,
     WantedClip,
 )
-from dashboard._shop import (
+from dashboard.shop import (
     PLAN_HALF_MM,
     BlindCause,
     Check,
@@ -26,8 +26,8 @@ from dashboard._shop import (
     TableSettings,
     TableStatus,
 )
-from dashboard._web import setup_code, staff_app
-from dashboard._web._pulse import ALERTS_FOR_S
+from dashboard.web import setup_code, staff_app
+from dashboard.web.live_updates import ALERTS_FOR_S
 
 __all__ = [
     "ALERTS_FOR_S",

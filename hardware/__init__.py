@@ -1,17 +1,17 @@
 """Cameras, recordings, video files, photos and the table's signals. Internal to Tenkame."""
 
-from hardware._camera import Camera
-from hardware._errors import InputError
-from hardware._footage import Footage
-from hardware._frame import Frame
-from hardware._link import Link, LinkSettings, list_ports
-from hardware._photo import read_photo, write_photo
-from hardware._segments import SEGMENT_S, Recorder, record_file
-from hardware._sources import Source, hide_passwords, kind_of_source, list_cameras
-from hardware._table_log import read_table_log, table_log_line, write_table_log
-from hardware._text import read_text
-from hardware._video import VideoFile
-from hardware._video_writer import write_video
+from hardware.camera.footage import Footage
+from hardware.camera.recorder import SEGMENT_S, Recorder, record_file
+from hardware.camera.sources import Source, hide_passwords, kind_of_source, list_cameras
+from hardware.camera.stream import Camera
+from hardware.errors import InputError
+from hardware.link import Link, LinkSettings, list_ports
+from hardware.link.table_log import read_table_log, table_log_line, write_table_log
+from hardware.text import read_text
+from hardware.video.frame import Frame
+from hardware.video.photo import read_photo, write_photo
+from hardware.video.reader import VideoFile
+from hardware.video.writer import write_video
 
 __all__ = [
     "SEGMENT_S",

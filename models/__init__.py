@@ -1,11 +1,11 @@
 """The networks, their training, and the table simulator. Internal to Tenkame."""
 
-from models._arrays import Array, Image
-from models._crops import CLASSES, NOT_A_TILE, crop_face
-from models._learning import learn_faces, save_learnt
-from models._reader import Face, TileReader
-from models._shop_tiles import LEARNT_FILE, ShopTiles
-from models._training import DataError, train
+from models.arrays import Array, Image
+from models.crops import CLASSES, NOT_A_TILE, crop_face
+from models.learning import learn_faces, save_learnt
+from models.reader import Face, TileReader
+from models.shop_tiles import LEARNT_FILE, ShopTiles
+from models.training import DataError, train
 
 __all__ = [
     "CLASSES",

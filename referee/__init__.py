@@ -1,7 +1,6 @@
 """The game: tiles, events, rule books, fouls, scoring and game records. Internal to Tenkame."""
 
-from referee._catalogue import CAUSES, Language, Penalty, foul_name, foul_sentence, penalty_name
-from referee._events import (
+from referee.events import (
     AddedKan,
     Blind,
     Call,
@@ -32,29 +31,37 @@ from referee._events import (
     When,
     Win,
 )
-from referee._game import Game
-from referee._hand import Hand
-from referee._incident import DOUBTFUL, SURE, Incident
-from referee._judge import Judgement, judge
-from referee._position import Position
-from referee._records._export import to_mjai, to_tenhou6
-from referee._records._load import MAX_RECORD_BYTES, looks_like_record, read_record
-from referee._records._record import Record, RecordError
-from referee._rulebook import RuleBook
-from referee._rulebook_file import (
+from referee.judge import Judgement, judge
+from referee.ledger.game import Game
+from referee.ledger.settlement import chombo_payments
+from referee.records.export import to_mjai, to_tenhou6
+from referee.records.load import MAX_RECORD_BYTES, looks_like_record, read_record
+from referee.records.record import Record, RecordError
+from referee.records.stored import restore_events, restore_game, store_events, store_game
+from referee.rules.catalogue import (
+    CAUSES,
+    Language,
+    Penalty,
+    foul_name,
+    foul_sentence,
+    penalty_name,
+)
+from referee.rules.rulebook import RuleBook
+from referee.rules.rulebook_file import (
     SHIPPED_BOOKS,
     RuleBookError,
     load_rule_book,
     parse_rule_book,
     rule_book_text,
 )
-from referee._scoring._payments import price_of
-from referee._scoring._shapes import Meld, MeldKind, is_complete
-from referee._scoring._value import Value, WinningHand, value_of
-from referee._settings import Section, first_problem, unknown
-from referee._settlement import chombo_payments
-from referee._stored import restore_events, restore_game, store_events, store_game
-from referee._tiles import (
+from referee.rules.settings import Section, first_problem, unknown
+from referee.scoring.payments import price_of
+from referee.scoring.shapes import Meld, MeldKind, is_complete
+from referee.scoring.value import Value, WinningHand, value_of
+from referee.state.hand import Hand
+from referee.state.incident import DOUBTFUL, SURE, Incident
+from referee.state.position import Position
+from referee.tiles import (
     BACK,
     FLOWER,
     KINDS,

@@ -36,7 +36,7 @@ def output(*command, **options):
 
 def check_files(venv, site):
     tracked = output("git", "ls-files", "-z", *PACKAGES, cwd=ROOT).split("\0")[:-1]
-    missing = [n for n in [*tracked, "models/_weights/CARD.md"] if not (site / n).is_file()]
+    missing = [n for n in [*tracked, "models/weights/CARD.md"] if not (site / n).is_file()]
     require(tracked and not missing, f"not installed: {missing}")
     require(not any(site.glob("torch*")), "torch was installed")
     size = int(output("du", "-sk", venv).split()[0]) * 1024 / 1e6
@@ -46,7 +46,7 @@ def check_files(venv, site):
 
 def check_commands(venv, site):
     tenkame = venv / "bin" / "tenkame"
-    truth = json.loads((site / "tenkame/_demo_files/demo.truth.json").read_text())
+    truth = json.loads((site / "tenkame/demo_files/demo.truth.json").read_text())
     command = [tenkame, "demo", "--port", "0", "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as demo:
         watchdog = threading.Timer(PATIENCE_S, demo.kill)

@@ -4,8 +4,8 @@ The names here are the whole public Python interface; docs/reference.md describe
 """
 
 from hardware import InputError
-from tenkame._judging import export, judge
-from tenkame._photo import read_photo
-from tenkame._score import score
+from tenkame.judging import export, judge
+from tenkame.photo import read_photo
+from tenkame.scoring import score
 
 __all__ = ["InputError", "export", "judge", "read_photo", "score"]

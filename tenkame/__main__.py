@@ -1,3 +1,3 @@
-from tenkame._cli import main
+from tenkame.cli import main
 
 main()

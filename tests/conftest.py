@@ -12,7 +12,7 @@ from filelock import FileLock
 from hypothesis import settings
 
 from models import TileReader
-from tests.tenkame.live import as_a_camera
+from tests.support.live import as_a_camera
 
 ROOT = Path(__file__).parent.parent
 
@@ -62,7 +62,7 @@ def reader():
 
 @pytest.fixture(scope="session")
 def demo_video():
-    return ROOT / "tenkame" / "_demo_files" / "demo.mp4"
+    return ROOT / "tenkame" / "demo_files" / "demo.mp4"
 
 
 @pytest.fixture(scope="session")

@@ -2,9 +2,9 @@
 
 import pytest
 
-from benchmarks._photos import PhotoScore, score_photos, still_rows, true_rows
-from benchmarks._videos import VideoScore, score_videos
 from tenkame import read_photo
+from tests.support.figures.photos import PhotoScore, score_photos, still_rows, true_rows
+from tests.support.figures.videos import VideoScore, score_videos
 
 
 def test_real_tables(shared):

@@ -3,9 +3,9 @@
 import pytest
 
 import referee
-from benchmarks._planting import PLANTERS
-from benchmarks._records import score_altered, score_records, tenhou_files
-from tests.referee.story import changed
+from tests.support.figures.planting import PLANTERS
+from tests.support.figures.records import score_altered, score_records, tenhou_files
+from tests.support.story import changed
 
 TENHOU = referee.load_rule_book("tenhou")
 

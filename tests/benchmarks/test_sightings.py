@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import pytest
 
-from benchmarks._cases import real_case
-from benchmarks._glimpses import Glimpses, Slips
-from benchmarks._records import tenhou_files
-from benchmarks._unfilmed import false_alarms
-from benchmarks._videos import VideoScore
 from models.simulator import HandScript, Move, Script, rehearse
 from referee import KINDS, HandStart, judge, load_rule_book
-from vision._story import tell_hand
+from tests.support.figures.cases import real_case
+from tests.support.figures.false_alarms import false_alarms
+from tests.support.figures.records import tenhou_files
+from tests.support.figures.sightings import Glimpses, Slips
+from tests.support.figures.videos import VideoScore
+from vision.decode.story import tell_hand
 
 
 @pytest.fixture(scope="module")

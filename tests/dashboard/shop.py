@@ -19,8 +19,8 @@ from dashboard import (
     staff_app,
 )
 from referee import SHIPPED_BOOKS, HandEnd, RecordError, read_record, rule_book_text
-from tenkame._service._importing import _by_hand
-from tests.referee.story import Story
+from tenkame.service.importing import _by_hand
+from tests.support.story import Story
 
 PASSWORD = "correct horse"
 

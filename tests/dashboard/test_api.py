@@ -8,12 +8,12 @@ from datetime import datetime
 import pytest
 
 from dashboard import Spell
-from dashboard._web import _gate
-from dashboard._web._api import _tables
+from dashboard.web import gate
+from dashboard.web.api import tables as table_routes
 from referee import judge, load_rule_book, parse_rule_book, read_record
 from tests.dashboard.shop import pressed_by, won
-from tests.referee.story import Story
-from tests.tenkame.live import until
+from tests.support.live import until
+from tests.support.story import Story
 
 
 def decide(client, action, version, **more):
@@ -130,7 +130,7 @@ def test_a_waiting_page_hears_of_an_incident_and_of_a_dead_camera(dashboard, sta
             happening()
             return waiting.result(20).json()
 
-    monkeypatch.setattr(_tables, "_LONGEST_WAIT_S", 30)
+    monkeypatch.setattr(table_routes, "_LONGEST_WAIT_S", 30)
     assert news_after(lambda: dashboard.sees(pressed_by(2)))["alerts"]
     dead = {"2": {"state": "blind", "cause": "no-signal"}}
     news = news_after(lambda: dashboard.shop.health.update(dead))
@@ -181,7 +181,7 @@ def test_uploads_go_one_at_a_time_and_leave_nothing_behind(dashboard, staff, tmp
 
 
 def test_a_body_past_its_limit_is_refused_with_or_without_a_length(manager, monkeypatch, tmp_path):
-    monkeypatch.setitem(_gate._UPLOAD_BYTES, "/api/imports", 1000)
+    monkeypatch.setitem(gate._UPLOAD_BYTES, "/api/imports", 1000)
     for body in (b"x" * 1001, iter([b"x" * 600] * 2)):
         assert manager.post("/api/imports?name=a.mp4", content=body).status_code == 413
     assert manager.get("/api/imports").json()["state"] == "idle"

@@ -7,13 +7,13 @@ import pytest
 
 import dashboard as package
 from dashboard import BlindCause
-from dashboard._web._render import TILES
-from dashboard._web._words import PHRASES
-from referee import _stored
+from dashboard.web.render import TILES
+from dashboard.web.words import PHRASES
+from referee.records import stored
 from tests.dashboard.shop import PASSWORD, Dashboard, pressed_by, won
 from tests.dashboard.test_secrecy import everything
 
-WEB = Path(package.__file__).parent / "_web"
+WEB = Path(package.__file__).parent / "web"
 NASTY = "<script>'\"&{0}{{7*7}}"
 
 
@@ -120,7 +120,7 @@ def test_both_languages_say_everything_with_the_same_blanks():
         *re.findall(r'(?:say|self)\("([\w-]+\.[\w-]+)"(?! ~)', code),
         *(f"error.{key}" for key in re.findall(r'Refusal\(\d+, "(.*?)"', code)),
         *(f"action.{key}" for key in re.findall(r'\.log(?:_view)?\("(.*?)"', code)),
-        *(f"event.{kind}" for kind in _stored._KINDS),
+        *(f"event.{kind}" for kind in stored._KINDS),
         *(f"{part}.{cause}" for part in ("cause", "advice") for cause in get_args(BlindCause)),
     }
     assert len(needed) > 300
@@ -128,5 +128,5 @@ def test_both_languages_say_everything_with_the_same_blanks():
 
 
 def test_every_tile_is_drawn():
-    drawn = re.findall(r'<symbol id="t(\w+)"', (WEB / "_static" / "tiles.svg").read_text())
+    drawn = re.findall(r'<symbol id="t(\w+)"', (WEB / "static" / "tiles.svg").read_text())
     assert sorted(drawn) == sorted([*TILES, "back", "unread"])

@@ -8,13 +8,13 @@ import pytest
 from dashboard import ShopError, Spell
 from hardware import record_file, write_video
 from referee import Draw
-from tenkame._service._config import create_config, load_config
-from tenkame._service._folder import DataFolder
-from tenkame._service._running import Service
-from tenkame._service._shop import LiveShop
+from tenkame.service.config import create_config, load_config
+from tenkame.service.data_folder import DataFolder
+from tenkame.service.running import Service
+from tenkame.service.shop import LiveShop
 from tests.dashboard.shop import pressed_by, won
-from tests.dashboard.stored import report
-from tests.referee.story import Story
+from tests.support.stored import report
+from tests.support.story import Story
 
 SHEETS = ("change", "note", "standing", "start", "players", "chairs")
 

@@ -16,15 +16,14 @@ from hardware import (
     Recorder,
     Source,
     VideoFile,
-    _decoder,
     hide_passwords,
     kind_of_source,
     record_file,
 )
-from hardware._decoder import Decoder
-from hardware._segments import timed_packets
-from hardware._sources import open_source
-from hardware._stamps import Stamps
+from hardware.camera.recorder import timed_packets
+from hardware.camera.sources import open_source
+from hardware.camera.timestamps import Stamps
+from hardware.video.decoder import Decoder
 
 RATE = 10
 
@@ -159,7 +158,7 @@ def test_a_camera_is_decoded_whether_or_not_its_device_is_there(tmp_path, device
 
 def test_a_device_that_fails_is_named_once_and_left(tmp_path, monkeypatch, caplog):
     broken = Mock(decode=Mock(side_effect=av.error.ExternalError(5, "it fell off the bus")))
-    monkeypatch.setattr(_decoder, "_on_device", lambda *_: broken)
+    monkeypatch.setattr("hardware.video.decoder._on_device", lambda *_: broken)
     assert len(decoded(numbered_video(tmp_path / "a.mp4", seconds=1), "cuda")) == 10
     assert caplog.text.count("cuda cannot decode this camera") == 1
 

@@ -14,8 +14,9 @@ import pytest
 from pydantic import ValidationError
 
 from hardware import Link, LinkSettings, list_ports, read_table_log
-from hardware._link import _listener, _ports
-from tests.hardware.peers import KINDS, FirmwarePeer, ModbusPeer
+from hardware.link import listener
+from hardware.link import ports as serial_ports
+from tests.support.peers import KINDS, FirmwarePeer, ModbusPeer
 
 HELD = 600
 
@@ -70,7 +71,7 @@ def test_a_device_plugged_in_late_or_again_is_found_and_its_state_is_no_event(wi
 
 
 def test_a_silent_port_is_not_connected_and_is_left_when_its_name_moves(tmp_path, monkeypatch):
-    monkeypatch.setattr(_listener, "_SILENT_S", 0.3)
+    monkeypatch.setattr(listener, "_SILENT_S", 0.3)
     near, far = os.openpty()
     name = tmp_path / "table"
     name.symlink_to(os.ttyname(far))
@@ -88,7 +89,7 @@ def test_a_silent_port_is_not_connected_and_is_left_when_its_name_moves(tmp_path
 
 
 def test_a_hung_device_is_lost_until_it_talks_again(tmp_path, program, monkeypatch):
-    monkeypatch.setattr(_listener, "_SILENT_S", 0.5)
+    monkeypatch.setattr(listener, "_SILENT_S", 0.5)
     with (
         FirmwarePeer(tmp_path, program("micropython")) as peer,
         Link(LinkSettings(port=peer.port, protocol="lines")) as link,
@@ -103,7 +104,7 @@ def test_a_hung_device_is_lost_until_it_talks_again(tmp_path, program, monkeypat
 
 
 def test_a_stuck_centre_button_is_one_signal_and_then_a_problem(tmp_path, monkeypatch):
-    monkeypatch.setattr(_listener, "_STUCK_S", 0.3)
+    monkeypatch.setattr(listener, "_STUCK_S", 0.3)
     with ModbusPeer(tmp_path) as peer, Link(LinkSettings(port=peer.port)) as link:
         until(lambda: link.connected)
         peer.press("centre-button", HELD)
@@ -131,8 +132,8 @@ def test_a_file_is_not_a_port_and_is_not_written_to(tmp_path):
 def udev(tmp_path, monkeypatch):
     """Puts a device in a stand-in for /dev/serial."""
     ports = {}
-    monkeypatch.setattr(_ports, "_NAMES", tmp_path)
-    monkeypatch.setattr(_ports, "comports", lambda: list(ports.values()))
+    monkeypatch.setattr(serial_ports, "_NAMES", tmp_path)
+    monkeypatch.setattr(serial_ports, "comports", lambda: list(ports.values()))
 
     def attach(device, socket, number):
         ports[socket] = SimpleNamespace(device=device, serial_number=number, description="USB")

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hardware import LinkSettings
-from hardware._link._contacts import Contacts
-from hardware._link._lines import LineDecoder
-from tests.hardware.peers import BOARD, FIRMWARE
+from hardware.link.contacts import Contacts
+from hardware.link.line_protocol import LineDecoder
+from tests.support.peers import BOARD, FIRMWARE
 
 START = 5000.0  # Our clock when the device starts.
 

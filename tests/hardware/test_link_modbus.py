@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from pymodbus.framer import FramerRTU
 
 from hardware import LinkSettings
-from hardware._link._contacts import Contacts
-from hardware._link._modbus import ModbusPoller
+from hardware.link.contacts import Contacts
+from hardware.link.modbus import ModbusPoller
 from referee import DOUBTFUL, SURE
 
 DEFAULTS = LinkSettings(port="p")

@@ -6,18 +6,18 @@ import numpy as np
 import pytest
 
 import models
-from models.simulator._artwork import own_face
+from models.simulator.artwork import own_face
 
 
 def test_the_shipped_weights_fit_their_budget():
-    sizes = [path.stat().st_size for path in Path(models.__file__).parent.glob("_weights/*.onnx")]
+    sizes = [path.stat().st_size for path in Path(models.__file__).parent.glob("weights/*.onnx")]
     assert len(sizes) == 2
     assert sum(sizes) < 15_000_000
 
 
 @pytest.mark.parametrize("name", ["detector.onnx", "classifier.onnx"])
 def test_the_shipped_weights_hold_no_path_date_or_stack_trace(name):
-    stored = (Path(models.__file__).parent / "_weights" / name).read_bytes()
+    stored = (Path(models.__file__).parent / "weights" / name).read_bytes()
     assert not re.findall(rb"\w{3}\.py\b|site-packages|/tmp/|/home/|20\d\d-\d\d-\d\d", stored)
 
 

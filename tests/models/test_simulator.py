@@ -5,7 +5,7 @@ import pytest
 from pydantic import ValidationError
 
 from models.simulator import CONDITIONS, FOULS, Film, Script, seeded_script
-from models.simulator._tiles import Tile
+from models.simulator.tiles import Tile
 from referee import kind_of
 
 SMALL = (320, 240)

@@ -7,13 +7,13 @@ import pytest
 
 from hardware import write_photo
 from models import CLASSES, DataError, TileReader, crop_face, train
-from models._training import _examples
-from models._training._corrections import load_corrections
-from models._training._designs import design
-from models._training._footage import filmed
-from models._training._sources import load_sources
-from models._training._workers import ShardWriters
-from models.simulator._artwork import own_face
+from models.simulator.artwork import own_face
+from models.training import examples
+from models.training.corrections import load_corrections
+from models.training.designs import design
+from models.training.footage import filmed
+from models.training.sources import load_sources
+from models.training.workers import ShardWriters
 
 
 def add_source(folder, image, tiles):
@@ -70,7 +70,7 @@ def test_unusable_corrections_are_refused(corrections, file, content, cause):
 
 @pytest.mark.parametrize(("corrected", "times"), [(0, 1), (5, 40), (500, 2), (5000, 1)])
 def test_corrections_are_shown_more_often_the_fewer_they_are(corrected, times):
-    shown = np.bincount(_examples.showings(np.full(10_000, CLASSES.index("1p")), corrected))
+    shown = np.bincount(examples.showings(np.full(10_000, CLASSES.index("1p")), corrected))
     assert (shown[0], shown[-1]) == (times, 1)
 
 
@@ -126,7 +126,7 @@ def test_only_missing_shards_are_written(data):
 
 def test_a_crop_is_turned_the_way_that_its_label_says():
     torch = pytest.importorskip("torch", reason="the train extra is not installed")
-    from models._training._variety import recut
+    from models.training.variety import recut
 
     crops = torch.zeros(4, 3, 48, 48)
     crops[..., :24, :24] = 255
@@ -136,7 +136,7 @@ def test_a_crop_is_turned_the_way_that_its_label_says():
 
 def test_boxes_are_mirrored_with_their_patches():
     torch = pytest.importorskip("torch", reason="the train extra is not installed")
-    from models._training._detector import _mirrored
+    from models.training.detector import _mirrored
 
     patches = torch.zeros(1, 160, 160, 3)
     patches[0, 30:50, 90:120] = 1
@@ -150,10 +150,10 @@ def test_boxes_are_mirrored_with_their_patches():
 @pytest.mark.parametrize("on_video", [False, True])
 def test_the_shipped_networks_agree_with_fresh_examples(data, reader, monkeypatch, on_video):
     """Labels that drifted from their pictures would train a useless network without an error."""
-    monkeypatch.setattr(_examples, "_FILMED_SHARE", on_video)
-    monkeypatch.setattr(_examples, "PATCHES_PER_SHARD", 30)
-    monkeypatch.setattr(_examples, "_REAL_CROPS_PER_SHARD", 8)
-    _examples.write_shard(load_sources(data), 999, data / "shard.npz")
+    monkeypatch.setattr(examples, "_FILMED_SHARE", on_video)
+    monkeypatch.setattr(examples, "PATCHES_PER_SHARD", 30)
+    monkeypatch.setattr(examples, "_REAL_CROPS_PER_SHARD", 8)
+    examples.write_shard(load_sources(data), 999, data / "shard.npz")
     with np.load(data / "shard.npz") as shard:
         whole = np.array([[5.5, 5.5], [42.5, 5.5], [42.5, 42.5], [5.5, 42.5]])
         names = [reader.name(crop, [(whole, 1.0)])[0].name for crop in shard["crops"]]
@@ -187,5 +187,5 @@ def test_training_makes_networks_that_load(data, corrections, tmp_path):
     assert face.odds.sum() == pytest.approx(1)
     assert TileReader(tmp_path / "out").features(np.zeros((1, 48, 48, 3), np.uint8)).size == 256
     for network in (tmp_path / "out").glob("*.onnx"):
-        for trace in (tmp_path.name, "_classifier.py", "site-packages", date.today().isoformat()):
+        for trace in (tmp_path.name, "classifier.py", "site-packages", date.today().isoformat()):
             assert trace.encode() not in network.read_bytes()

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import referee as r
-from tests.referee.story import Story
 from tests.referee.test_fouls_in_shown_hands import NOTEN, PINFU
+from tests.support.story import Story
 
 BOOKS = [r.load_rule_book(name) for name in r.SHIPPED_BOOKS]
 HANDS = [

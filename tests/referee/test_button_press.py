@@ -1,7 +1,7 @@
 import pytest
 
 from referee import ConsoleTouch, DrawnHand, HandStart, RiverSeen, Signal, Win
-from tests.referee.story import Story
+from tests.support.story import Story
 
 
 def turns(story, count, seats=(0, 1, 2, 3)):

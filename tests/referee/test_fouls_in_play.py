@@ -3,7 +3,7 @@
 import pytest
 
 from referee import DrawnHand, Riichi
-from tests.referee.story import Story
+from tests.support.story import Story
 
 
 def opening(rules="yonma", **start):

@@ -3,7 +3,7 @@
 import pytest
 
 from referee import RiichiWithdrawn
-from tests.referee.story import Story
+from tests.support.story import Story
 
 PINFU = "123456p 56789s 99m"  # Waits on 4s and 7s.
 NO_YAKU = "111p 456p 789s 56s 99m"

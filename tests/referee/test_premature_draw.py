@@ -1,7 +1,7 @@
 import pytest
 
 from referee import ClosedKan, SetAside
-from tests.referee.story import Story
+from tests.support.story import Story
 
 
 def south_draws_early(story, by, **details):

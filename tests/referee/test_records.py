@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from referee import RecordError, judge, load_rule_book, read_record, to_mjai, to_tenhou6
-from tests.referee.story import Story
 from tests.referee.test_fouls_in_shown_hands import NOTEN, PINFU
+from tests.support.story import Story
 
 RULES = load_rule_book("tenhou")
 

@@ -7,9 +7,11 @@ from hypothesis import strategies as st
 
 import referee
 from referee import RuleBookError, load_rule_book
-from tests.referee.story import Story
+from tests.support.story import Story
 
-YONMA = (Path(referee.__file__).parent / "_books" / "yonma.toml").read_text(encoding="utf-8")
+YONMA = (Path(referee.__file__).parent / "rules" / "books" / "yonma.toml").read_text(
+    encoding="utf-8"
+)
 
 
 def saved(folder, text):

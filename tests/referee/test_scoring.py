@@ -3,8 +3,8 @@
 import pytest
 
 from tenkame import InputError, score
-from tests.referee.story import Story, changed
 from tests.referee.test_fouls_in_shown_hands import NO_YAKU, PINFU, opening
+from tests.support.story import Story, changed
 
 
 def names(report):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.referee.story import Story
 from tests.referee.test_fouls_in_shown_hands import NOTEN, PINFU, opening
+from tests.support.story import Story
 
 ALSO_4S = "234567m 23s 888p 66m"
 DRAGONS = "PP FF CC 123p 9m 1s 9s 1m"

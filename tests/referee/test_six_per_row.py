@@ -1,7 +1,7 @@
 import pytest
 
 from referee import RiverSeen
-from tests.referee.story import Story
+from tests.support.story import Story
 
 FOUL = [("six-per-row", 1, "sure", "warning")]
 

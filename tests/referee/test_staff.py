@@ -3,8 +3,8 @@
 import pytest
 
 from referee import CAUSES, Ruling, foul_name, foul_sentence
-from tests.referee.story import Story
 from tests.referee.test_fouls_in_shown_hands import opening
+from tests.support.story import Story
 
 
 @pytest.mark.parametrize(

@@ -13,11 +13,11 @@ from dashboard import Archive, Filter
 from hardware import VideoFile, read_photo
 from models import crop_face
 from referee import Discard, rule_book_text
-from tenkame._service._clips import cut_imported
-from tenkame._service._config import Keep
-from tenkame._service._folder import DataFolder
-from tenkame._service._upkeep import keep_up
-from tests.dashboard.stored import decide, incidents
+from tenkame.service.config import Keep
+from tenkame.service.data_folder import DataFolder
+from tenkame.service.evidence.clips import cut_imported
+from tenkame.service.upkeep.retention import keep_up
+from tests.support.stored import decide, incidents
 
 DAY = 24 * 3600
 

@@ -15,11 +15,11 @@ from playwright.sync_api import expect
 from dashboard import PLAN_HALF_MM
 from hardware import VideoFile, read_photo, write_photo
 from referee import HandEnd, to_mjai
-from tenkame._service._config import load_config
+from tenkame.service.config import load_config
 from tests.dashboard.shop import PASSWORD, won
-from tests.hardware.peers import ModbusPeer
+from tests.support.live import Shop, until
+from tests.support.peers import ModbusPeer
 from tests.tenkame.browser import PHONE, TABLET, browsing, fits, once, plays
-from tests.tenkame.live import Shop, until
 from tests.tenkame.test_learning import laid_with
 from vision import plan_view
 

@@ -139,7 +139,7 @@ def test_simulate_plays_a_script_and_writes_its_truth_and_signals(tmp_path):
 
 
 def test_running_loads_no_torch_and_turns_telemetry_off():
-    check = "import os, sys, tenkame._cli, tenkame._demo\n"
+    check = "import os, sys, tenkame.cli, tenkame.demo\n"
     check += "print('torch' in sys.modules, os.environ['ORT_DISABLE_TELEMETRY'])"
     assert subprocess.check_output([sys.executable, "-c", check], text=True).split() == [
         "False",

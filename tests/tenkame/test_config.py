@@ -5,11 +5,11 @@ import pytest
 from dashboard import Archive, ShopError, ShopSettings, TableSettings
 from hardware import InputError
 from referee import rule_book_text
-from tenkame._service._config import create_config, load_config
-from tenkame._service._folder import DataFolder
-from tenkame._service._messages import Status
-from tenkame._service._running import Service
-from tenkame._service._shop import LiveShop
+from tenkame.service.config import create_config, load_config
+from tenkame.service.data_folder import DataFolder
+from tenkame.service.running import Service
+from tenkame.service.shop import LiveShop
+from tenkame.service.worker.messages import Status
 
 TABLE = '[tables.1]\ncamera = "rtsp://me:hunter2@127.0.0.1:9/a"\nwatching = false\n'
 

@@ -5,12 +5,13 @@ import psutil
 import pytest
 
 from hardware import VideoFile, record_file
-from tenkame._service import _board, _cutter
-from tenkame._service._board import Board
-from tenkame._service._cutter import Cutter, Task
-from tenkame._service._folder import DataFolder
-from tenkame._service._messages import Cut, Status
-from tests.tenkame.live import until
+from tenkame.service import status_board
+from tenkame.service.data_folder import DataFolder
+from tenkame.service.evidence import cutter_pool
+from tenkame.service.evidence.cutter_pool import Cutter, Task
+from tenkame.service.status_board import Board
+from tenkame.service.worker.messages import Cut, Status
+from tests.support.live import until
 
 
 class Room:
@@ -36,7 +37,7 @@ class Room:
 @pytest.fixture
 def room(tmp_path, demo_video, monkeypatch):
     record_file(demo_video, tmp_path / "footage", 0)
-    room, launch = Room(tmp_path, tmp_path / "footage"), _cutter._Process._launch
+    room, launch = Room(tmp_path, tmp_path / "footage"), cutter_pool._Process._launch
 
     def starved(process):
         running = launch(process)
@@ -45,7 +46,7 @@ def room(tmp_path, demo_video, monkeypatch):
             room.processes[-1].suspend()
         return running
 
-    monkeypatch.setattr(_cutter._Process, "_launch", starved)
+    monkeypatch.setattr(cutter_pool._Process, "_launch", starved)
     room.cutter.start()
     until(lambda: room.processes)
     yield room
@@ -54,26 +55,26 @@ def room(tmp_path, demo_video, monkeypatch):
 
 def test_a_clip_waits_for_spare_time_until_it_is_opened_and_no_process_stays(room, monkeypatch):
     until(lambda: room.processes[0].status() == psutil.STATUS_STOPPED)
-    monkeypatch.setattr(_cutter, "_LINGER_S", 0)
+    monkeypatch.setattr(cutter_pool, "_LINGER_S", 0)
     room.cutter.hurry("clip")
     assert until(lambda: room.frames) == [16]
     until(lambda: not any(process.is_running() for process in room.processes))
 
 
 def test_a_clip_is_cut_in_the_end_on_a_pc_with_no_spare_time(room, monkeypatch):
-    monkeypatch.setattr(_cutter, "_STARVED_S", 0.3)
+    monkeypatch.setattr(cutter_pool, "_STARVED_S", 0.3)
     assert until(lambda: room.frames) == [16]
 
 
 def test_a_clip_that_nobody_opens_takes_no_time_from_a_table_that_lags(room, monkeypatch, caplog):
     room.board.hear(Status(table="1", t=0, lag=1.4))
-    monkeypatch.setattr(_cutter, "_STARVED_S", 0)
-    monkeypatch.setattr(_cutter, "_HUNG_S", 0)
-    time.sleep(4 * _cutter._LOOK_EVERY_S)
+    monkeypatch.setattr(cutter_pool, "_STARVED_S", 0)
+    monkeypatch.setattr(cutter_pool, "_HUNG_S", 0)
+    time.sleep(4 * cutter_pool._LOOK_EVERY_S)
     assert len(room.processes) == 1
     assert "could not be cut" not in caplog.text
-    monkeypatch.setattr(_cutter, "_HUNG_S", 300)
-    monkeypatch.setattr(_board, "_STRAINED_FOR_S", 0)
+    monkeypatch.setattr(cutter_pool, "_HUNG_S", 300)
+    monkeypatch.setattr(status_board, "_STRAINED_FOR_S", 0)
     assert until(lambda: room.frames) == [16]
 
 
@@ -85,7 +86,7 @@ def test_a_table_on_another_box_or_with_no_picture_is_no_strain():
 
 
 def test_a_clip_whose_process_is_killed_is_cut_again(room, monkeypatch, caplog):
-    monkeypatch.setattr(_cutter, "_AGAIN_S", 0.1)
+    monkeypatch.setattr(cutter_pool, "_AGAIN_S", 0.1)
     room.processes[0].kill()
     until(lambda: "could not be cut" in caplog.text)
     room.cutter.hurry("clip")

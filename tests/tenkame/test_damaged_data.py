@@ -11,15 +11,15 @@ import pytest
 
 import tenkame
 from dashboard import ARCHIVE_FILE, Archive, Filter
-from tenkame._cli import main
-from tenkame._service import _running
-from tenkame._service._config import load_config
-from tenkame._service._folder import DataFolder
-from tenkame._service._intake import Intake
-from tenkame._service._messages import Play, Sight, Status
-from tests.tenkame.live import until
+from tenkame.cli import main
+from tenkame.service import running
+from tenkame.service.config import load_config
+from tenkame.service.data_folder import DataFolder
+from tenkame.service.intake import Intake
+from tenkame.service.worker.messages import Play, Sight, Status
+from tests.support.live import until
 
-GAME = Path(tenkame.__file__).with_name("_demo_files") / "made-up-game.jsonl"
+GAME = Path(tenkame.__file__).with_name("demo_files") / "made-up-game.jsonl"
 SERVE = ("serve", "--host", "127.0.0.1", "--port", "0")
 
 
@@ -84,7 +84,7 @@ def test_an_older_copy_of_the_archive_gives_out_no_time_that_has_footage(shop):
     (shop / "footage" / "1").mkdir(parents=True)
     (shop / "footage" / "1" / f"{5_000_000:014}.ts").touch()
     with Archive(shop) as archive:
-        _running.Service(DataFolder(shop), load_config(shop), archive)
+        running.Service(DataFolder(shop), load_config(shop), archive)
         assert 5010 <= archive.clock.now() < 5100
 
 
@@ -106,10 +106,10 @@ def test_a_table_is_not_green_while_its_reports_cannot_be_stored(shop, monkeypat
         return service.board.tables()[0].recording
 
     with Archive(shop) as archive:
-        service = _running.Service(DataFolder(shop), load_config(shop), archive)
+        service = running.Service(DataFolder(shop), load_config(shop), archive)
         with service.running():
             with monkeypatch.context() as broken:
-                broken.setattr(_running, "store", damaged)
+                broken.setattr(running, "store", damaged)
                 service._intake.put(Sight(table="1", start=0, end=1, at=0))
                 until(lambda: not recording(), 10)
             until(recording, 10)

@@ -5,15 +5,15 @@ import pytest
 
 from dashboard import Archive
 from referee import rule_book_text, store_events
-from tenkame._service import _hub
-from tenkame._service._board import Board
-from tenkame._service._config import Config
-from tenkame._service._folder import DataFolder
-from tenkame._service._hub import Hub
-from tenkame._service._messages import Play, Status
+from tenkame.service.boxes import hub as hub_module
+from tenkame.service.boxes.hub import Hub
+from tenkame.service.config import Config
+from tenkame.service.data_folder import DataFolder
+from tenkame.service.status_board import Board
+from tenkame.service.worker.messages import Play, Status
 from tests.dashboard.shop import pressed_by
-from tests.dashboard.stored import incidents
-from tests.tenkame.live import free_port, until
+from tests.support.live import free_port, until
+from tests.support.stored import incidents
 
 
 @pytest.fixture
@@ -55,7 +55,7 @@ def test_a_box_whose_date_is_wrong_raises_its_alerts_even_if_they_come_before_it
 
 
 def test_a_box_that_sends_no_status_is_not_kept_waiting(hub, archive, monkeypatch):
-    monkeypatch.setattr(_hub, "_STATUS_WITHIN_S", 0.2)
+    monkeypatch.setattr(hub_module, "_STATUS_WITHIN_S", 0.2)
     until(lambda: acknowledges(hub, chombo(time.time())[0]), 5)
     assert len(incidents(archive)) == 1
 

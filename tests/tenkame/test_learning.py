@@ -7,14 +7,14 @@ from typer.testing import CliRunner
 
 from hardware import InputError, write_photo
 from models import NOT_A_TILE
-from models.simulator._artwork import own_face
-from tenkame._cli import app
-from tenkame._inputs import tile_reader
-from tenkame._learning import LAYOUTS, learn_tiles
-from tenkame._service._config import create_config, edit_config
-from tenkame._service._folder import DataFolder
-from tenkame._service._running import Service
-from tenkame._service._shop import LiveShop
+from models.simulator.artwork import own_face
+from tenkame.cli import app
+from tenkame.inputs import tile_reader
+from tenkame.learning import LAYOUTS, learn_tiles
+from tenkame.service.config import create_config, edit_config
+from tenkame.service.data_folder import DataFolder
+from tenkame.service.running import Service
+from tenkame.service.shop import LiveShop
 
 STRANGE = ("1s", "flower", "Pw")
 FELT = (70, 120, 30)

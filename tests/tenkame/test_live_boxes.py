@@ -10,8 +10,8 @@ import trustme
 
 from dashboard import Filter
 from hardware import VideoFile
-from tests.dashboard.stored import decide, rules
-from tests.tenkame.live import MediaMtx, Server, Shop, Stream, free_port, until, untrue
+from tests.support.live import MediaMtx, Server, Shop, Stream, free_port, until, untrue
+from tests.support.stored import decide, rules
 
 pytestmark = pytest.mark.live
 LOGIN = {"username": "shop", "password": "broker-pw"}

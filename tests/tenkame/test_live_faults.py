@@ -8,8 +8,8 @@ from threading import Thread
 import pytest
 
 from hardware import read_table_log
-from tests.hardware.peers import FirmwarePeer
-from tests.tenkame.live import MediaMtx, Shop, Stream, as_a_camera, until, untrue
+from tests.support.live import MediaMtx, Shop, Stream, as_a_camera, until, untrue
+from tests.support.peers import FirmwarePeer
 
 pytestmark = [pytest.mark.live, pytest.mark.alone]
 TABLES = ("cut", "stalled", "mute", "killed", "hung")

@@ -8,8 +8,8 @@ import pytest
 
 from dashboard import Filter
 from hardware import VideoFile, read_photo, read_table_log
-from tests.hardware.peers import ModbusPeer
-from tests.tenkame.live import PASSWORD, MediaMtx, Shop, Stream, until
+from tests.support.live import PASSWORD, MediaMtx, Shop, Stream, until
+from tests.support.peers import ModbusPeer
 
 pytestmark = pytest.mark.live
 

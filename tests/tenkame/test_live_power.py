@@ -17,7 +17,7 @@ import pytest
 import trustme
 
 from dashboard import ARCHIVE_FILE
-from tests.tenkame.live import MediaMtx, Shop, Stream, free_port, signed_in, until
+from tests.support.live import MediaMtx, Shop, Stream, free_port, signed_in, until
 
 pytestmark = pytest.mark.live
 

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from hardware import InputError
-from tenkame._parallel import in_parallel
+from tenkame.parallel import in_parallel
 
 # The test process has threads, and the command that forks does not.
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")

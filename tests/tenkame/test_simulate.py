@@ -1,7 +1,7 @@
 import pytest
 
 from hardware import InputError
-from tenkame._simulate import known_conditions, load_game
+from tenkame.simulate import known_conditions, load_game
 
 
 def test_a_record_is_played_with_its_indicator_and_its_ending(shared):

@@ -6,15 +6,15 @@ import pytest
 
 from hardware import Camera, Recorder, VideoFile
 from referee import Signal, When
-from tenkame._service import _board
-from tenkame._service._checks import table_checks
-from tenkame._service._config import Config
-from tenkame._service._folder import DataFolder
-from tenkame._service._messages import Status
-from tenkame._service._supervisor import Supervisor
-from tenkame._service._telling import PlayTeller, SightTeller
-from tenkame._service._worker import Worker
-from tests.tenkame.live import until
+from tenkame.service import status_board
+from tenkame.service.config import Config
+from tenkame.service.data_folder import DataFolder
+from tenkame.service.upkeep.checks import table_checks
+from tenkame.service.worker.messages import Status
+from tenkame.service.worker.process import Worker
+from tenkame.service.worker.reporter import PlayTeller, SightTeller
+from tenkame.service.worker.supervisor import Supervisor
+from tests.support.live import until
 
 
 def test_corners_pinned_at_another_resolution_do_not_place_the_mask(tmp_path, demo_video):
@@ -39,12 +39,15 @@ def test_weights_that_are_not_there_are_named_for_as_long_as_the_worker_is_down(
     tmp_path, monkeypatch
 ):
     table = {"camera": "a.mp4", "weights": "tiles/mistyped"}
-    config, board = Config.model_validate({"version": 1, "tables": {"1": table}}), _board.Board()
+    config, board = (
+        Config.model_validate({"version": 1, "tables": {"1": table}}),
+        status_board.Board(),
+    )
     supervisor = Supervisor(DataFolder(tmp_path).job(config, "1", time.monotonic()), board.hear)
     until(lambda: supervisor.restarts)
     supervisor.stop()
     for quiet in (60, 0):
-        monkeypatch.setattr(_board, "_QUIET_S", quiet)
+        monkeypatch.setattr(status_board, "_QUIET_S", quiet)
         check = table_checks(board.entries()["1"].current)[0]
         assert check.verdict == "bad"
         assert "tiles/mistyped: detector.onnx is missing" in check.en

@@ -4,11 +4,11 @@ import numpy as np
 
 from models import CLASSES
 from referee import When, judge, load_rule_book, parse_tiles
-from vision._plan import SEAT_AXES
-from vision._reaches import Reach
-from vision._story import Sightings, tell_hand
-from vision._tracks import Move, Sighting, Track
-from vision._walls import WallVisit
+from vision.decode.story import Sightings, tell_hand
+from vision.perceive.tracks import Move, Sighting, Track
+from vision.perceive.wall_ends import WallVisit
+from vision.perceive.wall_reaches import Reach
+from vision.table.plan import SEAT_AXES
 
 
 class Table:

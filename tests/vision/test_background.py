@@ -1,7 +1,7 @@
 import numpy as np
 
-from vision._background import Background
-from vision._cells import CELLS
+from vision.perceive.background import Background
+from vision.table.cells import CELLS
 
 GREEN, WHITE, SKIN = (90, 120, 30), (235, 235, 235), (110, 150, 210)
 RIVER = np.s_[104:125, 72:104]

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from models.simulator import Film, seeded_script
-from vision._mat import _likeliest, find_mat, in_seat_order
+from vision.table.mat import _likeliest, find_mat, in_seat_order
 
 
 def first_frame(seed):

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from tests.vision.table import Frame
-from vision._arms import Touch
-from vision._background import Background
-from vision._cells import CELL_MM, CELLS, ORIGIN
-from vision._console import Console
-from vision._plan import Mat
+from vision.perceive.background import Background
+from vision.perceive.console import Console
+from vision.perceive.fingertips import Touch
+from vision.table.cells import CELL_MM, CELLS, ORIGIN
+from vision.table.plan import Mat
 
 FELT = np.array([130, 110, 60])
 MAT = Mat(np.array([[25, 695], [695, 695], [695, 25], [25, 25]], float))

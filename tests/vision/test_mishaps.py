@@ -7,10 +7,10 @@ import pytest
 
 from referee import Signal, When
 from tests.vision.sightings import Table
-from vision._plan import SEAT_AXES
-from vision._standing import Count
-from vision._sticks import Stick
-from vision._tracks import Move
+from vision.perceive.standing_tiles import Count
+from vision.perceive.sticks import Stick
+from vision.perceive.tracks import Move
+from vision.table.plan import SEAT_AXES
 
 NAMES = ("1m", "2p", "3s", "E")
 

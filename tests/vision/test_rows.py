@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from vision._rows import group_rows
+from vision.decode.rows import group_rows
 
 
 @pytest.mark.parametrize("degrees", [0, 12, -18])

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from tests.vision.table import Frame, film, watch
-from vision._plan import Mat
-from vision._standing import STRIPS
-from vision._tops import count_tops
+from vision.perceive.standing_tiles import STRIPS
+from vision.perceive.tile_tops import count_tops
+from vision.table.plan import Mat
 
 NOWHERE = np.zeros((22, 125), bool)
 NOTHING = np.empty((0, 2))

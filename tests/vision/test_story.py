@@ -4,9 +4,9 @@ import pytest
 
 from referee import When
 from tests.vision.sightings import Table
-from vision._standing import Count
-from vision._story import Sightings, tell_hand
-from vision._tracks import Move
+from vision.decode.story import Sightings, tell_hand
+from vision.perceive.standing_tiles import Count
+from vision.perceive.tracks import Move
 
 
 def test_a_wall_that_changes_before_the_discard_lands_is_a_premature_draw():

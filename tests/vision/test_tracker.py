@@ -3,17 +3,17 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from benchmarks._cases import short_case
 from models import CLASSES, NOT_A_TILE, Face
 from models.simulator import Film, Script
+from tests.support.figures.cases import short_case
 from tests.vision.sightings import Table
 from tests.vision.table import SIZE, Frame, moves, watch
-from vision._arms import Touches
-from vision._background import Background
-from vision._cells import CELLS, cells_around
-from vision._hands import Hands
-from vision._plan import MAT_HALF, span
-from vision._tracker import Tracker, _blank_if_found, _last_bare, _lies_flat
+from vision.decode.hand_boundaries import Hands
+from vision.perceive.background import Background
+from vision.perceive.fingertips import Touches
+from vision.perceive.tracker import Tracker, _blank_if_found, _last_bare, _lies_flat
+from vision.table.cells import CELLS, cells_around
+from vision.table.plan import MAT_HALF, span
 
 
 class Overlooking:

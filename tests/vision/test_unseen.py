@@ -8,7 +8,7 @@ import pytest
 from models import CLASSES, NOT_A_TILE
 from referee import Signal, When
 from tests.vision.sightings import Table
-from vision._tracks import Move
+from vision.perceive.tracks import Move
 
 
 def hidden_wall():

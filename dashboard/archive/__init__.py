@@ -1,0 +1,77 @@
+"""What a shop keeps: hands, games, incidents, decisions and evidence."""
+
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+from dashboard.archive.access_log import Accesses
+from dashboard.archive.accounts import Accounts
+from dashboard.archive.clock import Clock
+from dashboard.archive.database import Database
+from dashboard.archive.evidence import Evidence
+from dashboard.archive.games import Games
+from dashboard.archive.hands import Hands
+from dashboard.archive.incidents import Incidents
+from dashboard.archive.relay import Relay
+from dashboard.archive.spells import Spells
+from dashboard.archive.tallies import Tallies
+
+ARCHIVE_FILE, EVIDENCE_FOLDER = "archive.sqlite3", "evidence"
+_LONGEST_PAUSE_S = 3600.0
+
+
+class Archive:
+    """Opens or creates the one in a folder. Several threads and processes may use it at once."""
+
+    def __init__(self, folder: Path) -> None:
+        self.database = Database(folder / ARCHIVE_FILE)
+        self.clock = Clock(self.database)
+        self.hands = Hands(self.database, self.clock)
+        self.games = Games(self.database, self.clock)
+        self.incidents = Incidents(self.database, self.clock)
+        self.spells = Spells(self.database, self.clock)
+        self.relay = Relay(self.database, self.clock)
+        self.evidence = Evidence(self.database, folder / EVIDENCE_FOLDER)
+        self.tallies = Tallies(self.database)
+        self.accounts = Accounts(self.database, self.clock)
+        self.accesses = Accesses(self.database)
+
+    def revision(self) -> int:
+        """Changes whenever a hand, a game or an incident does."""
+        with self.database.reading() as db:
+            return int(db.execute("SELECT value FROM meta WHERE key = 'revision'").fetchone()[0])
+
+    def close_abandoned_hands(self) -> None:
+        """A hand that was never seen to end is taken to be over an hour after its last move."""
+        query = """UPDATE hands SET finished = TRUE, over = TRUE
+                   WHERE NOT over AND kept + end - start < ?"""
+        with self.database.writing(news=False) as db:
+            db.execute(query, [self.clock.now() - _LONGEST_PAUSE_S])
+
+    def forget(self, kept_before: float) -> None:
+        """Delete older games with all that is in them, but for those with a held incident."""
+        with self.database.writing(news=False) as db:
+            db.execute(
+                """DELETE FROM games WHERE id IN (
+                     SELECT id FROM games WHERE kept < ?1
+                     AND NOT EXISTS (SELECT 1 FROM hands WHERE game = games.id AND (kept >= ?1
+                       OR EXISTS (SELECT 1 FROM incidents WHERE hand = hands.id AND held)))
+                     LIMIT 200)""",
+                [kept_before],
+            )
+            db.execute(
+                "DELETE FROM incidents WHERE hand IS NULL AND kept < ? AND NOT held", [kept_before]
+            )
+            db.execute("DELETE FROM spells WHERE kept < ?", [kept_before])
+        self.evidence.delete_strays()
+
+    def close(self) -> None:
+        self.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
+    ) -> None:
+        self.close()

@@ -1,0 +1,90 @@
+"""Each incident's clip and key frames: which are wanted, where they lie, and when they go."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+from dashboard.archive.database import Database
+from dashboard.archive.types import ClipState, WantedClip
+
+
+class Evidence:
+    """A clip is first cut masked, and again without the mask once its hand is over."""
+
+    def __init__(self, database: Database, folder: Path) -> None:
+        self._database, self._folder = database, folder
+
+    def folder(self, incident: int, *, masked: bool) -> Path:
+        """It holds clip.mp4, and 0.jpg, 1.jpg and so on for the key frames."""
+        return self._folder / str(incident) / ("masked" if masked else "open")
+
+    def wanted(self) -> list[WantedClip]:
+        """Those with no clip at all come first, and among them the newest: staff look at those."""
+        columns = """incidents.id, incidents.table_id, incidents.footage, clip_start, clip_end,
+                     key_frames, over, hands.end, clip"""
+        query = f"""
+            SELECT {columns} FROM incidents LEFT JOIN hands ON hands.id = hand
+            WHERE clip = 'wanted' AND +status != 'withdrawn'
+            UNION ALL
+            SELECT {columns} FROM incidents JOIN hands ON hands.id = hand
+            WHERE clip = 'masked' AND over AND NOT stays_masked
+        """
+        with self._database.reading() as db:
+            rows = db.execute(query).fetchall()
+        rows.sort(key=lambda row: (row["clip"] != "wanted", -row["id"]))
+        return [
+            WantedClip(
+                id_, table, footage, start, end, json.loads(moments), until if over else None
+            )
+            for id_, table, footage, start, end, moments, over, until, _ in rows
+        ]
+
+    def put(self, clip: WantedClip, files: Path) -> None:
+        """Move a folder of files in. The incident may have moved since, but the clip has not."""
+        masked = clip.open_until is None
+        for path in files.iterdir():
+            with path.open("rb") as file:
+                os.fsync(file.fileno())
+        folder = self.folder(clip.incident, masked=masked)
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        files.rename(folder)
+        state: ClipState = "masked" if masked else "open"
+        query = """UPDATE incidents SET clip = ?, clip_start = ?, clip_end = ?, key_frames = ?
+                   WHERE id = ?"""
+        with self._database.writing() as db:
+            db.execute(
+                query, [state, clip.start, clip.end, json.dumps(clip.moments), clip.incident]
+            )
+
+    def give_up(self, incident: int) -> None:
+        """There is no footage to cut it from. A masked clip, if there is one, stays."""
+        query = """UPDATE incidents SET clip = replace(clip, 'wanted', 'missing'), stays_masked = 1
+                   WHERE id = ?"""
+        with self._database.writing() as db:
+            db.execute(query, [incident])
+
+    def expire(self, kept_before: float, limit: int = 200) -> int:
+        """Delete the oldest clips, but for held incidents; return how many went."""
+        query = """
+            UPDATE incidents SET clip = 'expired' WHERE id IN (
+              SELECT id FROM incidents WHERE clip IN ('masked', 'open') AND NOT held AND kept < ?
+              ORDER BY id LIMIT ?
+            ) RETURNING id
+        """
+        with self._database.writing(news=False) as db:
+            gone = [row[0] for row in db.execute(query, [kept_before, limit]).fetchall()]
+        for incident in gone:
+            shutil.rmtree(self._folder / str(incident), ignore_errors=True)
+        return len(gone)
+
+    def delete_strays(self) -> None:
+        """Folders of incidents that are gone or expired, which a power cut can leave behind."""
+        folders = list(self._folder.glob("[0-9]*"))
+        query = "SELECT id FROM incidents WHERE clip IN ('wanted', 'masked', 'open')"
+        with self._database.reading() as db:
+            kept = {str(row[0]) for row in db.execute(query)}
+        for folder in folders:
+            if folder.name not in kept:
+                shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,104 @@
+"""What passes between the dashboard's archive and a table box's, kept until it has arrived."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from dashboard.archive.clock import Clock
+from dashboard.archive.database import Database
+from dashboard.archive.incidents import decisions_on, record_decision
+from dashboard.archive.judging import insert_incident, judge_from
+from dashboard.archive.log import DRIFT_S
+from dashboard.archive.types import Decision
+
+_TOLD = ("origin", "rule", "cause", "seat", "t", "at", "certainty", "penalty", "detail")
+_CLIP = ("clip_start", "clip_end", "key_frames")
+_DECISION = ("action", "seat", "penalty", "note")
+_QUEUE = "INSERT INTO outbox VALUES (NULL, ?1, ?2, ?3) ON CONFLICT DO UPDATE SET message = ?3"
+
+
+class Relay:
+    def __init__(self, database: Database, clock: Clock) -> None:
+        self._database, self._clock = database, clock
+
+    def queue(self, table: str, key: str, message: bytes) -> None:
+        """It takes the place in the queue of any earlier message with this key."""
+        with self._database.writing(news=False) as db:
+            db.execute(_QUEUE, [table, key, message])
+
+    def heads(self) -> dict[str, bytes]:
+        """The oldest message that waits, for each table."""
+        query = "SELECT table_id, message, min(id) FROM outbox GROUP BY table_id"
+        with self._database.reading() as db:
+            return {table: message for table, message, _ in db.execute(query)}
+
+    def arrived(self, table: str, message: bytes) -> None:
+        query = """DELETE FROM outbox WHERE message = ?2
+                   AND id = (SELECT min(id) FROM outbox WHERE table_id = ?1)"""
+        with self._database.writing(news=False) as db:
+            db.execute(query, [table, message])
+
+    def remote_tables(self) -> dict[str, str]:
+        """Their names by id, so that a box that never comes back is missed."""
+        query = "SELECT value FROM meta WHERE key = 'remote-tables'"
+        with self._database.reading() as db:
+            row = db.execute(query).fetchone()
+        return dict(json.loads(row[0])) if row else {}
+
+    def set_remote_tables(self, names: dict[str, str]) -> None:
+        with self._database.writing() as db:
+            db.execute("REPLACE INTO meta VALUES ('remote-tables', ?)", [json.dumps(names)])
+
+    def queue_rulings(self, message: Callable[[str, dict[str, Any]], bytes | None]) -> None:
+        """Queue what `message` makes of each table and incident that staff have since ruled on."""
+        query = """
+            SELECT incidents.*, hands.key, max(decisions.id) AS latest
+            FROM decisions JOIN incidents ON incidents.id = incident
+            LEFT JOIN hands ON hands.id = hand
+            WHERE decisions.id > coalesce((SELECT value FROM meta WHERE key = 'relayed'), 0)
+            GROUP BY +incident ORDER BY latest
+        """
+        with self._database.reading() as db:
+            if not db.execute(query).fetchone():
+                return
+        with self._database.writing(news=False) as db:
+            for row in db.execute(query).fetchall():
+                told = {key: row[key] for key in (*_TOLD, *_CLIP, "key")}
+                told["decisions"] = [
+                    {key: past[key] for key in (*_DECISION, "who", "at")}
+                    for past in decisions_on(db, row["id"])
+                ]
+                if made := message(row["table_id"], told):
+                    db.execute(_QUEUE, [row["table_id"], f"incident {row['id']}", made])
+                db.execute("REPLACE INTO meta VALUES ('relayed', ?)", [row["latest"]])
+
+    def take_ruling(self, table: str, told: dict[str, Any]) -> None:
+        """The other end of `queue_rulings`. Taking one twice changes nothing."""
+        now = self._clock.now()
+        with self._database.writing() as db:
+            hand = db.execute("SELECT id FROM hands WHERE key = ?", [told["key"]]).fetchone()
+            slack = DRIFT_S if told["origin"] == "referee" else 0
+            own = db.execute(
+                """SELECT id FROM incidents WHERE table_id = :table AND origin = :origin
+                   AND rule = :rule AND abs(t - :t) <= :slack AND seat IS :seat
+                   ORDER BY abs(t - :t)""",
+                told | {"table": table, "slack": slack},
+            ).fetchone()
+            incident = own[0] if own else None
+            if incident is None:
+                incident = insert_incident(
+                    db,
+                    **{key: told[key] for key in (*_TOLD, *_CLIP)},
+                    hand=hand and hand[0],
+                    table_id=table,
+                    kept=now,
+                    footage=table,
+                    clip="wanted",
+                )
+            known = {(past["who"], past["at"]) for past in decisions_on(db, incident)}
+            for past in told["decisions"]:
+                if (past["who"], past["at"]) not in known:
+                    decision = Decision(**{key: past[key] for key in _DECISION})
+                    record_decision(db, incident, decision, past["who"], past["at"])
+            if hand:
+                judge_from(db, hand[0], now)

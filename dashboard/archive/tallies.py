@@ -1,0 +1,58 @@
+"""Counts for the floor and the closing report."""
+
+import json
+
+from dashboard.archive.database import Database
+from dashboard.archive.listing import where
+from dashboard.archive.types import Alert, Filter, IncidentFilter
+
+
+class Tallies:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def hands(self, wanted: Filter) -> dict[str, int]:
+        """By table."""
+        condition, values = where(wanted, "hands")
+        query = f"SELECT table_id, count(*) FROM hands WHERE {condition} GROUP BY +table_id"
+        with self._database.reading() as db:
+            return dict(db.execute(query, values).fetchall())
+
+    def incidents(self, wanted: IncidentFilter) -> dict[tuple[str, str, str], int]:
+        """By table, rule and status."""
+        condition, values = where(wanted, "incidents")
+        query = f"""SELECT table_id, rule, status, count(*)
+                    FROM incidents INDEXED BY incidents_by_status WHERE {condition}
+                    GROUP BY status, table_id, rule"""
+        with self._database.reading() as db:
+            return {(t, rule, status): n for t, rule, status, n in db.execute(query, values)}
+
+    def seconds(self, since: float, until: float) -> dict[tuple[str, str | None], float]:
+        """Between two Unix times, by table and cause of blindness; None is time watched."""
+        query = """
+            SELECT table_id, cause, sum(min(at + end - start, ?2) - max(at, ?1)) FROM spells
+            WHERE at + end - start > ?1 AND at < ?2 GROUP BY table_id, cause
+        """
+        with self._database.reading() as db:
+            return {(table, cause): s for table, cause, s in db.execute(query, [since, until])}
+
+    def alerts(self, since: float) -> list[Alert]:
+        """The open incidents that the referee is sure of and that cost more than a warning."""
+        query = """
+            SELECT incidents.id, incidents.table_id, rule, seat, players
+            FROM incidents INDEXED BY incidents_open
+            JOIN hands ON hands.id = hand JOIN games ON games.id = game
+            WHERE status = 'open' AND incidents.at >= ?
+            AND origin = 'referee' AND certainty = 'sure' AND penalty != 'warning'
+            ORDER BY incidents.at DESC LIMIT 100
+        """
+        with self._database.reading() as db:
+            return [
+                Alert(incident, table, rule, seat, json.loads(players))
+                for incident, table, rule, seat, players in db.execute(query, [since])
+            ]
+
+    def secret_hands(self) -> dict[int, str]:
+        """The hands that are not over, with their tables."""
+        with self._database.reading() as db:
+            return dict(db.execute("SELECT id, table_id FROM hands WHERE NOT over").fetchall())

@@ -1,0 +1,134 @@
+"""What the dashboard needs from the running service, which knows the cameras and the config."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Protocol
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from dashboard.archive.types import Rules, StoredHand
+from referee import SignalKind
+
+Name = Annotated[str, Field(max_length=40)]
+Corners = Annotated[
+    list[tuple[Annotated[float, Field(ge=-1e4, le=1e4)], Annotated[float, Field(ge=-1e4, le=1e4)]]],
+    Field(min_length=4, max_length=4),
+]
+# The first six are what the picture shows; the rest are about getting one at all.
+BlindCause = Literal[
+    "no-table", "too-small", "dark", "covered", "frozen", "moved",
+    "starting", "no-signal", "too-slow", "worker-down", "box-silent",
+]  # fmt: skip
+PLAN_HALF_MM = 370  # Clips and live pictures show the mat from above, this far from its middle.
+
+
+class ShopError(ValueError):
+    """A setting or an upload is refused; the message says why."""
+
+
+class TableStatus(BaseModel):
+    id: str
+    name: str
+    chairs: list[str]  # For seats 0 to 3; empty for a chair with no name.
+    box: str | None  # The other PC that watches it.
+    state: Literal["watching", "blind", "off"]
+    cause: BlindCause | None = None
+    problem: str | None = None  # The camera's or the worker's trouble, in English.
+    link: Literal["none", "connected", "lost"] = "none"
+    recording: bool = False
+    t: float  # Now, on the table's clock.
+    fps: float | None = None
+    size: tuple[int, int] | None = None
+    tile_px: float | None = None
+    corners: Corners | None = None  # Where the mat is now, in the camera's pixels.
+    signals: list[tuple[float, SignalKind]] = []  # The link's latest, with their `t`.
+
+
+class TableSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    name: Annotated[str, Field(min_length=1, max_length=40)]
+    # It is read with its password hidden, and written back like that it keeps the password.
+    camera: Annotated[str, Field(min_length=1, max_length=500)]
+    rules: Name = "yonma"
+    watching: bool = True
+    corners: Corners | None = None  # None: found automatically.
+    chairs: Annotated[list[Name], Field(min_length=4, max_length=4)] = ["", "", "", ""]
+    link_port: Annotated[str, Field(max_length=300)] | None = None
+    link_protocol: Literal["modbus", "lines"] = "modbus"
+
+
+class ShopSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    name: Annotated[str, Field(max_length=80)] = ""
+    silent: bool = False  # A trial: incidents are listed, and none alerts.
+    muted: Annotated[list[Name], Field(max_length=100)] = []  # Fouls kept out of sight.
+    footage_days: Annotated[int, Field(ge=1, le=3650)] = 7
+    clip_days: Annotated[int, Field(ge=1, le=3650)] = 30
+
+
+class Check(BaseModel):
+    """One line of `tenkame doctor`."""
+
+    subject: Literal["camera", "frame-rate", "tile-size", "link", "disk"]
+    verdict: Literal["good", "poor", "bad"]
+    en: str  # What was found, and what to change.
+    ja: str
+
+
+class Shop(Protocol):
+    """Any thread may call these. Those that take a table raise NotFound for an unknown one."""
+
+    def tables(self) -> list[TableStatus]: ...
+
+    def picture(self, table: str, *, whole: bool = False) -> bytes | None:
+        """A masked JPEG of the mat from above, or of the `whole` view; None if none is fresh."""
+
+    def checks(self, table: str) -> list[Check]: ...
+
+    def settings(self) -> ShopSettings: ...
+
+    def change_settings(self, settings: ShopSettings) -> None: ...
+
+    def table_settings(self, table: str) -> TableSettings: ...
+
+    def table_rules(self, table: str) -> Rules:
+        """The book in force, also at a box's table, which has no settings here."""
+
+    def set_up_table(self, table: str | None, settings: TableSettings) -> str:
+        """Change a table, or with None add one; return its id."""
+
+    def remove_table(self, table: str) -> None: ...
+
+    def cameras(self) -> list[tuple[str, str]]:
+        """What is plugged in: the value for `camera`, and a description."""
+
+    def ports(self) -> list[tuple[str, str]]: ...
+
+    def rule_books(self) -> list[str]:
+        """The shipped ones, then the shop's own."""
+
+    def rules(self, name: str) -> Rules: ...
+
+    def save_rule_book(self, name: str, text: str) -> None:
+        """Add or change one of the shop's own. Tables that use it do so from their next hand."""
+
+    def hurry_clip(self, incident: int) -> None:
+        """Someone is waiting for its clip, or for that clip without the mask."""
+
+    def hand_video(self, hand: StoredHand) -> tuple[Path, float] | None:
+        """An MP4 of a hand that is over, not masked, and the `t` of its first frame.
+
+        Raises ShopError for as long as it might show a hand at another table.
+        """
+
+    def import_file(self, path: Path, name: str, rules: str) -> list[int]:
+        """Judge and store a video or a game record; return its games. A video takes minutes."""
+
+    def tile_layouts(self) -> dict[str, list[list[str]]]:
+        """The orders in which a set can be laid out for `learn_tiles`, as rows of tiles."""
+
+    def learn_tiles(self, table: str, photo: bytes, layout: str) -> None: ...
+
+    def metrics(self) -> bytes:
+        """In Prometheus's text format."""

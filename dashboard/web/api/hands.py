@@ -1,0 +1,157 @@
+"""Hands and games: listing, replaying, correcting, importing and exporting them."""
+
+import json
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query, Response
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, Field, FiniteFloat
+
+from dashboard.archive.errors import Conflict
+from dashboard.archive.log import DRIFT_S
+from dashboard.archive.types import Filter, StoredGame, StoredHand
+from dashboard.shop import Name
+from dashboard.web.importer import ImportJob
+from dashboard.web.secrecy import FACE_UP, public_event, public_hand
+from dashboard.web.visit import Refusal, Staff, Visit
+from referee import DOUBTFUL, UNREAD, Event, Judgement, to_mjai, to_tenhou6
+
+router = APIRouter(prefix="/api", tags=["hands"])
+Format = Literal["mjai", "tenhou6"]
+
+
+class Wanted(BaseModel):
+    table: Name | None = None
+    since: FiniteFloat | None = None
+    until: FiniteFloat | None = None
+    before: int | None = None
+    limit: Annotated[int, Field(ge=1, le=500)] = 50
+
+
+class Video(BaseModel):
+    url: str
+    start: float  # The `t` of its first frame.
+
+
+class Correction(BaseModel):
+    tiles: Annotated[
+        dict[Name, Name | list[Name]] | None,
+        Field(description='As {"pai": "5m"}. null strikes the event out, and {} puts it back.'),
+    ]
+    t: Annotated[
+        FiniteFloat | None, Field(description="The event's, since a live hand's indices move.")
+    ] = None
+
+
+class BookChoice(BaseModel):
+    rules: Name
+
+
+@router.get("/hands")
+def list_hands(visit: Staff, wanted: Annotated[Wanted, Query()]) -> list[StoredHand]:
+    """Newest first. For the next page, give the last id as `before`."""
+    page = visit.archive.hands.page(Filter(**dict(wanted), hidden_tables=visit.hidden_tables))
+    return [public_hand(hand) for hand in page]
+
+
+@router.get("/hands/{hand}")
+def get_hand(visit: Staff, hand: int) -> StoredHand:
+    return visit.hand(hand)
+
+
+@router.get("/hands/{hand}/events")
+def list_events(visit: Staff, hand: int) -> list[dict[str, Any]]:
+    """In MJAI's terms, with `index` and `doubtful`. Until it is over, only face-up tiles."""
+    stored = visit.hand(hand)
+    visit.log_view("view-tiles", stored.table, hand)
+    told = [_told(index, event) for index, event in visit.archive.hands.events(hand).items()]
+    return told if stored.over else [public_event(event) for event in told]
+
+
+def _told(index: int, event: Event) -> dict[str, Any]:
+    told = event.to_json()
+    # A camera never sees a drawn tile, nor always the first indicator.
+    face_up = [told[key] for key in (*FACE_UP.get(event.type, ()), "tiles") if key in told]
+    unread = any(UNREAD in (tiles if isinstance(tiles, list) else [tiles]) for tiles in face_up)
+    doubtful = bool(face_up) and (unread or min(event.reading, event.confidence) <= DOUBTFUL)
+    return told | {"index": index, "doubtful": doubtful}
+
+
+@router.get("/hands/{hand}/video")
+def find_video(visit: Staff, hand: int) -> Video | None:
+    """null until the hand is over, or if it has no footage."""
+    stored = visit.hand(hand)
+    video = visit.shop.hand_video(stored) if stored.over else None
+    return video and Video(url=f"/media/hands/{hand}.mp4", start=video[1])
+
+
+@router.put("/hands/{hand}/events/{index}")
+def correct_event(visit: Staff, hand: int, index: int, correction: Correction) -> StoredHand:
+    """The hand is judged again, and so is the rest of its game."""
+    stored, event = visit.hand(hand), visit.archive.hands.events(hand).get(index)
+    if event and correction.t is not None and abs(event.when.t - correction.t) > DRIFT_S:
+        raise Conflict("the hand has changed since it was shown")
+    # Otherwise the verdict on a guess would tell what a hidden tile is.
+    face_up = FACE_UP.get(event.type, ()) if event else ()
+    if not stored.over and not set(correction.tiles or ()) <= set(face_up):
+        raise Refusal(409, "not-over")
+    visit.archive.hands.correct(hand, index, correction.tiles, visit.account.name)
+    visit.log("correct-tile", stored.table, hand)
+    return visit.hand(hand)
+
+
+@router.put("/hands/{hand}/rules")
+def judge_again(visit: Staff, hand: int, choice: BookChoice) -> StoredHand:
+    """Under this rule book as it is now. Staff's decisions stand."""
+    table = visit.hand(hand).table
+    visit.archive.hands.rejudge(hand, visit.rules(choice.rules))
+    visit.log("rejudge", table, hand)
+    return visit.hand(hand)
+
+
+@router.get("/games/{game}")
+def get_game(visit: Staff, game: int) -> StoredGame:
+    return visit.game(game)
+
+
+def _export(visit: Visit, hands: list[StoredHand], kind: Format, name: str) -> Response:
+    judged = [visit.archive.hands.judgement(hand.id) for hand in hands if hand.over]
+    if not judged:
+        raise Refusal(409, "not-over")
+    whole = Judgement([hand for each, _ in judged for hand in each.hands], judged[0][0].games)
+    text, notes = (to_mjai if kind == "mjai" else to_tenhou6)(whole, judged[0][1])
+    visit.log("export", hands[0].table, name)
+    suffix = "mjai.jsonl" if kind == "mjai" else "tenhou6.json"
+    headers = {
+        "Content-Disposition": f'attachment; filename="tenkame-{name}.{suffix}"',
+        "X-Tenkame-Notes": json.dumps(notes),
+    }
+    return Response(text, headers=headers, media_type="text/plain")
+
+
+@router.get("/hands/{hand}/export", response_class=Response)
+def export_hand(visit: Staff, hand: int, format: Format) -> Response:
+    """409 until it is over. `X-Tenkame-Notes` lists what the format could not hold."""
+    return _export(visit, [visit.hand(hand)], format, f"hand-{hand}")
+
+
+@router.get("/games/{game}/export", response_class=Response)
+def export_game(visit: Staff, game: int, format: Format) -> Response:
+    """The hands that are over."""
+    return _export(visit, visit.game(game).hands, format, f"game-{game}")
+
+
+@router.post("/imports", status_code=202)
+async def import_file(
+    visit: Staff, name: Annotated[str, Query(min_length=1, max_length=255)], rules: Name = "yonma"
+) -> ImportJob:
+    """The body is the video (up to 2 GB) or the record itself. 409 while another is in hand."""
+    await run_in_threadpool(visit.rules, rules)
+    job = await visit.site.importer.receive(visit.request.stream(), name, rules)
+    await run_in_threadpool(visit.log, "import", subject=name)
+    return job
+
+
+@router.get("/imports")
+def latest_import(visit: Staff) -> ImportJob:
+    return visit.site.importer.job

@@ -1,0 +1,144 @@
+"""The shop's settings, its tables and its rule books."""
+
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, create_model
+
+from dashboard.penalties import names_a_foul, with_penalties
+from dashboard.shop import Check, Name, ShopSettings, TableSettings
+from dashboard.web.visit import Manager, Refusal, Staff
+from referee import Penalty, parse_rule_book
+
+router = APIRouter(prefix="/api", tags=["set-up"])
+_STAFF_MAY_SET = {"watching", "chairs"}
+
+
+def _changes_to(model: type[BaseModel]) -> Any:
+    """The same fields, any of which may be left out."""
+    fields: dict[str, Any] = {
+        name: (Annotated[field.annotation, *field.metadata, name], None)
+        for name, field in model.model_fields.items()
+    }
+    return create_model(f"{model.__name__}Change", __config__=model.model_config, **fields)
+
+
+_ShopChange, _TableChange = _changes_to(ShopSettings), _changes_to(TableSettings)
+
+
+class Added(BaseModel):
+    id: str
+
+
+class Devices(BaseModel):
+    """Each is the value to set, and a description."""
+
+    cameras: list[tuple[str, str]]
+    ports: list[tuple[str, str]]
+
+
+class Book(BaseModel):
+    name: Name
+    text: str
+
+
+class Penalties(BaseModel):
+    name: Name  # To save it under.
+    base: Name
+    penalties: dict[Name, Penalty | Literal["allowed"]]  # By "foul", or by "foul.cause".
+
+
+@router.get("/settings")
+def get_settings(visit: Staff) -> ShopSettings:
+    return visit.settings
+
+
+@router.patch("/settings")
+def change_settings(visit: Manager, change: _ShopChange) -> ShopSettings:  # type: ignore[valid-type]
+    given = BaseModel.model_dump(change, exclude_unset=True)
+    visit.shop.change_settings(visit.settings.model_copy(update=given))
+    visit.log("change-settings", subject=", ".join(given))
+    return visit.shop.settings()
+
+
+@router.get("/devices")
+def list_devices(visit: Manager) -> Devices:
+    return Devices(cameras=visit.shop.cameras(), ports=visit.shop.ports())
+
+
+@router.post("/tables", status_code=201)
+def add_table(visit: Manager, settings: TableSettings) -> Added:
+    table = visit.shop.set_up_table(None, settings)
+    visit.log("add-table", table)
+    return Added(id=table)
+
+
+@router.get("/tables/{table}/settings")
+def get_table_settings(visit: Manager, table: str) -> TableSettings:
+    return visit.shop.table_settings(visit.table(table).id)
+
+
+@router.patch("/tables/{table}/settings", status_code=204)
+def change_table(visit: Staff, table: str, change: _TableChange) -> None:  # type: ignore[valid-type]
+    """Staff may set `watching` and `chairs`; the rest is for managers."""
+    given = BaseModel.model_dump(change, exclude_unset=True)
+    if visit.account.role != "manager" and given.keys() - _STAFF_MAY_SET:
+        raise Refusal(403, "managers-only")
+    settings = visit.shop.table_settings(visit.table(table).id)
+    visit.shop.set_up_table(table, settings.model_copy(update=given))
+    if given.keys() == {"watching"}:
+        visit.log("switch-on" if given["watching"] else "switch-off", table)
+    else:
+        visit.log("change-table", table, ", ".join(given))
+
+
+@router.delete("/tables/{table}", status_code=204)
+def remove_table(visit: Manager, table: str) -> None:
+    """Its hands and incidents stay."""
+    name = visit.table(table).name
+    visit.shop.remove_table(table)
+    visit.log("remove-table", table, name)
+
+
+@router.get("/tables/{table}/checks")
+def check_table(visit: Manager, table: str) -> list[Check]:
+    return visit.shop.checks(visit.table(table).id)
+
+
+@router.post("/tile-sets", status_code=204)
+async def learn_tiles(visit: Manager, table: Name, layout: Name) -> None:
+    """The body is a photo, up to 20 MB, of the table's tiles laid out in one of the layouts."""
+    await run_in_threadpool(visit.table, table)
+    await run_in_threadpool(visit.shop.learn_tiles, table, await visit.request.body(), layout)
+    await run_in_threadpool(visit.log, "learn-tiles", table)
+
+
+@router.get("/rule-books")
+def list_rule_books(visit: Staff) -> list[str]:
+    return visit.shop.rule_books()
+
+
+@router.get("/rule-books/{name}")
+def get_rule_book(visit: Staff, name: str) -> Book:
+    return Book(name=name, text=visit.rules(name).text)
+
+
+@router.post("/rule-books")
+def save_rule_book(visit: Manager, book: Book) -> Book:
+    """Add or change one of the shop's own. Tables that use it do so from their next hand."""
+    book.text = book.text.removeprefix("\ufeff").replace("\r\n", "\n")
+    parse_rule_book(book.text)
+    visit.shop.save_rule_book(book.name, book.text)
+    visit.log("save-rules", subject=book.name)
+    return book
+
+
+@router.post("/rule-books/penalties")
+def save_penalties(visit: Manager, given: Penalties) -> Book:
+    """Save `base` with other penalties. Its comments and other settings stay as they are."""
+    text = visit.rules(given.base).text
+    for key in given.penalties:
+        if not names_a_foul(key):
+            raise Refusal(422, "invalid", key)
+    return save_rule_book(visit, Book(name=given.name, text=with_penalties(text, given.penalties)))

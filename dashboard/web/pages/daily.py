@@ -1,0 +1,104 @@
+"""The pages that staff run the floor from."""
+
+import time
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query
+from fastapi.responses import HTMLResponse
+
+from dashboard.archive.types import BOOKMARK, Filter
+from dashboard.shop import Name
+from dashboard.web.floor import floor, floor_table
+from dashboard.web.live_updates import WAITS_FOR_S
+from dashboard.web.pages.query import Listing
+from dashboard.web.render import render
+from dashboard.web.secrecy import public_hand
+from dashboard.web.visit import Staff
+from referee import CAUSES, parse_rule_book
+
+router = APIRouter(include_in_schema=False)
+_ON_THE_FLOOR, _ON_A_PAGE = 6, 12
+# These come first on the sheet, as no camera can find them.
+_HEARD = (
+    ("empty-call", "after-discard"),
+    ("wrong-call-word", "mixed-up"),
+    ("false-win", "only-said"),
+    ("exposed-tile", "shown"),
+    ("exposed-tile", "objected"),
+    ("conduct", "other"),
+    ("collapse", "beyond-repair"),
+)
+
+
+class _Review(Listing):
+    show: Literal["open", "confirmed", "dismissed", "held", "withdrawn", "all"] = "open"
+    rule: Name | None = None
+    certainty: Literal["sure", "review"] | None = None
+
+
+@router.get("/")
+def floor_page(visit: Staff) -> HTMLResponse:
+    since = time.time() - WAITS_FOR_S
+    waiting = visit.incidents(status="open", since=since, limit=_ON_THE_FLOOR)
+    return render(visit, "floor", tables=floor(visit), incidents=waiting)
+
+
+@router.get("/tables/{table}")
+def table_page(visit: Staff, table: str) -> HTMLResponse:
+    return render(
+        visit,
+        "table",
+        table=floor_table(visit, visit.table(table)),
+        hands=map(public_hand, visit.archive.hands.page(Filter(table=table, limit=5))),
+        incidents=visit.incidents(table=table, status="open", limit=_ON_THE_FLOOR),
+    )
+
+
+@router.get("/review")
+def review_page(visit: Staff, query: Annotated[_Review, Query()]) -> HTMLResponse:
+    incidents = visit.incidents(
+        **query.wanted(),
+        status=None if query.show in ("held", "all") else query.show,
+        held=query.show == "held" or None,
+        rule=query.rule,
+        certainty=query.certainty,
+        limit=_ON_A_PAGE + 1,
+    )
+    older = incidents[-2].id if len(incidents) > _ON_A_PAGE else None
+    shown, rules = incidents[:_ON_A_PAGE], [*CAUSES, BOOKMARK]
+    return render(visit, "review", incidents=shown, query=query, older=older, rules=rules)
+
+
+@router.get("/incidents/{incident}")
+def incident_page(visit: Staff, incident: int) -> HTMLResponse:
+    return render(visit, "incident", incident=visit.opened_incident(incident))
+
+
+@router.get("/sheets/incidents/{incident}/{sheet}")
+def incident_sheet(visit: Staff, incident: int, sheet: Literal["change", "note"]) -> HTMLResponse:
+    stored = visit.incident(incident)
+    seats = visit.hand(stored.hand_id).seats if stored.hand_id else range(4)
+    return render(visit, f"sheets/{sheet}", incident=stored, seats=seats)
+
+
+@router.get("/sheets/tables/{table}/foul")
+def foul_sheet(visit: Staff, table: str) -> HTMLResponse:
+    shown = floor_table(visit, visit.table(table))
+    rules = visit.shop.table_rules(table)
+    book = parse_rule_book(rules.text).for_players(len(shown.seats))
+    fouls = {
+        (rule, cause): penalty
+        for rule, causes in CAUSES.items()
+        for cause in causes
+        if (penalty := book.foul(rule).penalty_for(cause)) != "allowed"
+        and rule not in visit.settings.muted
+    }
+    heard = {foul: fouls.pop(foul) for foul in _HEARD if foul in fouls}
+    return render(visit, "sheets/foul", table=shown, heard=heard, others=fouls)
+
+
+@router.get("/sheets/tables/{table}/{sheet}")
+def table_sheet(
+    visit: Staff, table: str, sheet: Literal["standing", "start", "players", "chairs"]
+) -> HTMLResponse:
+    return render(visit, f"sheets/{sheet}", table=floor_table(visit, visit.table(table)))

@@ -1,0 +1,33 @@
+"""What all requests share."""
+
+from collections.abc import Callable
+
+from dashboard.archive import Archive
+from dashboard.archive.accounts import Account
+from dashboard.shop import Shop
+from dashboard.web.importer import Importer
+from dashboard.web.live_updates import Pulse
+from dashboard.web.throttle import Throttle
+
+_FAILURES_WITHIN_S = 300
+_VIEW_LOGGED_EVERY_S = 300
+
+
+class Site:
+    def __init__(
+        self,
+        archive: Archive,
+        shop: Shop,
+        demo: bool,
+        https: bool,
+        addresses: Callable[[], list[str]],
+    ) -> None:
+        self.archive, self.shop = archive, shop
+        self.https, self.addresses = https, addresses
+        self.demo = Account(id=0, name="demo", role="manager") if demo else None
+        self.pulse = Pulse(archive, shop)
+        self.importer = Importer(shop, archive.database.path.parent / "uploads")
+        # A name has more tries than an address, so that one guest cannot lock a manager out.
+        self.tries_by_address = Throttle(10, _FAILURES_WITHIN_S)
+        self.tries_by_name = Throttle(30, _FAILURES_WITHIN_S)
+        self.views = Throttle(1, _VIEW_LOGGED_EVERY_S)

@@ -1,0 +1,102 @@
+"""What the dashboard says, in Japanese and English."""
+
+import re
+import tomllib
+from datetime import datetime
+from pathlib import Path
+
+from starlette.requests import HTTPConnection
+
+from dashboard.archive.types import BOOKMARK, Standing
+from referee import NAMES, SHIPPED_BOOKS, Language, foul_name, foul_sentence, penalty_name
+
+LANGUAGES: tuple[Language, ...] = ("ja", "en")
+_FOLDER = Path(__file__).with_name("wording")
+# Each entry is [Japanese, English], under "section.key".
+PHRASES: dict[str, list[str]] = {
+    f"{section}.{key}": pair
+    for path in sorted(_FOLDER.glob("*.toml"))
+    for section, pairs in tomllib.loads(path.read_text(encoding="utf-8")).items()
+    for key, pair in pairs.items()
+}
+# The archive and the service explain themselves in English, with {} for what varies.
+_PROBLEMS = [
+    (re.compile(re.escape(english).replace(r"\{\}", "(.+)"), re.DOTALL), japanese)
+    for key, (japanese, english) in PHRASES.items()
+    if key.startswith("problem.")
+]
+
+
+def language_of(request: HTTPConnection) -> Language:
+    """The switch outranks the browser, which lists its languages best first."""
+    listed = request.headers.get("accept-language", "").lower().split(",")
+    asked = [request.query_params.get("lang"), request.cookies.get("lang")]
+    for tag in [*asked, *(tag.strip()[:2] for tag in listed)]:
+        if tag in LANGUAGES:
+            return "en" if tag == "en" else "ja"
+    return "ja"
+
+
+class Words:
+    def __init__(self, language: Language) -> None:
+        self.language = language
+
+    def __call__(self, key: str, *values: object) -> str:
+        return PHRASES[key][self.language == "en"].format(*values)
+
+    def sections(self, *names: str) -> dict[str, str]:
+        """For the scripts, which fill in the {} themselves."""
+        english = self.language == "en"
+        return {key: pair[english] for key, pair in PHRASES.items() if key.split(".")[0] in names}
+
+    def problem(self, english: str) -> str:
+        if self.language == "en":
+            return english[:1].upper() + english[1:].rstrip(".") + "."
+        for pattern, japanese in _PROBLEMS:
+            if found := pattern.search(english):
+                return japanese.format(*(self.tile(x) if x in NAMES else x for x in found.groups()))
+        return self("error.other", english)
+
+    def foul(self, rule: str) -> str:
+        return self("incident.bookmark") if rule == BOOKMARK else foul_name(rule, self.language)
+
+    def sentence(self, rule: str, cause: str | None) -> str:
+        if cause is None:
+            return self("incident.bookmarked")
+        return foul_sentence(rule, cause, self.language)
+
+    def penalty(self, penalty: str) -> str:
+        return penalty_name(penalty, self.language)
+
+    def tile(self, tile: str) -> str:
+        if not tile[0].isdigit():
+            return self(f"tile.{tile}")
+        name = self(f"tile.{tile[1]}", tile[0])
+        return self("tile.red", name) if tile.endswith("r") else name
+
+    def book(self, name: str) -> str:
+        return self(f"book.{name}") if name in SHIPPED_BOOKS else name
+
+    def han(self, han: int) -> str:
+        """With its limit's name. From thirteen on, what it is worth depends on the rule book."""
+        counted = self("result.han", han)
+        least = next((n for n in (11, 8, 6, 5) if n <= han < 13), None)
+        return f"{counted} · {self(f'limit.{least}')}" if least else counted
+
+    def round(self, standing: Standing) -> str:
+        if standing.wind is None or standing.kyoku is None:
+            return self("game.round-unknown")
+        name = self("game.round", self(f"wind.{standing.wind}"), standing.kyoku)
+        return f"{name} · {self('game.honba', standing.honba)}" if standing.honba else name
+
+    def time(self, at: float) -> str:
+        """On the shop PC's clock, with the date unless it is today."""
+        then = datetime.fromtimestamp(at)
+        day = "" if then.date() == datetime.now().date() else f"{then.month}/{then.day} "
+        return f"{day}{then:%H:%M}"
+
+    def span(self, seconds: float) -> str:
+        minutes, seconds = divmod(round(seconds), 60)
+        if minutes >= 60:
+            return self("span.hours", *divmod(minutes, 60))
+        return self("span.minutes", minutes, seconds) if minutes else self("span.seconds", seconds)

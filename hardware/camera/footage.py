@@ -1,0 +1,110 @@
+"""Reads a table's recording back, by the table's clock."""
+
+import math
+import os
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import takewhile
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+from av.video.reformatter import VideoReformatter
+
+from hardware.camera.recorder import LEAD_S, TICK
+from hardware.video.decoder import decode_lightly
+from hardware.video.frame import Frame
+
+_REORDER_S = 0.7
+_SEGMENT = re.compile(r"[0-9]{14}\.ts")
+
+
+def _start_of(name: str) -> float:
+    return int(name.removesuffix(".ts")) / 1000
+
+
+class Footage:
+    """A segment that is damaged, or deleted meanwhile, is a gap like any other."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def segments(self, since: float = -math.inf) -> Iterator[tuple[float, Path]]:
+        """Each with its start, oldest first, from the last one that is not after `since`.
+
+        A week is 35,000 of them a table, so a path is made only when it is asked for.
+        """
+        try:
+            names = sorted(filter(_SEGMENT.fullmatch, os.listdir(self._folder)))  # noqa: PTH208
+        except OSError:
+            return
+        first = max(bisect_right(names, since, key=_start_of) - 1, 0)
+        for name in names[first:]:
+            yield _start_of(name), self._folder / name
+
+    def _packets(
+        self, start: float, end: float
+    ) -> Iterator[tuple[InputContainer, av.Packet, float]]:  # type: ignore[type-arg]
+        """In decoding order, from the last key frame that is not after `start`."""
+        for begins, path in takewhile(lambda found: found[0] <= end, self.segments(start)):
+            with (
+                suppress(OSError, av.FFmpegError),
+                av.open(str(path.resolve()), "r", "mpegts") as file,
+            ):
+                timed = [
+                    (packet, begins + float(packet.pts * packet.time_base) - LEAD_S)
+                    for packet in (file.demux(video=0) if file.streams.video else ())
+                    if packet.pts is not None
+                ]
+                keys = [
+                    i for i, (packet, t) in enumerate(timed) if packet.is_keyframe and t <= start
+                ]
+                if timed and max(t for _, t in timed) >= start:
+                    for packet, t in timed[max(keys, default=0) :]:
+                        if t > end + _REORDER_S:
+                            return
+                        yield file, packet, t
+
+    def frames(self, start: float, end: float) -> Iterator[Frame]:
+        converters = [VideoReformatter(), VideoReformatter()]
+        latest = start - 1e-3
+        for picture in self._pictures(start, end):
+            t = float((picture.pts or 0) * TICK)
+            if latest < t <= end:
+                latest = t
+                yield Frame(picture, t, converters)
+
+    def _pictures(self, start: float, end: float) -> Iterator[av.VideoFrame]:
+        # One decoder for all segments, since frames at a segment's start can refer to the last.
+        decoder = av.CodecContext.create("h264", "r")
+        decode_lightly(decoder)
+        for _, packet, t in self._packets(start, end):
+            packet.pts, packet.dts = round(t / TICK), None
+            decoder.skip_frame = "NONREF" if t < start - 1e-3 else "DEFAULT"
+            with suppress(av.FFmpegError):
+                yield from decoder.decode(packet)
+        with suppress(av.FFmpegError):
+            yield from decoder.decode(None)
+
+    def copy(self, start: float, end: float, path: Path) -> float | None:
+        """Write an MP4 without encoding it again; return its start, or None if there is nothing."""
+
+        def packets() -> Iterator[tuple[InputContainer, av.Packet, float]]:  # type: ignore[type-arg]
+            return takewhile(lambda found: found[2] <= end, self._packets(start, end))
+
+        # A first pass finds the decoding times: the showing times in order, and early enough.
+        if not (times := [t for _, _, t in packets()]):
+            return None
+        shown = [round((t - times[0]) / TICK) for t in times]
+        decoded = [ticks + index for index, ticks in enumerate(sorted(shown))]  # Never equal.
+        delay = max(d - s for d, s in zip(decoded, shown, strict=True))
+        with av.open(str(path.resolve()), "w", "mp4", {"movflags": "faststart"}) as output:
+            for (file, packet, _), pts, dts in zip(packets(), shown, decoded, strict=False):
+                if not output.streams:
+                    output.add_stream_from_template(file.streams.video[0], opaque=True)
+                packet.stream, packet.time_base = output.streams[0], TICK
+                packet.pts, packet.dts = pts, dts - delay
+                output.mux(packet)
+        return times[0]

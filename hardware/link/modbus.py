@@ -1,0 +1,110 @@
+"""Polling a Modbus RTU input module, without the I/O.
+
+pymodbus builds, checks and decodes the frames. Its client is not used: it must be told whether
+the adapter echoes, and noise before an answer costs it the answer and a timeout, so a tap.
+"""
+
+import math
+import re
+from functools import lru_cache
+
+from pymodbus.framer import FramerRTU
+from pymodbus.pdu import DecodePDU, ModbusPDU
+from pymodbus.pdu.bit_message import ReadDiscreteInputsRequest
+
+from hardware.link.contacts import Reading
+from hardware.link.settings import LinkSettings
+from referee import When
+
+_PERIOD_S = 0.025  # A poll takes 22 ms at 9600 baud.
+_LEAST_PATIENCE_S = 0.05
+_MOST_PATIENCE_S = 0.25
+_LONGEST_POLL_S = 0.4  # Even if bytes keep coming.
+_JITTER_S = 0.01
+_LONGEST_FRAME = 9
+
+_framer = FramerRTU(DecodePDU(is_server=False))
+
+
+class ModbusPoller:
+    """Send `request` when it is `due`, and `feed` in whatever comes back."""
+
+    def __init__(self, settings: LinkSettings) -> None:
+        self._address = settings.address
+        highest = max(settings.inputs.values())
+        size = (highest + 7) // 8
+        # Whole bytes first; a module with fewer inputs refuses that.
+        self._requests = [
+            _framer.buildFrame(ReadDiscreteInputsRequest(dev_id=self._address, count=count))
+            for count in (8 * size, highest)
+        ]
+        # Where an answer or a refusal may start. The request's echo looks like neither.
+        self._candidates = re.compile(
+            rb"(?=(\x%02x(?:\x02\x%02x.{%d}|\x82.)..))" % (self._address, size, size), re.DOTALL
+        )
+        self._pending = b""
+        self._asked = self._first_asked = 0.0
+        self._latency = math.inf
+        self._unanswered = 0
+        self._patience = _LEAST_PATIENCE_S
+        self._refusal: int | None = None
+        self.due = 0.0
+
+    def request(self, now: float) -> bytes:
+        if self._unanswered > 1:  # One lost answer is noise; more may be a slow module.
+            self._patience = min(2 * self._patience, _MOST_PATIENCE_S)
+        elif not self._unanswered:
+            self._first_asked = now
+        self._unanswered += 1
+        self._asked, self.due = now, now + self._patience
+        return self._requests[0]
+
+    def feed(self, chunk: bytes, now: float) -> list[Reading]:
+        data = self._pending + chunk
+        answer, used = None, 0
+        for match in self._candidates.finditer(data):
+            if match.start() >= used and (decoded := _decode(match[1])):
+                answer, used = decoded, match.end(1)  # Of several, only the last is fresh.
+        self._pending = data[used:][1 - _LONGEST_FRAME :]
+        if answer is None:
+            if self._unanswered:  # Do not talk over an answer that is still coming.
+                self.due = min(now + self._patience, self._asked + _LONGEST_POLL_S)
+            return []
+        wanted = max(2 * (now - self._asked), 0.9 * self._patience, _LEAST_PATIENCE_S)
+        self._patience = min(wanted, _MOST_PATIENCE_S)
+        if not self._unanswered:  # A copy, or a late one: nothing says when it was true.
+            return []
+        earliest = self._asked_for(now)
+        # Let the answers to later tries arrive, or they would pass for new ones.
+        self.due = max(self._asked + _PERIOD_S, now + 1.1 * (self._asked - earliest))
+        self._unanswered = 0
+        if answer.isError():
+            self._refusal = answer.exception_code
+            self._requests.reverse()
+            return []
+        self._refusal = None
+        inputs = sum(bit << index for index, bit in enumerate(answer.bits))
+        return [Reading(When((self._asked + now) / 2, earliest, now), inputs)]
+
+    def _asked_for(self, answered: float) -> float:
+        """The earliest request that this may be the answer to."""
+        if self._unanswered == 1:
+            self._latency = answered - self._asked
+        on_time = abs(answered - self._asked - self._latency) < _JITTER_S
+        recent = answered - self._first_asked < _MOST_PATIENCE_S
+        return self._first_asked if recent and not on_time else self._asked
+
+    def why_silent(self) -> str:
+        if self._refusal is not None:
+            return f"the module refuses to read its inputs (Modbus exception {self._refusal})"
+        return (
+            f"no answer from Modbus address {self._address}; "
+            "check the module's power, the A and B wires, the address and the baud rate"
+        )
+
+
+@lru_cache(maxsize=64)  # A table gives the same few answers all day.
+def _decode(frame: bytes) -> ModbusPDU | None:
+    if not _framer.check_CRC(frame[:-2], int.from_bytes(frame[-2:])):
+        return None
+    return _framer.decoder.decode(frame[1:-2])

@@ -1,0 +1,43 @@
+"""The table's signals as a file: one JSON object a line."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+
+from hardware.errors import InputError
+from hardware.text import read_text
+from referee import Signal, SignalKind, When, first_problem
+
+_MAX_BYTES = 10_000_000
+
+
+class _Line(BaseModel):
+    t: Annotated[float, Field(allow_inf_nan=False)]
+    type: Annotated[SignalKind, BeforeValidator(lambda text: str(text).strip().lower())]
+    confidence: Annotated[float, Field(ge=0, le=1)] = 1.0
+
+
+def read_table_log(path: Path) -> list[Signal]:
+    text = read_text(path, _MAX_BYTES, "a table log")
+    signals = []
+    for number, row in enumerate(text.split("\n"), 1):
+        if not row.strip():
+            continue
+        try:
+            line = _Line.model_validate_json(row.strip())
+        except ValidationError as error:
+            raise InputError(path, f"line {number}: {first_problem(error)}") from error
+        signals.append(Signal(when=When.at(line.t), kind=line.type, confidence=line.confidence))
+    return signals
+
+
+def table_log_line(signal: Signal) -> str:
+    doubt = {"confidence": signal.confidence} if signal.confidence < 1 else {}
+    return json.dumps({"t": round(signal.when.t, 2), "type": signal.kind, **doubt})
+
+
+def write_table_log(path: Path, signals: Iterable[Signal]) -> None:
+    path.write_text("".join(f"{table_log_line(signal)}\n" for signal in signals), encoding="utf-8")

@@ -1,0 +1,1 @@
+"""Video and photo files, and decoded frames."""

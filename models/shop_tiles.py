@@ -1,0 +1,89 @@
+"""One shop's own faces, which correct the classifier only where a crop is very like one of them.
+
+Likeness is measured in the classifier's last features, stretched so that what varies between
+looks at one face counts for little (linear discriminant analysis). No network is trained.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+
+from models.arrays import Array
+from models.crops import CLASSES, NOT_A_TILE
+from referee import BACK
+
+LEARNT_FILE = "tiles.npz"
+_VERSION = 1
+# Cosines. Sleeves, sticks and tiles' sides are hardly ever as like a face as the first.
+_HEARD_FROM, _TRUSTED_FROM = 0.62, 0.84
+_SHARPNESS = 25
+_SHRINKAGE = 0.1
+_WHITE = CLASSES.index("P")
+_NO_FACE = np.isin(CLASSES, (BACK, NOT_A_TILE))
+
+
+@dataclass(frozen=True)
+class ShopTiles:
+    names: Array  # Of each look: a face, one way up.
+    looks: Array  # Unit vectors.
+    middle: Array
+    axes: Array
+    classifier: str  # The digest of the network whose features these are.
+
+    @classmethod
+    def fit(cls, names: Sequence[str], features: Array, classifier: str) -> "ShopTiles":
+        """`features` has, for each name, a row for each variant of one look."""
+        means = features.mean(axis=1, dtype=float)
+        middle = means.mean(axis=0)
+        within = np.cov((features - means[:, None]).reshape(-1, len(middle)).T)
+        spreads, directions = np.linalg.eigh(within)
+        whiten = directions / np.sqrt(spreads + _SHRINKAGE * spreads.mean())
+        _, sizes, between = np.linalg.svd((means - middle) @ whiten, full_matrices=False)
+        axes = whiten @ between[sizes > 0.01 * sizes[0]].T
+        return cls(np.array(names), _unit((means - middle) @ axes), middle, axes, classifier)
+
+    def correct(self, odds: Array, features: Array) -> Array:
+        likeness = _unit((features - self.middle) @ self.axes) @ self.looks.T
+        own = np.exp(_SHARPNESS * likeness) @ (self.names[:, None] == np.array(CLASSES))
+        own /= own.sum(axis=1, keepdims=True)
+        # Any pale patch is like a blank face, so that likeness does not make it a tile.
+        doubt = odds * _NO_FACE * own[:, [_WHITE]]
+        own[:, _WHITE] -= doubt.sum(axis=1)
+        trust = np.interp(likeness.max(axis=1, keepdims=True), (_HEARD_FROM, _TRUSTED_FROM), (0, 1))
+        corrected: Array = (1 - trust) * odds + trust * np.maximum(own + doubt, 0)
+        return corrected
+
+    def most_alike(self) -> tuple[float, str, str]:
+        """Of the faces with different names, the likeness and names of the nearest two."""
+        likeness = self.looks @ self.looks.T * (self.names[:, None] != self.names)
+        first, second = sorted(divmod(int(likeness.argmax()), len(likeness)))
+        return float(likeness.max()), str(self.names[first]), str(self.names[second])
+
+    def save(self, path: Path) -> None:
+        np.savez(path, version=_VERSION, **vars(self))
+
+    @classmethod
+    def load(cls, path: Path, classifier: str) -> "ShopTiles":
+        """Raises ValueError unless the file is sound and was learnt with this classifier."""
+        damaged = f"{path.name} is damaged; learn the tiles again"
+        try:
+            with path.open("rb") as file:
+                stored: dict[str, Any] = dict(np.lib.npyio.NpzFile(file))
+            if (version := int(stored.pop("version"))) == _VERSION:
+                tiles = cls(**stored)
+        except (BadZipFile, KeyError, OSError, TypeError, ValueError) as error:
+            raise ValueError(damaged) from error
+        if version != _VERSION:
+            raise ValueError(f"{path.name} has version {version}, and only {_VERSION} is read")
+        if str(tiles.classifier) != classifier:
+            raise ValueError(f"{path.name} belongs to another classifier; learn the tiles again")
+        return tiles
+
+
+def _unit(vectors: Array) -> Array:
+    unit: Array = vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
+    return unit

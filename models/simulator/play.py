@@ -1,0 +1,329 @@
+"""Acts one hand out on the stage with people's timing, and writes down the truth."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.random import Generator
+
+from models.arrays import Array
+from models.simulator.camera import seat_angle, seen_from
+from models.simulator.conditions import Condition, Conditions
+from models.simulator.furniture import Stick
+from models.simulator.mishaps import regroup, scatter, tip_over
+from models.simulator.places import Places
+from models.simulator.river import River
+from models.simulator.script import ASIDES, HandScript, Move
+from models.simulator.stage import TOUCH, Stage
+from models.simulator.tiles import Tile
+from models.simulator.truth import Truth
+from models.simulator.wall import Wall
+from referee import KINDS, kind_of
+
+_KANS = ("ankan", "kakan", "daiminkan")
+_A_WALL = 10  # Tiles; fewer are only the end of one.
+
+
+@dataclass
+class _Player:
+    river: River
+    standing: list[int] = field(default_factory=list)
+    melds: list[list[int]] = field(default_factory=list)
+    set_aside: int = 0
+
+
+class HandPlay:
+    """One hand, from the walls coming up at `start`."""
+
+    def __init__(
+        self,
+        rng: Generator,
+        stage: Stage,
+        places: Places,
+        truth: Truth,
+        script: HandScript,
+        start: float,
+        conditions: Conditions,
+    ) -> None:
+        self._rng, self._stage, self._places, self._truth = rng, stage, places, truth
+        self._script, self._conditions = script, conditions
+        self._pace = rng.uniform(0.3, 0.9) * (0.15 if "fast" in conditions else 1)
+        self._wall = Wall(rng, stage, places, script.indicators)
+        self._players = {seat: _Player(River(seat, stage, places)) for seat in stage.hands}
+        self._now = start + 1.2  # When the last thing that others wait for happened.
+        self._last_discard: tuple[int, int] | None = None  # Seat and row.
+        self._previous = ""
+        self._over = False
+        self._put_off: Callable[[], None] | None = None  # Until after the caller's discard.
+        self._deal(start)
+
+    def perform(self) -> float:
+        """Return when the last move was made."""
+        moves = self._script.moves
+        self._note_unpushed()
+        for index, move in enumerate(moves):
+            if move.type in ASIDES:
+                self._aside(move)
+                continue
+            match move.type:
+                case "tsumo":
+                    self._draw(move)
+                case "dahai":
+                    draws = [m for m in moves[index + 1 : index + 3] if m.type == "tsumo"]
+                    self._discard(move, draws[0].early if draws else 0)
+                case "chi" | "pon" | "daiminkan":
+                    self._call(move, [m.type for m in moves[index + 1 : index + 3]])
+                case "ankan" | "kakan" | "nukidora":
+                    self._declare(move)
+                case "hora" | "show":
+                    self._lay_open(move)
+                case "press":
+                    self._press(move.actor)
+            if move.foul:
+                self._truth.incident(self._truth.events[-1]["t"], move.foul, move.actor)
+            self._previous = move.type if move.type != "hora" else self._previous
+        return self._now
+
+    def _note_unpushed(self) -> None:
+        """A script in which nobody pushes a wall leaves that custom out."""
+        pushers = {move.actor for move in self._script.moves if move.type == "push"}
+        for seat in self._players.keys() - pushers if pushers else ():
+            if len(self._wall.in_front_of(seat)) >= _A_WALL:
+                self._truth.incident(self._now, "wall-manners", seat)
+
+    def _aside(self, move: Move) -> None:
+        rng, stage, seat, now = self._rng, self._stage, move.actor, self._now
+        hand, player = stage.hands[seat], self._players[seat]
+        match move.type:
+            case "tidy":
+                self._tidy(seat)
+            case "regroup":
+                regroup(rng, stage, seat, player.standing, now)
+            case "push":
+                self._wall.push(seat, now)
+                self._now = max(now, hand.free_at - 0.4)
+            case "withdraw":
+                hand.go(stage.tile(player.river.numbers[-1]).place, TOUCH, now + rng.uniform(2, 4))
+                self._now = hand.stay(0.4)
+                player.river.straighten(self._now)
+                self._truth.incident(self._now, "riichi-withdrawn", seat)
+                hand.go_home()
+            case "expose":
+                number = player.standing[rng.integers(len(player.standing))]
+                t = tip_over(rng, stage, seat, number, move.pai or "P", now + 0.5)
+                self._truth.incident(t, "exposed-tile", seat)
+                self._now = hand.free_at
+            case "collapse":
+                wall = self._wall.in_front_of(seat)
+                numbers = wall if len(wall) >= _A_WALL and rng.random() < 0.6 else player.standing
+                t = scatter(rng, stage, seat, numbers[: rng.integers(9, 15)], now + 1)
+                self._truth.incident(t, "collapse", seat)
+                self._now = t + 5  # Everyone stops and looks.
+
+    def _happens(self, condition: Condition, chance: float) -> bool:
+        return condition in self._conditions and self._rng.random() < chance
+
+    def _deal(self, start: float) -> None:
+        stage, dealer = self._stage, self._script.dealer
+        if "dealt-by-hand" not in self._conditions:
+            self._wall.raise_up(start, 13 * len(stage.hands) + 1)
+            for seat in stage.hands:
+                self._stand(seat, 13 + (seat == dealer), start)
+            return
+        self._wall.raise_up(start, 0)
+        seats = sorted(stage.hands, key=lambda seat: (seat - dealer) % 4)
+        for seat, count in [*((seat, n) for n in (4, 4, 4, 1) for seat in seats), (dealer, 1)]:
+            hand, block = stage.hands[seat], [self._wall.next_tile(False) for _ in range(count)]
+            hand.go(stage.tile(block[0]).place, 2 * TOUCH, self._now + 0.35)
+            self._now = hand.stay(0.15)
+            for number in block:
+                stage.remove(self._now, number)
+            self._stand(seat, count, hand.go(seen_from(seat, 0, self._places.hand_near[seat]), 30))
+            hand.go_home()
+        self._wall.turn_indicator(stage.hands[seats[-1]])
+        self._now = stage.hands[seats[-1]].go_home() + 1.5
+
+    def _stand(self, seat: int, count: int, t: float) -> None:
+        standing = self._players[seat].standing
+        for _ in range(count):
+            standing.append(self._stage.put(t, self._places.in_hand(seat, len(standing))))
+
+    def _carry(self, seat: int, tile: Tile, to: Array) -> float:
+        hand = self._stage.hands[seat]
+        start = hand.free_at
+        hand.loads.append((start, hand.go(to, TOUCH), tile))
+        return hand.free_at
+
+    def _pick_from_hand(self, seat: int, count: int, at: float) -> None:
+        """Take tiles off the end of the standing hand."""
+        standing, hand = self._players[seat].standing, self._stage.hands[seat]
+        hand.go(self._places.in_hand(seat, max(len(standing) - 1, 0)).place, 30, at)
+        t = hand.stay(0.12)
+        for _ in range(min(count, len(standing))):
+            self._stage.lift(t, standing.pop())
+
+    def _draw(self, move: Move) -> None:
+        rng, seat, hand = self._rng, move.actor, self._stage.hands[move.actor]
+        number = self._wall.next_tile(self._previous in (*_KANS, "nukidora"))
+        tile = self._stage.tile(number)
+        if move.hover:
+            hand.go(tile.place + seen_from(seat, 0, 22), 65, self._now - rng.uniform(0.5, 1.0))
+        wait = (0.05, 0.4) if "fast" in self._conditions else (0.22, 0.9)
+        due = self._now - move.early if move.early else self._now + rng.uniform(*wait)
+        hand.go(tile.place, tile.lift + TOUCH, due - 0.12)
+        t = hand.stay(0.12)
+        self._truth.event(t, "tsumo", seat)
+        if t < self._now:
+            self._truth.incident(t, "premature-draw", seat)
+            self._truth.incidents[-1]["early"] = round(self._now - t, 2)
+        standing = self._players[seat].standing
+        home = self._places.in_hand(seat, len(standing))
+        standing.append(
+            self._stage.put(self._carry(seat, self._stage.lift(t, number), home.place), home)
+        )
+        if self._previous in _KANS:
+            self._wall.turn_indicator(hand)
+        self._now = max(self._now, hand.free_at)
+
+    def _discard(self, move: Move, next_is_early: float) -> None:
+        rng, seat, hand = self._rng, move.actor, self._stage.hands[move.actor]
+        river, name = self._players[seat].river, move.pai or "P"
+        tile, row, sideways = river.next_place(name, move.row, move.riichi)
+        self._pick_from_hand(seat, 1, self._now + rng.exponential(self._pace) + next_is_early + 0.2)
+        self._now = t = self._carry(seat, tile, tile.place)
+        if move.riichi:
+            self._truth.event(t, "reach", seat)
+        self._truth.event(t, "dahai", seat, pai=name, row=row, column=len(river.rows[row]))
+        if river.lay(t, tile, row, sideways):
+            self._truth.incident(t, "six-per-row", seat)
+        self._last_discard = seat, row
+        hand.stay(rng.uniform(0.15, 0.45))
+        if self._happens("knocking", 0.12):
+            river.knock(rng, hand.free_at)
+        if self._happens("lingering", 0.15):
+            hand.stay(rng.uniform(1, 2.5))
+        if self._put_off:
+            self._put_off()
+            self._put_off, self._now = None, t
+        hand.go_home()
+        if self._happens("leaning", 0.1):
+            self._stage.leans.append((t + 0.5, t + rng.uniform(2.5, 4.5), (seat + 2) % 4))
+        if move.riichi:
+            place = seen_from(seat, 0, self._places.table.console_half - 9)
+            self._stage.put(hand.go(place, 12), Stick(place, seat_angle(seat)))
+            hand.stay(0.2)
+            hand.go_home()
+
+    def _call(self, move: Move, following: list[str]) -> None:
+        assert self._last_discard is not None
+        (target, row), seat, stage = self._last_discard, move.actor, self._stage
+        hand, player = stage.hands[seat], self._players[seat]
+        # Nobody reaches for a tile that its owner's hand is still on.
+        free = max(self._now, stage.hands[target].free_at - 1.2)
+        self._pick_from_hand(seat, len(move.consumed), free + self._rng.uniform(0.8, 1.3))
+        first = len(player.standing) + 1
+        shown = [
+            stage.put(hand.free_at, self._places.in_hand(seat, first + index, name, "up"))
+            for index, name in enumerate(move.consumed)
+        ]
+        number = self._players[target].river.give_up(row)
+        name = stage.tile(number).name
+        self._truth.event(
+            hand.free_at, move.type, seat, target=target, pai=name, consumed=move.consumed
+        )
+        told = self._truth.events[-1]
+
+        def collect(in_turn: bool = False) -> None:
+            hand.go(stage.tile(number).place, TOUCH)
+            called = stage.lift(hand.stay(0.15), number)
+            told["t"] = round(hand.free_at, 2) if in_turn else told["t"]
+            self._carry(seat, called, stage.tile(shown[0]).place)
+            for each in shown:
+                stage.lift(hand.free_at, each)
+            names = list(move.consumed)
+            sideways = {3: 0, 2: 1, 1: len(names)}[(target - seat) % 4] if target != seat else 0
+            names.insert(sideways, name)
+            self._lay_meld(seat, names, sideways)
+
+        if following == ["dahai", "tsumo"] and self._happens("late-pickup", 0.7):
+            self._put_off, self._now = collect, hand.free_at
+        else:
+            collect(in_turn=True)
+
+    def _lay_meld(self, seat: int, names: list[str], sideways: int | None) -> None:
+        melds = self._players[seat].melds
+        tiles = self._places.in_meld(seat, len(melds), names, sideways)
+        self._now = self._carry(seat, tiles[1], tiles[1].place)
+        melds.append([self._stage.put(self._now, tile) for tile in tiles])
+        self._stage.hands[seat].stay(0.25)
+
+    def _declare(self, move: Move) -> None:
+        seat, stage, name = move.actor, self._stage, move.pai or "P"
+        player = self._players[seat]
+        self._pick_from_hand(seat, 4 if move.type == "ankan" else 1, self._now + 0.6)
+        if move.type == "ankan":
+            plain, *red_first = sorted(move.consumed, key=len)
+            self._lay_meld(seat, [plain, *red_first[::-1]], None)
+            self._truth.event(self._now, "ankan", seat, consumed=move.consumed)
+            return
+        if move.type == "kakan":
+            melds = [[stage.tile(number) for number in meld] for meld in player.melds]
+            pon = next(m for m in melds if {kind_of(tile.name) for tile in m} == {kind_of(name)})
+            # Beside the pon, since a later meld may lie above it.
+            beside = pon[0].place - seen_from(seat, self._places.tiles.length + 1, 0)
+            tile = Tile(name, beside, seat_angle(seat) + np.pi / 2)
+            details = {"consumed": [tile.name for tile in pon]}
+        else:
+            tile, details = self._places.set_aside(seat, name, player.set_aside), {}
+            player.set_aside += 1
+        self._now = self._carry(seat, tile, tile.place)
+        stage.put(self._now, tile)
+        stage.hands[seat].stay(0.2)
+        self._truth.event(self._now, move.type, seat, pai=name, **details)
+
+    def _lay_open(self, move: Move) -> None:
+        seat, stage, hand = move.actor, self._stage, self._stage.hands[move.actor]
+        standing = self._players[seat].standing
+        self_draw = move.type == "hora" and self._previous == "tsumo"
+        hand.go(self._places.in_hand(seat, len(standing) // 2).place, 30, self._now + 1.2)
+        self._now = t = hand.stay(0.4)
+        names = [*move.tiles, *[move.pai] * self_draw]
+        for index, number in enumerate(standing):
+            name = (names[index] if index < len(names) else None) or str(self._rng.choice(KINDS))
+            apart = 0.5 * (self_draw and index == len(standing) - 1)
+            stage.put(t, self._places.in_hand(seat, index + apart, name, "up"), number)
+        if move.ura:
+            hand.go_home()
+            self._wall.turn_ura(hand, move.ura)
+            self._now = hand.free_at
+        hand.go_home()
+        if move.type == "show":
+            self._truth.event(t, "show", seat, tiles=move.tiles)
+        else:
+            by_ron = not self_draw and self._last_discard
+            target = move.target if move.target is not None else by_ron[0] if by_ron else seat
+            self._truth.event(t, "hora", seat, target=target)
+        self._over = True
+
+    def _tidy(self, seat: int) -> None:
+        """Square the river up, which moves all of it a little, or pull it some way back."""
+        river, hand = self._players[seat].river, self._stage.hands[seat]
+        if river.numbers:
+            hand.go(self._stage.tile(river.numbers[-1]).place, TOUCH)
+            t, right = hand.stay(0.4), -self._rng.uniform(0, 3)
+            far = self._happens("sliding", 1) and not river.was_slid
+            river.slide(t, right, self._rng.uniform(8, 20) if far else 0)
+            hand.go_home()
+
+    def _press(self, seat: int) -> None:
+        hand = self._stage.hands[seat]
+        over = self._over or self._script.played_out
+        t = hand.go(seen_from(seat, 30, 35), 10, self._now + (3.0 if over else 1.6)) + 0.1
+        hand.stay(0.3)
+        hand.go_home()
+        self._truth.signal(t, "centre-button")
+        self._truth.signal(t + 0.4, "centre-open")
+        if self._last_discard and not over and self._wall.live:
+            self._truth.incident(t, "button-press", seat)
+        self._stage.open_spells.append((t + 0.4, np.inf))
+        self._now, self._over = t + 0.4, True

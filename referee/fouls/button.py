@@ -1,0 +1,109 @@
+"""button-press: the centre opened after the dealer's first discard, before the hand ended."""
+
+from referee.events import (
+    Blind,
+    Call,
+    Collapse,
+    ConsoleTouch,
+    Discard,
+    Draw,
+    Event,
+    HandShown,
+    Riichi,
+    RiverSeen,
+    Signal,
+)
+from referee.rules.rulebook import Abort
+from referee.state.incident import DOUBTFUL, SURE, Finding
+from referee.state.table import Table
+from referee.tiles import WINDS
+
+_OPENS_WITHIN_S = 2.0  # Presses this close together are also one press.
+_TOUCH_SLACK_S = 0.3
+_A_FRAME_S, _BLINK_S = 0.1, 1.2
+# Ron is spoken, not seen. After this long with no play, the hand may well have ended by word.
+_STALE_S = 20.0
+_MISCOUNT = 3  # By a camera, of the draws in a hand; with no more left, it may have run out.
+_MOST_MISCOUNT = 8  # Where turns are known to have been missed.
+
+
+def button_press(events: list[Event], table: Table) -> list[Finding]:
+    """Every press after the first discard. `events` begin with the hand's start."""
+    signals = [event for event in events if isinstance(event, Signal)]
+    if not signals:
+        return []
+    touches = [event for event in events if isinstance(event, ConsoleTouch)]
+    found = []
+    under_way, counted, draws_in_wall, miscount = False, True, table.draws_left, _MISCOUNT
+    last_move = doubted_at = blind_until = blink_until = handled_until = float("-inf")
+    for event in events:
+        t = event.when.t
+        match event:
+            case Discard() | RiverSeen():
+                under_way, last_move = True, t
+                miscount += isinstance(event, RiverSeen) and event.confidence < SURE
+            case Draw() | Call():
+                last_move = t
+                draws_in_wall -= isinstance(event, Draw)
+                counted &= event.confidence == 1
+            case HandShown() | Collapse():
+                doubted_at = t
+            case Blind():
+                # A hand laid open in a blink would still be lying there after it.
+                if event.when.latest - event.when.earliest < _BLINK_S:
+                    doubted_at = blink_until = event.when.latest
+                else:
+                    blind_until = event.when.latest
+            case Signal(kind="centre-button" | "centre-open") if under_way and t > handled_until:
+                handled_until = t + _OPENS_WITHIN_S
+                unseen = t < blink_until or last_move < blind_until
+                if unseen or (draws_in_wall <= _MISCOUNT and not counted):
+                    continue
+                opening = [
+                    s for s in signals if s.kind == "centre-open" and t <= s.when.t <= handled_until
+                ]
+                fingers = _fingers(touches, event)
+                in_play = t - last_move <= _STALE_S and doubted_at < last_move
+                may_have_run_out = draws_in_wall <= min(miscount, _MOST_MISCOUNT) and not counted
+                may_be_over = may_have_run_out or _nearly_aborted(events, t, table)
+                fresh = 1 if in_play and not may_be_over else DOUBTFUL
+                found.append(
+                    Finding(
+                        "button-press",
+                        "centre-opened" if opening else "pressed-only",
+                        fingers[0].actor if len({touch.actor for touch in fingers}) == 1 else None,
+                        event,
+                        min(event.confidence, events[0].confidence, fresh),
+                        (*fingers[:1], event, *(s for s in opening[:1] if s is not event)),
+                    )
+                )
+    return found
+
+
+def _nearly_aborted(events: list[Event], t: float, table: Table) -> bool:
+    """Whether one sighting more, or one fewer, would make an abortive draw."""
+    before = [event for event in events if event.when.t < t]
+    tiles = [event.pai for event in before if isinstance(event, Discard)]
+    in_riichi = {event.actor for event in before if isinstance(event, Riichi)}
+    near: dict[Abort, bool] = {
+        "four-winds": len(tiles) <= 4 and any(tiles.count(wind) >= 3 for wind in WINDS),
+        "four-riichi": len(table.seats) == 4 and len(in_riichi) >= 3,
+        "four-kans": sum(event.type.endswith("kan") for event in before) >= 3,
+    }
+    return any(near.get(abort) for abort in table.rules.play.abortive_draws)
+
+
+def _fingers(touches: list[ConsoleTouch], signal: Signal) -> list[ConsoleTouch]:
+    """Those on the console at that instant, or else the nearest in time that could have pressed.
+
+    Neighbours' hands brush the console all the time, so a wider net would leave the seat unknown.
+    """
+    t = signal.when.t
+    early = _TOUCH_SLACK_S if signal.kind == "centre-button" else _OPENS_WITHIN_S
+    gaps = [
+        (max(touch.when.earliest - t, t - touch.when.latest, 0), touch)
+        for touch in touches
+        if t - early <= touch.when.latest and touch.when.earliest <= t + _TOUCH_SLACK_S
+    ]
+    nearest = min((gap for gap, _ in gaps), default=0)
+    return [touch for gap, touch in gaps if gap <= nearest + _A_FRAME_S]

@@ -1,0 +1,197 @@
+"""Reads MJAI: one event a line, in either three-player dialect, with our additions."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
+
+from referee.events import (
+    AddedKan,
+    Call,
+    ClosedKan,
+    Discard,
+    Draw,
+    DrawnHand,
+    Event,
+    GameStart,
+    HandShown,
+    Indicator,
+    Riichi,
+    RiichiWithdrawn,
+    SetAside,
+    StaffEntry,
+    Win,
+)
+from referee.records.record import Record, RecordError, first_fault
+from referee.rules.catalogue import CAUSES
+from referee.rules.settings import unknown
+from referee.tiles import NAMES, UNREAD, WINDS
+
+
+def _tile(name: str) -> str:
+    if name not in NAMES:
+        raise ValueError(f"{name[:20]!r} is not a tile")
+    return name
+
+
+_Tile = Annotated[str, AfterValidator(_tile)]
+_Tiles = Annotated[tuple[_Tile, ...], Field(max_length=18)]
+_Seat = Annotated[int, Field(ge=0, le=3)]
+_Small = Annotated[int, Field(ge=0, le=999)]
+_Points = Annotated[list[int], Field(min_length=3, max_length=4)]
+
+# For each type: its event, the fields it needs, and the fields it may have.
+_CALL = (Call, "actor target pai consumed", "")
+_EVENTS: dict[str, tuple[type[Event], str, str]] = {
+    "tsumo": (Draw, "actor", "pai"),
+    "dahai": (Discard, "actor pai", "tsumogiri"),
+    "chi": _CALL,
+    "pon": _CALL,
+    "daiminkan": _CALL,
+    "ankan": (ClosedKan, "actor consumed", ""),
+    "kakan": (AddedKan, "actor pai consumed", ""),
+    "kita": (SetAside, "actor", "pai"),
+    "nukidora": (SetAside, "actor", "pai"),
+    "dora": (Indicator, "dora_marker", ""),
+    "reach": (Riichi, "actor", "open"),
+    "hora": (Win, "actor target", "pai ura_markers ura_hidden only_said"),
+    "ryukyoku": (DrawnHand, "", ""),
+    "show": (HandShown, "actor tiles", ""),
+    "reach_withdrawn": (RiichiWithdrawn, "actor", ""),
+    "foul": (StaffEntry, "actor rule", "cause pai"),
+}
+_OTHERS = ("start_game", "start_kyoku", "end_kyoku", "end_game", "reach_accepted", "none")
+
+
+class _Line(BaseModel):
+    type: str
+    actor: _Seat | None = None
+    target: _Seat | None = None
+    pai: _Tile | None = None
+    consumed: Annotated[_Tiles, Field(min_length=1)] | None = None
+    tsumogiri: bool | None = None
+
+
+class _RareLine(_Line, extra="allow"):
+    names: list[str] | None = None
+    kyoku_first: int = 0
+    bakaze: Literal["E", "S", "W", "N"] | None = None
+    kyoku: Annotated[int, Field(ge=1, le=4)] | None = None
+    honba: _Small = 0
+    kyotaku: _Small = 0
+    oya: _Seat | None = None
+    scores: _Points | None = None
+    tehais: list[_Tiles] | None = None
+    dora_marker: _Tile | None = None
+    ura_markers: _Tiles | None = None
+    uradora_markers: _Tiles | None = None
+    deltas: _Points | None = None
+    reason: str | None = None
+    tenpais: Annotated[list[bool], Field(min_length=3, max_length=4)] | None = None
+    open: bool | None = None
+    ura_hidden: bool | None = None
+    only_said: bool | None = None
+    tiles: _Tiles | None = None
+    rule: str | None = None
+    cause: str | None = None
+
+
+def read_mjai(text: str) -> Record:
+    reader = _Reader()
+    for number, row in enumerate(text.split("\n"), 1):
+        if not (row := row.strip()):
+            continue
+        try:
+            # Most lines are draws and discards, and the short model reads them twice as fast.
+            line = _Line.model_validate_json(row)
+            reader.read(
+                line if line.type in ("tsumo", "dahai") else _RareLine.model_validate_json(row)
+            )
+        except ValidationError as error:
+            raise RecordError(f"line {number}: {first_fault(error)}") from error
+        except RecordError as error:
+            raise RecordError(f"line {number}: {error}") from error
+    return reader.record
+
+
+def _needed(line: _Line, keys: str) -> dict[str, Any]:
+    details = {key: getattr(line, key) for key in keys.split()}
+    for key, value in details.items():
+        if value is None:
+            raise RecordError(f"{line.type} needs {key}")
+    return details
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.record = Record()
+        self._names: list[str] | None = None
+
+    def read(self, line: _Line) -> None:
+        # Other writers add fields of their own, so only a near miss of one of ours is a mistake.
+        for key in line.model_extra or ():
+            if key.lower().replace("-", "_") in _RareLine.model_fields:
+                raise RecordError(unknown("key", key, _RareLine.model_fields))
+        if line.type not in _EVENTS:
+            assert isinstance(line, _RareLine)
+            self._frame(line)
+            return
+        event, needed, optional = _EVENTS[line.type]
+        details = _needed(line, needed)
+        details |= {
+            key: value for key in optional.split() if (value := getattr(line, key)) is not None
+        }
+        if isinstance(line, _RareLine):
+            details = self._completed(line, details)
+        self.record.add(event, **details)
+        if isinstance(line, _RareLine) and line.type in ("hora", "ryukyoku"):
+            self.record.state(line.deltas)
+
+    def _completed(self, line: _RareLine, details: dict[str, Any]) -> dict[str, Any]:
+        match line.type:
+            case "chi" | "pon" | "daiminkan":
+                return details | {"kind": line.type}
+            case "kita" | "nukidora":
+                return {"pai": "N"} | details
+            case "hora":
+                return {"ura_markers": line.uradora_markers} | details
+            case "ryukyoku":
+                # Points that change hands rule a triple ron out; otherwise the hands must tell.
+                triple = (
+                    True if line.reason == "sanchaho" else False if any(line.deltas or ()) else None
+                )
+                tenpai = line.tenpais and tuple(
+                    seat for seat, flag in enumerate(line.tenpais) if flag
+                )
+                return {"triple_ron": triple, "tenpai": tenpai if line.tenpais else None}
+            case "foul" if line.rule not in CAUSES:
+                raise RecordError(unknown("rule", line.rule, CAUSES))
+            case "foul" if line.cause not in (None, *CAUSES[line.rule or ""]):
+                raise RecordError(unknown("cause", line.cause, CAUSES[line.rule or ""]))
+        return details
+
+    def _frame(self, line: _RareLine) -> None:
+        if line.type not in _OTHERS:
+            raise RecordError(unknown("type", line.type[:40], [*_EVENTS, *_OTHERS]))
+        if line.type == "start_game":
+            self._names = line.names
+            self.record.end_hand()
+            self.record.add(GameStart, winds=1 if line.kyoku_first == 4 else 2)
+        elif line.type == "start_kyoku":
+            details = _needed(line, "bakaze kyoku oya tehais")
+            self.record.start_hand(
+                wind=WINDS.index(details["bakaze"]),
+                kyoku=details["kyoku"],
+                oya=line.oya,
+                honba=line.honba,
+                kyotaku=line.kyotaku,
+                scores=line.scores,
+                dora_marker=line.dora_marker,
+                tehais=details["tehais"][: 3 if self._three_players(line) else None],
+            )
+
+    def _three_players(self, start: _RareLine) -> bool:
+        """The four-entry dialect pads with a nameless player who has no points and no tiles."""
+        fourth = [tile for tiles in (start.tehais or [])[3:] for tile in tiles if tile != UNREAD]
+        nameless = self._names is None or not any(self._names[3:])
+        penniless = not any(start.scores[3:]) if start.scores else self._names is not None
+        return not fourth and nameless and penniless

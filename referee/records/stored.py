@@ -1,0 +1,68 @@
+"""Events and a game's state as plain data that reads back the same. Archives hold this format."""
+
+from collections.abc import Iterable
+from dataclasses import MISSING, fields
+from functools import cache
+from typing import Any, get_args
+
+from pydantic import TypeAdapter
+
+import referee.events
+from referee.events import Call, CallKind, Event, Signal, SignalKind
+from referee.ledger.game import Game
+
+_KINDS: dict[str, type] = {
+    **{
+        kind.name: kind
+        for kind in vars(referee.events).values()
+        if isinstance(kind, type) and hasattr(kind, "name")
+    },
+    **dict.fromkeys(get_args(CallKind), Call),
+    **dict.fromkeys(get_args(SignalKind), Signal),
+}
+
+
+@cache
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+def store_events(events: Iterable[Event]) -> list[dict[str, Any]]:
+    """Numbers are kept to three places, which for times is a millisecond."""
+    return [
+        {"type": event.type}
+        | {
+            field.name: _plain(value)
+            for field in fields(event)
+            if (value := getattr(event, field.name)) is not None or field.default is MISSING
+        }
+        for event in events
+    ]
+
+
+def _plain(value: Any) -> Any:
+    match value:
+        case referee.events.When():
+            return {key: _plain(getattr(value, key)) for key in ("t", "earliest", "latest")}
+        case tuple():
+            return [_plain(item) for item in value]
+        case float():
+            return round(float(value), 3)
+    return _plain(value.item()) if hasattr(value, "item") else value  # NumPy's own numbers.
+
+
+def restore_events(stored: Iterable[dict[str, Any]]) -> list[Event]:
+    """Raises ValueError for anything that `store_events` did not write."""
+    try:
+        return [_adapter(_KINDS[event["type"]]).validate_python(event) for event in stored]
+    except KeyError as error:
+        raise ValueError(f"not an event: {error}") from error
+
+
+def store_game(game: Game) -> str:
+    return _adapter(Game).dump_json(game).decode()
+
+
+def restore_game(stored: str) -> Game:
+    game: Game = _adapter(Game).validate_json(stored)
+    return game

@@ -1,0 +1,1 @@
+"""Rule books, and the catalogue of fouls and penalties."""

@@ -1,0 +1,89 @@
+"""Turns findings into incidents by the rule book and staff's rulings, and puts them in force."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from referee.events import Event, Ruling, Win
+from referee.rules.rulebook import Foul
+from referee.state.incident import Finding, Incident
+from referee.state.table import Table
+from referee.tiles import kind_of
+
+# These are states, which every later move would show again.
+_ONCE_A_HAND = ("tile-count", "riichi-hand-change", "last-tile-kan", "furiten-riichi")
+_RULING_SLACK_S = 0.011  # Times are reported to two places.
+
+
+class Docket:
+    def __init__(self, hand: int, table: Table, rulings: list[Ruling]) -> None:
+        self.incidents: list[Incident] = []
+        self._hand, self._table, self._rulings = hand, table, rulings
+        self._entered: set[tuple[str, int | None, Event | None]] = set()
+
+    def enter_all(self, findings: Iterable[Finding]) -> None:
+        for finding in findings:
+            self.enter(finding)
+
+    def enter(self, finding: Finding) -> Incident | None:
+        """None if it is allowed here, was dismissed, or has been entered already."""
+        key = (finding.rule, finding.seat, None if finding.rule in _ONCE_A_HAND else finding.event)
+        if key in self._entered:
+            return None
+        self._entered.add(key)
+        foul, cause = self._setting(finding)
+        penalty = foul.penalty_for(cause)
+        ruling = self._ruling_on(finding)
+        if penalty == "allowed" or (ruling and ruling.verdict == "dismiss"):
+            return None
+        if ruling:
+            seat = finding.seat if ruling.seat is None else ruling.seat
+            finding, penalty = (
+                replace(finding, seat=seat, confidence=1.0),
+                ruling.penalty or penalty,
+            )
+        incident = Incident(finding, self._hand, penalty)
+        self.incidents.append(incident)
+        self._enforce(incident, foul)
+        return incident
+
+    def offenders(self, penalty: str, ran_out: bool = False) -> list[int | None]:
+        """Who has this penalty, counting those put off until the hand runs out if it did."""
+        seats = [
+            incident.seat
+            for incident in self.incidents
+            if penalty in (incident.penalty, ran_out and self._setting(incident.finding)[0].at_draw)
+        ]
+        return list(dict.fromkeys(seats))
+
+    def _setting(self, finding: Finding) -> tuple[Foul, str]:
+        """A barred win is punished as a false one."""
+        if finding.rule == "barred-action" and isinstance(finding.event, Win):
+            cause = "only-said" if finding.event.only_said else "incomplete"
+            return self._table.rules.foul("false-win"), cause
+        return self._table.rules.foul(finding.rule), finding.cause
+
+    def _ruling_on(self, finding: Finding) -> Ruling | None:
+        t = finding.event.when.t
+        matching = (
+            r
+            for r in reversed(self._rulings)
+            if r.rule == finding.rule and abs(r.on - t) < _RULING_SLACK_S
+        )
+        return next(matching, None)
+
+    def _enforce(self, incident: Incident, foul: Foul) -> None:
+        finding, table = incident.finding, self._table
+        if finding.seat is None:
+            return
+        player = table.players[finding.seat]
+        if incident.penalty in ("no-calls", "dead-hand"):
+            earlier = player.bars.get(incident.penalty)
+            if earlier is None or earlier.finding.confidence < finding.confidence:
+                player.bars[incident.penalty] = incident
+        # The stick of a withdrawn riichi is its deposit.
+        if incident.penalty == "deposit" and finding.rule != "riichi-withdrawn":
+            table.deposits[finding.seat] += table.rules.scoring.deposit
+        if finding.tile and (foul.check_tile or incident.penalty == "check-tile"):
+            player.check_tiles[kind_of(finding.tile)] = incident
+        if finding.rule == "open-riichi-deal-in":
+            table.take_back_discard(finding.seat)

@@ -1,0 +1,237 @@
+"""Walks one hand's events: judge each, then apply it, until the hand is over."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field, replace
+
+from referee.events import (
+    Call,
+    Discard,
+    Draw,
+    DrawnHand,
+    Event,
+    HandEnd,
+    HandShown,
+    HandStart,
+    Indicator,
+    RiichiWithdrawn,
+    Ruling,
+    Signal,
+    StaffEntry,
+    Win,
+)
+from referee.fouls.button import button_press
+from referee.fouls.claims import (
+    appraise,
+    false_nine_terminals,
+    faults_in_win,
+    manners_in_win,
+    winning_tile,
+)
+from referee.fouls.draws import premature_draw
+from referee.fouls.moves import fouls_in_move
+from referee.fouls.riichi import fouls_in_riichi, noten_riichi
+from referee.fouls.rows import six_per_row
+from referee.fouls.table_state import fouls_in_sight
+from referee.ledger.settlement import Ending, Result, settle
+from referee.rules.catalogue import CAUSES
+from referee.rules.rulebook import RuleBook
+from referee.scoring.value import Value
+from referee.state.docket import Docket
+from referee.state.incident import Finding, Incident
+from referee.state.position import Position
+from referee.state.table import Table
+from referee.tiles import KINDS, UNREAD, kind_of
+
+
+@dataclass
+class Hand:
+    number: int
+    start: HandStart
+    events: list[Event] = field(default_factory=list)  # In time order, from `start` on.
+    position: Position = field(default_factory=Position)
+    incidents: list[Incident] = field(default_factory=list)
+    result: Result = field(default_factory=Result)
+    oddities: list[str] = field(default_factory=list)  # What cannot be, though it is no foul.
+
+
+def referee_hand(hand: Hand, rules: RuleBook, rulings: list[Ruling]) -> None:
+    """Fill in the hand's incidents and result."""
+    table = Table(hand.start, hand.position, rules)
+    docket = Docket(hand.number, table, rulings)
+    # These three read times and places, which the table does not keep.
+    timed: dict[int, list[Finding]] = defaultdict(list)
+    for finding in (
+        *six_per_row(hand.events),
+        *premature_draw(hand.events, table),
+        *button_press(hand.events, table),
+    ):
+        timed[id(finding.event)].append(finding)
+    walk = _Walk(table, docket)
+    for index, event in enumerate(hand.events):
+        hand.events[index] = walk.step(event, timed.get(id(event), []))
+    hand.result = settle(table, docket, walk.finish(hand.events[-1]))
+    hand.oddities = sorted(table.oddities | _surplus(hand))
+    hand.incidents = sorted(docket.incidents, key=lambda incident: incident.t)
+
+
+def _surplus(hand: Hand) -> set[str]:
+    dealt = [tile for tiles in hand.start.tehais or () for tile in tiles]
+    drawn = [event.pai for event in hand.events if isinstance(event, Draw)]
+    counts = Counter(map(kind_of, dealt + drawn))
+    return {f"there are more than four of {kind}" for kind in KINDS if counts[kind] > 4}
+
+
+class _Walk:
+    def __init__(self, table: Table, docket: Docket) -> None:
+        self._table, self._docket = table, docket
+        self._wins: list[tuple[Win, Value | None]] = []
+        self._drawn: DrawnHand | None = None
+        self._over = False
+        self._claimed = False  # Others may still claim the tile that ended the hand.
+
+    def step(self, event: Event, timed: list[Finding]) -> Event:
+        """Return the event, with its winning tile named if it is a win that lacked one."""
+        table = self._table
+        if not event.seats_named <= set(table.seats):
+            table.oddities.add(f"a {event.type} names a seat where nobody sits, and is left out")
+            return event
+        match event:
+            case Win() if self._claimed or not self._over:
+                return self._claim(event)
+            case StaffEntry():
+                self._staff_entry(event)
+            case HandShown() | Indicator():
+                table.apply(event)
+            case DrawnHand() if not self._wins and self._drawn is None:
+                self._drawn, self._over = event, True
+            case _ if self._over:
+                self._claimed &= not isinstance(event, Draw | Discard | Call)
+            case HandEnd():
+                self._over = True
+            case Signal():
+                if not table.is_played_out:
+                    self._docket.enter_all(timed)
+                self._over = event.kind == "centre-open" and table.under_way
+            case RiichiWithdrawn():
+                self._withdraw(event)
+            case _:
+                table.prepare_for(event)
+                if event.when.earliest >= table.blind_until:
+                    self._docket.enter_all(fouls_in_move(table, event))
+                    self._docket.enter_all(fouls_in_sight(table, event))
+                self._docket.enter_all(timed)
+                table.apply(event)
+        return event
+
+    def _claim(self, win: Win) -> Win:
+        table, docket = self._table, self._docket
+        if win.actor != win.target and table.early is None and table.holder == win.actor:
+            table.put_back(win.actor)  # They had drawn early.
+        win = replace(win, pai=winning_tile(table, win) or win.pai) if win.pai == UNREAD else win
+        value = appraise(table, win)
+        if winning_tile(table, win) is None and value is None and table.wall_certainty:
+            table.oddities.add(f"seat {win.actor} wins with no tile to win on, and is not scored")
+        for finding in faults_in_win(table, win, value):
+            if incident := docket.enter(finding):
+                # After a dead hand, play goes on.
+                if incident.penalty in ("chombo", "staff"):
+                    self._over = self._claimed = True
+                return win
+        docket.enter_all(manners_in_win(table, win))
+        if all(win.actor != other.actor for other, _ in self._wins):
+            self._wins.append((win, value if isinstance(value, Value) else None))
+        self._over = self._claimed = True
+        return win
+
+    def _staff_entry(self, entry: StaffEntry) -> None:
+        table, seat = self._table, entry.actor
+        causes = CAUSES.get(entry.rule)
+        if causes is None:
+            return
+        cause = entry.cause if entry.cause in causes else causes[0]
+        tile = entry.pai
+        if entry.rule in ("empty-call", "wrong-call-word"):
+            offer = table.offer if isinstance(table.offer, Discard) else None
+            tile = tile or (offer.pai if offer else None)
+            if entry.rule == "empty-call" and entry.cause is None and offer is None:
+                cause = "otherwise"
+        score = table.score_of(seat)
+        incident = self._docket.enter(Finding(entry.rule, cause, seat, entry, 1.0, tile=tile))
+        if (
+            incident
+            and incident.penalty == "deposit"
+            and score is not None
+            and score < table.rules.scoring.deposit
+        ):
+            self._docket.enter(Finding("riichi-without-points", "empty-call", seat, entry, 1.0))
+
+    def _withdraw(self, event: RiichiWithdrawn) -> None:
+        table, player = self._table, self._table.players[event.actor]
+        if (riichi := player.riichi) is None:
+            return
+        in_time = riichi.later_discards == 0
+        cause = "in-time" if in_time else "too-late"
+        self._docket.enter(
+            Finding(
+                "riichi-withdrawn",
+                cause,
+                event.actor,
+                event,
+                event.confidence,
+                (riichi.event, event),
+            )
+        )
+        if in_time and table.rules.play.riichi_may_be_withdrawn:
+            table.deposits[event.actor] += 0 if riichi.paid else 1000
+            player.riichi, player.withdrawn = None, riichi
+
+    def _three_could_ron(self) -> bool:
+        table = self._table
+        if table.offer is None or len(table.seats) < 4:
+            return False
+        claims = [
+            Win(when=table.offer.when, actor=s, target=table.offer.actor)
+            for s in table.others(table.offer.actor)
+        ]
+        return all(isinstance(appraise(table, claim), Value) for claim in claims)
+
+    def finish(self, last: Event) -> Ending:
+        table, docket, drawn = self._table, self._docket, self._drawn
+        ending = self._ending()
+        if ending.kind != "win" and ending.reason != "triple-ron":
+            table.let_go()
+        if ending.kind == "abort" and drawn:
+            docket.enter_all(false_nine_terminals(table, drawn))
+        for seat in table.seats:
+            docket.enter_all(fouls_in_riichi(table, seat))
+            if ending.kind == "exhaustive":
+                docket.enter_all(noten_riichi(table, seat, drawn or last, ending.tenpai))
+        return ending
+
+    def _ending(self) -> Ending:
+        table, drawn = self._table, self._drawn
+        three_abort = "triple-ron" in table.rules.play.abortive_draws
+        if self._wins and not (len(self._wins) == 3 and three_abort):
+            nearest = sorted(self._wins, key=lambda won: (won[0].actor - won[0].target) % 4)
+            return Ending("win", wins=nearest if table.rules.play.double_ron else nearest[:1])
+        if self._wins or (
+            drawn
+            and drawn.triple_ron is not False
+            and (drawn.triple_ron or self._three_could_ron())
+        ):
+            return Ending("abort", "triple-ron")
+        if (seat := table.four_kans_winner) is not None and table.last_discard:
+            win = Win(when=table.last_discard.when, actor=seat, target=seat)
+            value = appraise(table, win)
+            return Ending("win", wins=[(win, value if isinstance(value, Value) else None)])
+        if table.abort:
+            return Ending("abort", table.abort)
+        # Flowers that were never drawn, or draws that were never seen, leave the count short.
+        half = table.rules.draws_in_a_hand(len(table.seats)) / 2
+        uncounted = not table.wall_certainty and (table.dealer is None or table.draws_left < half)
+        short = table.draws_left <= table.rules.tiles.flowers or uncounted
+        if table.exhausted or (drawn and short and table.holder is None):
+            return Ending("exhaustive", tenpai=drawn.tenpai if drawn else None)
+        if drawn:
+            return Ending("abort", None if table.holder is None else "nine-terminals")
+        return Ending(None)

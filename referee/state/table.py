@@ -1,0 +1,313 @@
+"""The state of one hand. Every event is applied, legal or not, because it happened."""
+
+from collections import Counter
+from dataclasses import replace
+
+from referee.events import (
+    AddedKan,
+    Blind,
+    Call,
+    ClosedKan,
+    Discard,
+    Draw,
+    Event,
+    HandShown,
+    HandStart,
+    Indicator,
+    Riichi,
+    RiverSeen,
+    SetAside,
+)
+from referee.rules.rulebook import Abort, RuleBook
+from referee.scoring.shapes import Meld
+from referee.scoring.value import are_consecutive
+from referee.state.incident import DOUBTFUL
+from referee.state.player import InRiichi, Player, RiichiKan
+from referee.state.position import Position
+from referee.tiles import DRAGONS, INDEX, UNREAD, WINDS, kind_of
+
+Offer = Discard | AddedKan | ClosedKan | SetAside  # Events whose tile might be won on.
+
+
+class Table:
+    def __init__(self, start: HandStart, position: Position, rules: RuleBook) -> None:
+        self.rules, self.position = rules, position
+        self.seats, self.dealer = start.seats, start.oya
+        # Tiles cannot be counted in a hand that was not seen from its start.
+        certainty = 0.0 if start.oya is None else start.confidence
+        dealt = dict(zip(start.seats, start.tehais or (), strict=False))
+        self.players = {
+            seat: Player(list(dealt.get(seat, [UNREAD] * 13)), certainty) for seat in range(4)
+        }
+        self.draws_left = rules.draws_in_a_hand(len(start.seats))
+        self.wall_certainty = certainty
+        self.indicators = [start.dora_marker or UNREAD]
+        self.to_draw = start.oya
+        self.holder: int | None = None  # Who must discard next.
+        self.early: int | None = None  # Who has drawn while the holder has yet to discard.
+        self.offer: Offer | None = None  # Until it has been let go.
+        self.last_discard: Discard | None = None
+        self.uninterrupted = start.oya is not None  # By any call or kan.
+        self.blind_until = float("-inf")
+        self.rinshan = False
+        self.kan_fed_by: int | None = None
+        self.kans: list[int] = []
+        self.oddities: set[str] = set()
+        self.deposits: Counter[int] = Counter()  # Points put on the table in this hand.
+        # A camera does not see the dealer's fourteenth tile drawn: it is dealt with the rest.
+        self._fourteenth_dealt = start.tehais is None and start.oya is not None
+
+    def seat_after(self, seat: int) -> int:
+        return min(self.seats, key=lambda other: (other - seat - 1) % 4, default=seat)
+
+    def others(self, seat: int) -> list[int]:
+        """In order of play."""
+        return sorted(set(self.seats) - {seat}, key=lambda other: (other - seat) % 4)
+
+    def wind_of(self, seat: int) -> str | None:
+        if self.dealer is None or seat not in self.seats:
+            return None
+        return WINDS[[self.dealer, *self.others(self.dealer)].index(seat) % 4]
+
+    def score_of(self, seat: int) -> int | None:
+        scores = self.position.scores
+        return None if scores is None else scores[seat] - self.deposits[seat]
+
+    @property
+    def under_way(self) -> bool:
+        return self.dealer is None or self.last_discard is not None
+
+    @property
+    def exhausted(self) -> bool:
+        return self.draws_left <= 0 and self.holder is None and self.under_way
+
+    @property
+    def abort(self) -> Abort | None:
+        """The abortive draw that follows if the last discard is let go."""
+        if self.holder is not None or self.last_discard is None:
+            return None
+        players = [self.players[seat] for seat in self.seats]
+        first = [player.discards for player in players] if self.uninterrupted else []
+        met: dict[Abort, bool] = {
+            "four-winds": len(first) == 4
+            and first[0] in [[w] for w in WINDS]
+            and first.count(first[0]) == 4,
+            "four-riichi": sum(player.riichi is not None for player in players) == 4,
+            "four-kans": len(self.kans) >= 4 and len(set(self.kans)) > 1,
+        }
+        return next((abort for abort in self.rules.play.abortive_draws if met.get(abort)), None)
+
+    @property
+    def four_kans_winner(self) -> int | None:
+        """Where four kans need no pair: who wins if the last discard is let go."""
+        done = self.holder is None and len(self.kans) == 4 and len(set(self.kans)) == 1
+        return self.kans[0] if done and self.rules.scoring.four_kans_need_no_pair else None
+
+    @property
+    def is_played_out(self) -> bool:
+        """The hand is over, unless someone wins on the last discard."""
+        return self.exhausted or self.abort is not None or self.four_kans_winner is not None
+
+    def prepare_for(self, event: Event) -> None:
+        """Settle what a move implies about the moment before it, ahead of judging the move."""
+        if not isinstance(event, Draw | Offer | Call | Riichi):
+            return
+        if self._fourteenth_dealt and self.dealer is not None:
+            self._fourteenth_dealt = False
+            if not (isinstance(event, Draw) and event.actor == self.dealer):
+                self._draw(Draw(when=event.when, actor=self.dealer))
+        self.let_go()
+        if isinstance(event, Call):
+            # Whoever drew too soon for the call has to put the tile back.
+            self.put_back(self.early)
+            self.put_back(self.holder if self.last_discard and not self.rinshan else None)
+
+    def let_go(self) -> None:
+        """Nobody won on the tile on offer."""
+        offer, self.offer = self.offer, None
+        if isinstance(offer, Discard | AddedKan):
+            for seat, player in self.players.items():
+                if seat != offer.actor:
+                    player.passed.add(kind_of(offer.pai))
+                if player.riichi and player.riichi.paid and isinstance(offer, Discard):
+                    player.riichi.passed.append(offer)
+        if isinstance(offer, Discard):
+            riichi = self.players[offer.actor].riichi
+            if riichi and not riichi.paid:
+                riichi.paid = True
+                self.deposits[offer.actor] += 1000
+        elif offer:
+            self._interrupt()  # A kan that is robbed never took place.
+
+    def put_back(self, seat: int | None) -> None:
+        if seat is not None and (drawn := self.players[seat].drawn) is not None:
+            self.players[seat].give(drawn)
+            self.players[seat].drawn = None
+            self.draws_left += 1
+        self.early = None
+
+    def take_back_discard(self, seat: int) -> None:
+        if isinstance(self.offer, Discard) and self.offer.actor == seat:
+            self.players[seat].concealed.append(self.players[seat].discards.pop())
+            self.offer, self.holder, self.to_draw = None, seat, None
+
+    def apply(self, event: Event) -> None:
+        match event:
+            case Draw():
+                self._draw(event)
+            case Discard():
+                self._discard(event)
+            case Call():
+                self._call(event)
+            case ClosedKan() | AddedKan():
+                self._kan(event)
+            case SetAside():
+                self._set_aside(event)
+            case Riichi(actor=seat) if self.players[seat].riichi is None:
+                player = self.players[seat]
+                player.riichi = InRiichi(event, self.uninterrupted and not player.discards)
+                if any(meld.is_open for meld in player.melds):
+                    self.oddities.add(
+                        f"seat {seat} declares riichi with an open hand: it is no yaku"
+                    )
+            case Indicator():
+                unseen = self.indicators == [UNREAD] and not self.kans
+                self.indicators = [*self.indicators[unseen:], event.dora_marker]
+            case HandShown():
+                self._show(event)
+            case Blind():
+                self.blind_until = event.when.latest
+                self._doubt_everything()
+            case RiverSeen() if event.confidence < 0.9:
+                self._doubt_everything()
+
+    def _doubt_everything(self) -> None:
+        self.wall_certainty = 0.0
+        self.uninterrupted = False
+        for player in self.players.values():
+            player.certainty, player.just_called, player.passed = 0.0, None, set()
+
+    def _moved(self, seat: int, event: Event) -> Player:
+        player = self.players[seat]
+        player.certainty = min(player.certainty, event.confidence)
+        player.reading = min(player.reading, event.reading)
+        return player
+
+    def _give(self, seat: int, tile: str) -> None:
+        if not self.players[seat].give(tile):
+            self.oddities.add(f"seat {seat} plays a {tile} that it does not hold")
+
+    def _show(self, event: HandShown) -> None:
+        player, tiles = self.players[event.actor], list(event.tiles)
+        winning = player.drawn or (self.last_discard.pai if self.last_discard else None)
+        if len(tiles) == len(player.waiting) + 1 and winning in tiles:
+            tiles.remove(winning)  # It was laid beside the rest.
+        player.shown = tuple(tiles)
+        player.concealed = [*tiles, *([player.drawn] if player.drawn else [])]
+        player.reading = min(player.reading, event.reading, event.confidence)
+
+    def _interrupt(self) -> None:
+        self.uninterrupted = False
+        for player in self.players.values():
+            if player.riichi:
+                player.riichi.ippatsu = False
+
+    def _draw(self, event: Draw) -> None:
+        seat, player = event.actor, self._moved(event.actor, event)
+        self.draws_left -= 1
+        # Of a draw that is inferred from the turn, the time is far less sure than the fact.
+        self.wall_certainty = min(self.wall_certainty, max(event.confidence, DOUBTFUL))
+        player.concealed.append(event.pai)
+        if player.owed and seat != self.to_draw:
+            player.owed -= 1
+            player.drawn = event.pai if seat == self.holder else player.drawn
+            return
+        player.drawn = event.pai
+        if player.riichi:
+            player.riichi.draws += 1
+        if self.holder in (None, seat):
+            self.holder, self.to_draw = seat, None
+        else:
+            self.early = seat
+
+    def _discard(self, event: Discard) -> None:
+        seat, player = event.actor, self._moved(event.actor, event)
+        self._give(event.actor, event.pai)
+        player.discards.append(event.pai)
+        player.drawn, player.just_called, player.passed = None, None, set()
+        for other in self.players.values():
+            if other.riichi and other.riichi.waiting is not None:
+                other.riichi.later_discards += 1
+        if player.riichi and player.riichi.waiting is None:
+            player.riichi.waiting = list(player.concealed)
+            player.riichi.discarded = frozenset(map(kind_of, player.discards))
+        elif player.riichi:
+            player.riichi.ippatsu = False
+        self.offer = self.last_discard = event
+        self.rinshan, self.kan_fed_by = False, None
+        self.holder, self.early = (None if self.early == seat else self.early), None
+        self.to_draw = self.seat_after(seat) if self.holder is None else None
+
+    def _call(self, event: Call) -> None:
+        seat, player = event.actor, self._moved(event.actor, event)
+        for tile in event.consumed:
+            self._give(event.actor, tile)
+        player.melds.append(Meld(event.kind, (event.pai, *event.consumed)))
+        last = self.last_discard
+        if last and (last.actor, last.pai) != (event.target, event.pai):
+            self.oddities.add(f"seat {seat} calls a {event.pai} that is not the last discard")
+        self.players[event.target].was_called = True
+        self._interrupt()
+        self._note_liability(player, event.target)
+        self.holder, self.to_draw = seat, None
+        if event.kind == "daiminkan":
+            self.kans.append(seat)
+            self.to_draw, self.rinshan, self.kan_fed_by = seat, True, event.target
+        else:
+            player.just_called = event
+
+    def _note_liability(self, player: Player, feeder: int) -> None:
+        sets = [kind_of(meld.tiles[0]) for meld in player.melds if meld.kind != "chi"]
+        certain = {
+            "daisangen": set(DRAGONS) <= set(sets),
+            "daisuushii": set(WINDS) <= set(sets),
+            "suurenkou": are_consecutive([INDEX.get(kind, 27) for kind in sets]),
+            "suukantsu": sum(meld.is_kan for meld in player.melds) == 4,
+        }
+        last = player.melds[-1].tiles[0]
+        for name in self.rules.scoring.liable_for:
+            if certain[name] and (name != "daisangen" or kind_of(last) in DRAGONS):
+                player.liable.setdefault(name, feeder)
+
+    def _kan(self, event: ClosedKan | AddedKan) -> None:
+        seat, player = event.actor, self._moved(event.actor, event)
+        if isinstance(event, ClosedKan):
+            if player.riichi:
+                player.riichi.kans.append(RiichiKan(event, player.drawn, player.waiting))
+            for tile in event.consumed:
+                self._give(event.actor, tile)
+            player.melds.append(Meld("ankan", event.consumed))
+        else:
+            self._give(event.actor, event.pai)
+            for index, meld in enumerate(player.melds):
+                if meld.kind == "pon" and kind_of(meld.tiles[0]) == kind_of(event.pai):
+                    player.melds[index] = replace(
+                        meld, kind="kakan", tiles=(*meld.tiles, event.pai)
+                    )
+        self.kans.append(seat)
+        self._await_replacement(event)
+
+    def _set_aside(self, event: SetAside) -> None:
+        player = self._moved(event.actor, event)
+        self._give(event.actor, event.pai)
+        player.set_aside.append(event.pai)
+        if self.rules.play.set_aside_is_a_move:
+            self._await_replacement(event)
+        else:
+            player.owed += 1
+            player.drawn = None if player.drawn in (event.pai, UNREAD) else player.drawn
+
+    def _await_replacement(self, event: Offer) -> None:
+        self.players[event.actor].drawn = None
+        self.offer, self.rinshan, self.kan_fed_by = event, True, None
+        self.holder = self.to_draw = event.actor

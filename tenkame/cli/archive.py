@@ -1,0 +1,170 @@
+"""The commands on a shop's archive. All but `restore` work while the service runs."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from hardware import InputError
+from referee import SHIPPED_BOOKS
+from tenkame.cli.options import (
+    BAD_INPUT,
+    Corners,
+    Data,
+    Json,
+    TableLog,
+    Weights,
+    complain,
+    keep_files_private,
+    points,
+)
+from tenkame.progress import progress_bar
+
+if TYPE_CHECKING:  # Each command imports the service itself, which would slow the others.
+    from dashboard import Archive, Rules
+    from tenkame.service.data_folder import DataFolder
+
+_Book = Annotated[str, Option(help="A shipped rule book, one of the shop's own, or a TOML file.")]
+
+
+def import_(
+    inputs: Annotated[list[Path], Argument(metavar="INPUT...")],
+    data: Data = Path("tenkame-data"),
+    rules: _Book = "yonma",
+    table_log: TableLog = None,
+    corners: Corners = None,
+    weights: Weights = None,
+    as_json: Json = False,
+) -> None:
+    """Judge videos or game records, and put them in the archive."""
+    from tenkame.service.config import create_config
+    from tenkame.service.data_folder import DataFolder
+    from tenkame.service.evidence.clips import cut_imported
+    from tenkame.service.importing import import_file
+
+    if table_log and len(inputs) > 1:
+        raise InputError(table_log, "a table log belongs to one video; import them one at a time")
+    folder, failed = DataFolder(data), False
+    book = _rules(folder, rules)
+    keep_files_private()
+    create_config(data)
+    with folder.open_archive() as archive:
+        for path in inputs:
+            try:
+                with progress_bar(path.name) as progress:
+                    games = import_file(
+                        folder,
+                        archive,
+                        path,
+                        path.name,
+                        book,
+                        table_log=table_log,
+                        corners=points(corners),
+                        weights=weights,
+                        progress=progress,
+                    )
+                cut_imported(folder, archive)
+            except InputError as error:
+                complain(error)
+                failed = True
+                continue
+            hands = [hand for game in games for hand in archive.games.hand_ids(game)]
+            _report(archive, str(path), hands, as_json)
+    if failed:
+        raise typer.Exit(BAD_INPUT)
+
+
+def rejudge(
+    hands: Annotated[list[int], Argument(metavar="HAND...", help="Ids, as in a replay's address.")],
+    rules: _Book,
+    data: Data = Path("tenkame-data"),
+    as_json: Json = False,
+) -> None:
+    """Judge stored hands again under another rule book. Staff's decisions stand."""
+    from dashboard import NotFound
+    from tenkame.service.data_folder import DataFolder
+
+    folder, failed = DataFolder(data), False
+    book = _rules(folder, rules)
+    with folder.open_archive(create=False) as archive:
+        for hand in hands:
+            try:
+                if not 0 < hand < 2**63:
+                    raise NotFound
+                archive.hands.rejudge(hand, book)
+            except NotFound:
+                complain(InputError(f"hand {hand}", "there is none in the archive"))
+                failed = True
+                continue
+            _report(archive, f"hand {hand}", [hand], as_json)
+    if failed:
+        raise typer.Exit(BAD_INPUT)
+
+
+def backup(
+    file: Annotated[Path, Argument(help="The zip file to write.")],
+    data: Data = Path("tenkame-data"),
+    footage: Annotated[bool, Option(help="Take the continuous recording too.")] = False,
+) -> None:
+    """Save the archive, clips, accounts, config, rule books and learnt tiles as one file."""
+    from tenkame.service.data_folder import DataFolder
+    from tenkame.service.upkeep.backup import back_up
+
+    back_up(DataFolder(data), file, footage=footage)
+    print(
+        f"{file}: {file.stat().st_size / 1e6:.1f} MB. It holds footage and passwords; lock it away."
+    )
+
+
+def restore(
+    file: Annotated[Path, Argument(help="A file from `tenkame backup`.")],
+    data: Data = Path("tenkame-data"),
+) -> None:
+    """Unpack a backup into a new or empty folder."""
+    from tenkame.service.data_folder import DataFolder
+    from tenkame.service.upkeep.backup import restore as unpack
+
+    keep_files_private()
+    unpack(file, DataFolder(data))
+    print(f"Restored into {data}")
+
+
+def corrections(
+    out: Annotated[Path, Argument(help="The folder for `tenkame train --corrections`.")],
+    data: Data = Path("tenkame-data"),
+) -> None:
+    """Export the discards that staff renamed, as pictures to train on."""
+    from tenkame.service.data_folder import DataFolder
+    from tenkame.service.evidence.training_examples import export_corrections
+
+    with DataFolder(data).open_archive(create=False) as archive:
+        written, known = export_corrections(DataFolder(data), archive, out)
+    rest = "; the others have no footage" if written < known else ""
+    print(f"{out}: {written} of {known} corrections{rest}")
+
+
+def _rules(folder: "DataFolder", name: str) -> "Rules":
+    from tenkame.service.data_folder import checked_rules
+
+    if name.lower() not in SHIPPED_BOOKS and Path(name).is_file():
+        return checked_rules(Path(name).stem, Path(name))
+    return folder.rules(name)
+
+
+def _report(archive: "Archive", source: str, hands: list[int], as_json: bool) -> None:
+    from dashboard import IncidentFilter
+
+    incidents = [
+        incident.model_dump(
+            include={"id", "rule", "seat", "t", "hand", "hand_id", "certainty", "penalty", "status"}
+        )
+        for hand in hands
+        for incident in archive.incidents.page(IncidentFilter(hand_id=hand, limit=500))[::-1]
+    ]
+    if as_json:
+        print(json.dumps({"source": source, "hands": hands, "incidents": incidents}), flush=True)
+    else:
+        ids = f"{hands[0]} to {hands[-1]}" if len(hands) > 1 else hands[0]
+        print(f"{source}: in the archive as hand {ids}; incidents: {len(incidents)}")

@@ -1,0 +1,1 @@
+"""Table boxes: other PCs that report to the dashboard over MQTT."""

@@ -1,0 +1,156 @@
+"""Messages between PCs, through an MQTT broker. docs/boxes.md lists the topics."""
+
+import logging
+import socket
+import ssl
+import sys
+import time
+from collections.abc import Callable
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import paho.mqtt.client as mqtt
+from paho.mqtt.enums import CallbackAPIVersion
+
+from dashboard import Archive
+from hardware import InputError
+from tenkame.service.config import BrokerConfig
+from tenkame.service.upkeep.chores import Chore
+from tenkame.service.worker.messages import MESSAGE, Message
+
+_log = logging.getLogger(__name__)
+_RESEND_S = 2.0
+_MOST_BYTES = 50_000_000
+
+
+class TooSoon(Exception):
+    """A message is not acknowledged, so that it comes again."""
+
+
+class Broker:
+    """One end of the exchange. `towards` is "up" on a box and "down" on the dashboard's PC.
+
+    The broker is trusted with nothing: what must arrive stays in the archive's outbox, and is sent
+    again until the other end says that it has stored it. Each table has one message under way at a
+    time, which keeps them in order, and storing one twice changes nothing.
+    """
+
+    def __init__(
+        self,
+        config: BrokerConfig,
+        folder: Path,
+        archive: Archive,
+        receive: Callable[[str, Message], None],
+    ) -> None:
+        self._config, self._archive, self._receive = config, archive, receive
+        self._sends, self._hears = ("up", "down") if config.box else ("down", "up")
+        self._under_way: dict[str, tuple[bytes, bytes, float]] = {}  # Message, receipt, when sent.
+        self._complaints: set[str] = set()
+        self._courier = Chore(self._deliver, 0.5)
+        self._client = client = mqtt.Client(CallbackAPIVersion.VERSION2)
+        client.username_pw_set(config.username, config.password)
+        if config.ca_file:
+            try:
+                client.tls_set(str(folder / config.ca_file))
+            except (OSError, ssl.SSLError) as error:
+                raise InputError(config.ca_file, "not a readable certificate") from error
+        client.reconnect_delay_set(1, 4)
+        client.max_queued_messages_set(200)
+        client.on_connect, client.on_message = self._connected, self._heard
+        client.on_disconnect = lambda *_: self._complain("is disconnected")
+        client.on_connect_fail = lambda *_: self._complain(f"cannot be reached: {sys.exception()}")
+        client.on_socket_open = lambda _, __, sock: sock.setsockopt(  # type: ignore[attr-defined]
+            socket.IPPROTO_TCP, socket.TCP_NODELAY, 1
+        )
+
+    @property
+    def connected(self) -> bool:
+        return self._client.is_connected()
+
+    def last_words(self, topic: str, text: str) -> None:
+        """For the broker to publish if this PC is cut off. Give them before `start`."""
+        self._client.will_set(topic, text, qos=1, retain=True)
+
+    def start(self) -> None:
+        self._client.connect_async(self._config.host, self._config.port, keepalive=10)
+        self._client.loop_start()
+        self._courier.start()
+
+    def stop(self) -> None:
+        self._courier.stop()
+        self._client.on_disconnect = None
+        self._client.disconnect()
+        self._client.loop_stop()
+
+    def announce(self, topic: str, text: str) -> None:
+        if self.connected:
+            self._client.publish(topic, text, qos=1, retain=True)
+
+    def send(self, box: str, message: Message) -> None:
+        """Once, if there is a connection: for what is soon out of date, or is asked for again."""
+        if self.connected:
+            self._client.publish(
+                f"tenkame/boxes/{box}/{self._sends}/live", message.model_dump_json()
+            )
+
+    def queue(self, key: str, message: Message) -> None:
+        self._archive.relay.queue(message.table, key, message.model_dump_json().encode())
+        self._courier.wake()
+
+    def _deliver(self) -> None:
+        if not self.connected:
+            return
+        for table, message in self._archive.relay.heads().items():
+            sent = self._under_way.get(table)
+            if sent is None or time.monotonic() > sent[2] + _RESEND_S:
+                self._under_way[table] = (message, _receipt(message), time.monotonic())
+                box = self._config.box or table.partition(".")[0]
+                self._client.publish(f"tenkame/boxes/{box}/{self._sends}/kept", message, qos=1)
+
+    def _complain(self, trouble: str) -> None:
+        """Once, though it is tried again every few seconds."""
+        if trouble not in self._complaints:
+            self._complaints.add(trouble)
+            _log.warning("the broker %s", trouble)
+
+    def _connected(self, client: mqtt.Client, _: Any, __: Any, reason: Any, ___: Any) -> None:
+        if reason.is_failure:
+            self._complain(f"refuses us: {reason}")
+            return
+        self._complaints.clear()
+        _log.info("the broker is connected")
+        client.subscribe(f"tenkame/boxes/{self._config.box or '+'}/{self._hears}/+", qos=1)
+
+    def _heard(self, client: mqtt.Client, _: Any, heard: mqtt.MQTTMessage) -> None:
+        _, _, box, _, channel = heard.topic.split("/")
+        payload = bytes(heard.payload)
+        try:
+            if channel == "stored":
+                self._arrived(payload)
+                return
+            try:
+                if len(payload) > _MOST_BYTES:
+                    raise ValueError("it is too long")
+                self._receive(box, MESSAGE.validate_json(payload))
+            except (ValueError, LookupError) as error:
+                # It is acknowledged all the same, or it would hold up its table for ever.
+                _log.error("a message of box %r is refused: %s", box, str(error)[:200])
+            if channel == "kept":
+                topic = f"tenkame/boxes/{box}/{self._sends}/stored"
+                client.publish(topic, _receipt(payload), qos=1)
+        except TooSoon:
+            pass
+        except Exception:  # It would end the client's thread. The message will be sent again.
+            _log.exception("a message of box %r could not be stored", box)
+
+    def _arrived(self, receipt: bytes) -> None:
+        for table, (message, expected, _) in list(self._under_way.items()):
+            if receipt == expected:
+                self._archive.relay.arrived(table, message)
+                self._under_way.pop(table, None)
+                self._courier.wake()
+
+
+def _receipt(message: bytes) -> bytes:
+    return sha256(message).hexdigest().encode()

@@ -1,0 +1,200 @@
+"""The shop's config file. docs/running.md explains each key."""
+
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import tomlkit
+from pydantic import AfterValidator, ConfigDict, Field, ValidationError, model_validator
+from tomlkit.exceptions import TOMLKitError
+
+from dashboard import IMPORTS, Corners
+from hardware import InputError, LinkSettings, hide_passwords, kind_of_source, read_text
+from referee import CAUSES, Section, first_problem, unknown
+from tenkame.video import mat_corners
+
+CONFIG_FILE = "tenkame.toml"
+_MAX_BYTES = 200_000
+_NEW = """\
+# The set-up page edits this file. After editing it by hand, restart the service.
+version = 1
+
+# [tables.1]
+# name = "1番卓"
+# camera = "rtsp://user:password@192.168.1.50/stream1"
+# rules = "yonma"
+# link = { port = "/dev/serial/by-id/usb-...", protocol = "modbus" }
+"""
+
+
+def checked_id(text: str) -> str:
+    # It names a folder and a broker's topic.
+    if not re.fullmatch(r"[A-Za-z0-9_-]{1,20}", text) or text == IMPORTS:
+        raise ValueError(f"use up to 20 of A-Z, a-z, 0-9, - and _, and not {IMPORTS!r}")
+    return text
+
+
+def _a_camera(address: str) -> str:
+    kind_of_source(address)
+    if not address.isprintable():
+        raise ValueError("it holds a character that cannot be shown")
+    return address
+
+
+def _a_foul(rule: str) -> str:
+    if rule not in CAUSES:
+        raise ValueError(unknown("foul", rule, CAUSES))
+    return rule
+
+
+def _a_square(corners: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    try:
+        mat_corners(corners)
+    except InputError as error:
+        raise ValueError("they are not the four corners of a mat") from error
+    return corners
+
+
+_Id = Annotated[str, AfterValidator(checked_id)]
+_Days = Annotated[int, Field(ge=1, le=3650)]
+
+
+class _Section(Section):
+    model_config = ConfigDict(str_strip_whitespace=True, coerce_numbers_to_str=True)
+
+
+class TableConfig(_Section):
+    name: Annotated[str, Field(max_length=40)] = ""
+    camera: Annotated[str, Field(min_length=1, max_length=500), AfterValidator(_a_camera)]
+    rules: str = "yonma"
+    watching: bool = True
+    corners: Annotated[Corners, AfterValidator(_a_square)] | None = None
+    corners_size: tuple[int, int] | None = None  # The picture's, when they were pinned.
+    chairs: Annotated[
+        list[Annotated[str, Field(max_length=40)]], Field(min_length=4, max_length=4)
+    ] = ["", "", "", ""]
+    size: tuple[Annotated[int, Field(ge=160, le=8192)], Annotated[int, Field(ge=120, le=4352)]] = (
+        1920,
+        1080,
+    )
+    fps: Annotated[int, Field(ge=1, le=60)] = 15
+    latency: Annotated[float, Field(ge=0, le=3)] = 0.0
+    decoder: Literal["cuda", "vaapi"] | None = None
+    loop: bool = False
+    table_log: str | None = None
+    weights: str | None = None
+    link: LinkSettings | None = None
+
+    @model_validator(mode="after")
+    def _one_source_of_signals(self) -> Self:
+        if self.table_log and (self.link or kind_of_source(self.camera) != "file"):
+            raise ValueError("a table-log goes with a video file, in place of a link")
+        return self
+
+
+class _Server(_Section):
+    host: str = "0.0.0.0"
+    port: Annotated[int, Field(ge=0, le=65535)] = 8000
+    certificate: str | None = None
+    key: str | None = None
+
+    @model_validator(mode="after")
+    def _both_or_neither(self) -> Self:
+        if bool(self.certificate) != bool(self.key):
+            raise ValueError("HTTPS needs both a certificate and a key")
+        return self
+
+
+class Keep(_Section):
+    footage_days: _Days = 7
+    clip_days: _Days = 30
+    record_days: _Days = 365
+    free_gb: Annotated[float, Field(ge=0, le=10_000)] = 2.0
+
+
+class BrokerConfig(_Section):
+    host: Annotated[str, Field(min_length=1)]
+    port: Annotated[int, Field(ge=1, le=65535)] = 1883
+    username: str | None = None
+    password: str | None = None
+    ca_file: str | None = None  # Switches TLS on.
+    box: _Id | None = None  # This PC's name; the dashboard's PC has none.
+
+
+class Config(_Section):
+    version: Literal[1]
+    name: Annotated[str, Field(max_length=80)] = ""
+    silent: bool = False
+    muted: list[Annotated[str, AfterValidator(_a_foul)]] = []
+    server: _Server = _Server()
+    keep: Keep = Keep()
+    broker: BrokerConfig | None = None
+    tables: Annotated[dict[_Id, TableConfig], Field(max_length=64)] = {}
+
+    @model_validator(mode="after")
+    def _one_table_a_port(self) -> Self:
+        ports = [table.link.port for table in self.tables.values() if table.link and table.watching]
+        if len(set(ports)) < len(ports):
+            raise ValueError("two tables have the same link port; each needs its own adapter")
+        return self
+
+
+def load_config(data: Path) -> Config:
+    return _checked(data, _document(data))
+
+
+def create_config(data: Path) -> None:
+    """Make the folder and an empty config, where there is none yet."""
+    try:
+        data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(data, f"cannot be used as a folder: {error.strerror}") from error
+    if not (data / CONFIG_FILE).exists():
+        write_whole(data / CONFIG_FILE, _NEW)
+
+
+def edit_config(
+    data: Path, edit: Callable[[Any], object], check: Callable[[Config], object]
+) -> Config:
+    """Comments and other keys stay. Nothing is written unless the result is valid."""
+    document = _document(data)
+    edit(document)
+    config = _checked(data, document)
+    check(config)
+    write_whole(data / CONFIG_FILE, tomlkit.dumps(document))
+    return config
+
+
+def write_whole(path: Path, text: str) -> None:
+    """A power cut leaves the old file or the new. Only its owner may read it, for the passwords."""
+    part = path.with_name(f"{path.name}.part")
+    try:
+        path.parent.mkdir(exist_ok=True)
+        part.touch(0o600)
+        with part.open("w", encoding="utf-8") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        part.replace(path)
+    except OSError as error:
+        raise InputError(path, f"cannot be written: {error.strerror}") from error
+
+
+def _document(data: Path) -> tomlkit.TOMLDocument:
+    try:
+        return tomlkit.parse(read_text(data / CONFIG_FILE, _MAX_BYTES, "the config"))
+    except (TOMLKitError, RecursionError) as error:
+        raise InputError(data / CONFIG_FILE, f"not valid TOML: {error}") from error
+
+
+def _checked(data: Path, document: tomlkit.TOMLDocument) -> Config:
+    settings = document.unwrap()
+    if isinstance(version := settings.get("version"), int) and version > 1:
+        raise InputError(data / CONFIG_FILE, "it was written by a newer Tenkame; upgrade to use it")
+    try:
+        return Config.model_validate(settings)
+    except ValidationError as error:
+        # Not chained, since that error repeats the camera's address.
+        raise InputError(data / CONFIG_FILE, hide_passwords(first_problem(error))) from None

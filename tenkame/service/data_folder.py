@@ -1,0 +1,159 @@
+"""What lies where in a shop's data folder."""
+
+import re
+import time
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from pydantic import TypeAdapter
+
+from dashboard import (
+    ARCHIVE_FILE,
+    EVIDENCE_FOLDER,
+    PLAN_HALF_MM,
+    SAVE_EVERY_S,
+    Archive,
+    ArchiveError,
+    Rules,
+)
+from hardware import InputError, Source, kind_of_source
+from referee import SHIPPED_BOOKS, RuleBookError, parse_rule_book, rule_book_text
+from tenkame.service.config import CONFIG_FILE, Config, write_whole
+from tenkame.service.worker.messages import Job, Status
+
+RULES_FOLDER, TILES_FOLDER, FOOTAGE_FOLDER = "rules", "tiles", "footage"
+_STATUSES = TypeAdapter(list[Status])
+_BOOK_NAME = re.compile(r"\w[\w -]{0,39}")
+
+
+@dataclass(frozen=True)
+class DataFolder:
+    path: Path
+
+    def footage(self, name: str = "") -> Path:
+        return self.path / FOOTAGE_FOLDER / name
+
+    @property
+    def scratch(self) -> Path:
+        """For files that can be made again."""
+        (self.path / "scratch").mkdir(exist_ok=True)
+        return self.path / "scratch"
+
+    def leave_statuses(self, statuses: list[Status]) -> None:
+        """For `tenkame doctor`, which cannot use the cameras while the service does."""
+        with suppress(OSError):
+            part = self.scratch / "statuses.part"
+            part.write_bytes(_STATUSES.dump_json(statuses))
+            part.replace(self.scratch / "statuses.json")
+
+    def left_statuses(self) -> list[Status]:
+        """Old ones are refused, since they would vouch for a camera that may have died."""
+        path = self.scratch / "statuses.json"
+        with suppress(FileNotFoundError, ValueError):
+            if abs(time.time() - path.stat().st_mtime) < 3 * SAVE_EVERY_S:
+                return _STATUSES.validate_json(path.read_bytes())
+        cause = "the service says nothing: it is starting or stuck, or its disk is full"
+        raise InputError(self.path, cause)
+
+    def open_archive(self, *, create: bool = True, check: bool = False) -> Archive:
+        """`check` reads all of it, for damage."""
+        file = self.path / ARCHIVE_FILE
+        if not (file.is_file() and file.stat().st_size):
+            # A new archive would delete those clips as strays, and cut its own from that footage.
+            if any(self.path.glob(f"{EVIDENCE_FOLDER}/*")) or any(self.footage().glob("*/*.ts")):
+                raise InputError(
+                    file,
+                    f"it is missing or empty; put it back, or delete {EVIDENCE_FOLDER}/ and "
+                    f"{FOOTAGE_FOLDER}/ to begin afresh",
+                )
+            if not create:
+                raise InputError(self.path, "there is no archive here; name its folder with --data")
+        try:
+            with ExitStack() as on_failure:
+                archive = on_failure.enter_context(Archive(self.path))
+                if check:
+                    archive.database.check()
+                on_failure.pop_all()
+        except ArchiveError as error:
+            raise InputError(self.path, str(error)) from error
+        return archive
+
+    def lock(self) -> FileLock:
+        """Held by whoever uses the cameras. The system lets go of it however that ends."""
+        lock = FileLock(self.path / "serve.lock", timeout=0, thread_local=False)
+        try:
+            lock.acquire()
+        except Timeout as error:
+            raise InputError(self.path, "serve or doctor is already running on it") from error
+        return lock
+
+    def rule_books(self) -> list[str]:
+        own = sorted(path.stem for path in (self.path / RULES_FOLDER).glob("*.toml"))
+        return [*SHIPPED_BOOKS, *(name for name in own if name.lower() not in SHIPPED_BOOKS)]
+
+    def rules(self, name: str) -> Rules:
+        """A shipped book, or one in the rules folder."""
+        name = name.removesuffix(".toml")
+        if name.lower() in SHIPPED_BOOKS:
+            return Rules(name.lower(), rule_book_text(name))
+        if name not in self.rule_books():
+            raise InputError(name, f"no such rule book; there are {', '.join(self.rule_books())}")
+        return checked_rules(name, self.path / RULES_FOLDER / f"{name}.toml")
+
+    def rules_of_tables(self, config: Config) -> dict[str, Rules]:
+        books = {}
+        for table, own in config.tables.items():
+            try:
+                books[table] = self.rules(own.rules)
+            except InputError as error:
+                cause = f"tables.{table}.rules: {error}"
+                raise InputError(self.path / CONFIG_FILE, cause) from error
+        return books
+
+    def save_rules(self, name: str, text: str) -> None:
+        if not _BOOK_NAME.fullmatch(name) or name.lower() in SHIPPED_BOOKS:
+            raise InputError(name, "give it a name of its own, in letters and digits")
+        try:
+            parse_rule_book(text)
+        except RuleBookError as error:
+            raise InputError(name, str(error)) from error
+        write_whole(self.path / RULES_FOLDER / f"{name}.toml", text)
+
+    def job(self, config: Config, table: str, clock_origin: float) -> Job:
+        """Paths in the config count from this folder."""
+        own = config.tables[table]
+
+        def placed(path: str | None) -> str | None:
+            return path and str((self.path / path).resolve())
+
+        is_file = kind_of_source(own.camera) == "file"
+        address = str((self.path / own.camera).resolve()) if is_file else own.camera
+        return Job(
+            table=table,
+            source=Source(address, own.size, own.fps, own.latency, own.loop, own.decoder),
+            corners=own.corners,
+            corners_size=own.corners_size if own.corners else None,
+            link=own.link,
+            table_log=placed(own.table_log),
+            weights=placed(own.weights),
+            footage=str(self.footage(table).resolve()),
+            least_free=least_free(config),
+            plan_half_mm=PLAN_HALF_MM,
+            clock_origin=clock_origin,
+        )
+
+
+def least_free(config: Config) -> float:
+    """Recording stops at half of what old footage is deleted to keep free."""
+    return config.keep.free_gb * 1e9 / 2
+
+
+def checked_rules(name: str, path: Path) -> Rules:
+    try:
+        text = rule_book_text(str(path))
+        parse_rule_book(text)
+    except RuleBookError as error:
+        raise InputError(path, str(error)) from error
+    return Rules(name, text)

@@ -1,0 +1,1 @@
+"""Clips, key frames and hand videos, cut from the recordings."""

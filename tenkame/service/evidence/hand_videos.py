@@ -1,0 +1,56 @@
+"""A finished hand's video: the camera's own view, copied from the recording with no mask."""
+
+from pathlib import Path
+from threading import Lock
+
+import numpy as np
+
+from dashboard import IMPORTS, Archive, ShopError, StoredHand
+from hardware import Footage
+from models import Array
+from tenkame.service.boxes.hub import is_remote
+from tenkame.service.data_folder import DataFolder
+
+_LONGEST_HAND_VIDEO_S = 1200.0
+_NEIGHBOUR_MATS = 2.0  # With a chair between, no other table's tiles are nearer to its middle.
+_WIDE_VIEW_WAITS_MIN = 30
+
+
+def _reach(mat: Array, size: tuple[int, int]) -> float:
+    """From the mat's middle to the picture's furthest corner, in mat widths."""
+    middle = mat.mean(axis=0)
+    width = np.linalg.norm(mat - np.roll(mat, 1, axis=0), axis=1).mean()
+    return float(np.linalg.norm(np.maximum(middle, size - middle)) / width)
+
+
+class HandVideos:
+    def __init__(self, data: DataFolder, archive: Archive) -> None:
+        self._data, self._archive = data, archive
+        self._copying = Lock()
+
+    def of(self, hand: StoredHand) -> tuple[Path, float] | None:
+        """The file and the `t` of its first frame. Raises ShopError while it has to wait."""
+        if not hand.over or hand.footage is None or is_remote(hand.table):
+            return None
+        lately = self._archive.clock.now() < hand.end + 60 * _WIDE_VIEW_WAITS_MIN
+        if hand.table != IMPORTS and lately and self._sees_far(hand, hand.footage):
+            waits = f"its video waits for {_WIDE_VIEW_WAITS_MIN} minutes"
+            raise ShopError(f"this camera may see other tables, so {waits}")
+        with self._copying:
+            for made in self._data.scratch.glob(f"hand-{hand.id}_*.mp4"):
+                return made, float(made.stem.partition("_")[2])
+            part = self._data.scratch / f"hand-{hand.id}.part"
+            wanted = max(hand.start, hand.end - _LONGEST_HAND_VIDEO_S)
+            start = Footage(self._data.footage(hand.footage)).copy(wanted, hand.end, part)
+            if start is None:
+                return None
+            return part.rename(part.with_name(f"hand-{hand.id}_{start:.3f}.mp4")), round(start, 3)
+
+    def _sees_far(self, hand: StoredHand, footage: str) -> bool:
+        """Whether the picture could hold a neighbouring table, whose hand may still be secret."""
+        spells = self._archive.spells.between(footage, hand.start, hand.end)
+        frames = Footage(self._data.footage(footage)).frames(hand.start, hand.end)
+        if (frame := next(frames, None)) is None:
+            return False
+        mats = [np.array(spell.corners) for spell in spells if spell.corners]
+        return not mats or any(_reach(mat, frame.size) > _NEIGHBOUR_MATS for mat in mats)

@@ -1,0 +1,218 @@
+"""The running service, as the dashboard asks for it."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from threading import Lock
+from typing import Any
+from uuid import uuid4
+
+import cv2
+import numpy as np
+from pydantic import BaseModel
+
+from dashboard import (
+    Check,
+    NotFound,
+    Rules,
+    ShopError,
+    ShopSettings,
+    StoredHand,
+    TableSettings,
+    TableStatus,
+)
+from hardware import InputError, hide_passwords, list_cameras, list_ports
+from tenkame.learning import LAYOUTS, learn_tiles
+from tenkame.service.boxes.hub import is_remote
+from tenkame.service.config import TableConfig
+from tenkame.service.data_folder import TILES_FOLDER
+from tenkame.service.evidence.hand_videos import HandVideos
+from tenkame.service.importing import import_file
+from tenkame.service.running import Service
+from tenkame.service.upkeep.checks import disk_check, table_checks
+from tenkame.service.upkeep.metrics import metrics
+
+
+def _changes(before: BaseModel | None, after: BaseModel) -> dict[str, Any]:
+    """Writing the rest too would undo what has been edited by hand since the service started."""
+    old, new = before.model_dump(mode="json") if before else {}, after.model_dump(mode="json")
+    return {key: value for key, value in new.items() if value != old.get(key)}
+
+
+@contextmanager
+def _refusals() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise ShopError(error.cause) from error
+
+
+class LiveShop:
+    """See `dashboard.Shop`."""
+
+    def __init__(self, service: Service) -> None:
+        self._service, self._data = service, service.data
+        self._videos = HandVideos(service.data, service.archive)
+        self._learning = Lock()
+
+    def _own(self, table: str) -> TableConfig:
+        if table not in self._service.config.tables:
+            raise NotFound("there is no such table on this PC")
+        return self._service.config.tables[table]
+
+    def _known(self, table: str) -> str:
+        if table not in self._service.board.entries():
+            raise NotFound("there is no such table")
+        return table
+
+    def tables(self) -> list[TableStatus]:
+        order = {table: index for index, table in enumerate(self._service.config.tables)}
+        tables = self._service.board.tables()
+        return sorted(tables, key=lambda table: (order.get(table.id, len(order)), table.id))
+
+    def picture(self, table: str, *, whole: bool = False) -> bytes | None:
+        return self._service.board.picture(self._known(table), whole)
+
+    def checks(self, table: str) -> list[Check]:
+        config = self._service.config
+        checks = table_checks(self._service.board.entries()[self._known(table)].current)
+        disk = disk_check(self._data.path, config.keep.free_gb, len(config.tables))
+        return checks if is_remote(table) else [*checks, disk]
+
+    def settings(self) -> ShopSettings:
+        config = self._service.config
+        return ShopSettings(
+            name=config.name,
+            silent=config.silent,
+            muted=config.muted,
+            footage_days=config.keep.footage_days,
+            clip_days=config.keep.clip_days,
+        )
+
+    def change_settings(self, settings: ShopSettings) -> None:
+        def edit(config: Any) -> None:
+            for key, value in _changes(self.settings(), settings).items():
+                section = config.setdefault("keep", {}) if key.endswith("_days") else config
+                section[key.replace("_", "-")] = value
+
+        with _refusals():
+            self._service.change_config(edit)
+
+    def table_settings(self, table: str) -> TableSettings:
+        own = self._own(table)
+        return TableSettings(
+            name=own.name or table,
+            camera=hide_passwords(own.camera),
+            rules=own.rules,
+            watching=own.watching,
+            corners=own.corners,
+            chairs=own.chairs,
+            link_port=own.link.port if own.link else None,
+            link_protocol=own.link.protocol if own.link else "modbus",
+        )
+
+    def table_rules(self, table: str) -> Rules:
+        archive = self._service.archive
+        rules = self._service.rules_of(self._known(table)) or archive.hands.latest_rules(table)
+        return rules or self._data.rules("yonma")
+
+    def set_up_table(self, table: str | None, settings: TableSettings) -> str:
+        settings = settings.model_copy(update={"camera": settings.camera.strip()})
+        changes = _changes(self.table_settings(table) if table else None, settings)
+        if "***" in changes.get("camera", ""):  # A password must not follow to another address.
+            raise ShopError("the address has changed, so type its password again")
+        if table and "corners" in changes:
+            size = self._service.board.entries()[table].current.size
+            changes["corners-size"] = list(size) if size and settings.corners else None
+        chosen = table or ""
+
+        def edit(config: Any) -> None:
+            nonlocal chosen
+            tables = config.setdefault("tables", {})
+            # Not the id of a removed table, whose hands would then seem to be this one's.
+            unused = (str(n) for n in count(1) if not self._service.archive.games.latest(str(n)))
+            chosen = table or next(new for new in unused if new not in tables)
+            own = tables.setdefault(chosen, {})
+            if "camera" in changes or changes.get("link_port"):
+                own.pop("table-log", None)
+            for key, value in changes.items():
+                if key.startswith("link_") and settings.link_port:
+                    link = {"port": settings.link_port, "protocol": settings.link_protocol}
+                    own.setdefault("link", {}).update(link)
+                elif key.startswith("link_"):
+                    own.pop("link", None)
+                elif value is None:
+                    own.pop(key, None)
+                else:
+                    own[key] = value
+
+        with _refusals():
+            self._service.change_config(edit)
+        return chosen
+
+    def remove_table(self, table: str) -> None:
+        if is_remote(self._known(table)) and self._service.hub:
+            self._service.hub.forget(table)
+            return
+        with _refusals():
+            self._service.change_config(lambda config: config["tables"].pop(table, None))
+
+    def cameras(self) -> list[tuple[str, str]]:
+        return list_cameras()
+
+    def ports(self) -> list[tuple[str, str]]:
+        return list_ports()
+
+    def rule_books(self) -> list[str]:
+        return self._data.rule_books()
+
+    def rules(self, name: str) -> Rules:
+        with _refusals():
+            return self._data.rules(name)
+
+    def save_rule_book(self, name: str, text: str) -> None:
+        with _refusals():
+            self._data.save_rules(name, text)
+            self._service.change_config(lambda _: None)
+
+    def hurry_clip(self, incident: int) -> None:
+        self._service.hurry_clip(incident)
+
+    def hand_video(self, hand: StoredHand) -> tuple[Path, float] | None:
+        return self._videos.of(hand)
+
+    def import_file(self, path: Path, name: str, rules: str) -> list[int]:
+        with _refusals():
+            return import_file(
+                self._data, self._service.archive, path, name, self._data.rules(rules)
+            )
+
+    def tile_layouts(self) -> dict[str, list[list[str]]]:
+        return LAYOUTS
+
+    def learn_tiles(self, table: str, photo: bytes, layout: str) -> None:
+        self._own(table)
+        image = cv2.imdecode(np.frombuffer(photo, np.uint8), cv2.IMREAD_COLOR) if photo else None
+        if image is None:
+            raise ShopError("not a picture, or cut off (JPEG, PNG and WebP are read)")
+        weights = f"{TILES_FOLDER}/{table}-{uuid4().hex[:8]}"  # A new name restarts the worker.
+        with _refusals(), self._learning:
+            (self._data.path / TILES_FOLDER).mkdir(exist_ok=True)
+            learn_tiles(image, self._data.path / weights, layout)
+            self._service.change_config(
+                lambda config: config["tables"][table].update(weights=weights)
+            )
+            self._delete_unused_tiles(table)
+
+    def _delete_unused_tiles(self, table: str) -> None:
+        """Only folders that `learn_tiles` made for this table. Another table may have taken one."""
+        tables = self._service.config.tables.values()
+        used = {(self._data.path / own.weights).resolve() for own in tables if own.weights}
+        for folder in (self._data.path / TILES_FOLDER).glob(f"{table}-{'[0-9a-f]' * 8}"):
+            if folder.resolve() not in used:
+                shutil.rmtree(folder, ignore_errors=True)
+
+    def metrics(self) -> bytes:
+        return metrics(self._service)

@@ -1,0 +1,1 @@
+"""Backups, deletion of old data, health checks and metrics."""

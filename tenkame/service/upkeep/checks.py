@@ -1,0 +1,160 @@
+"""What `tenkame doctor` and the set-up page say of a table and of the disk."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from dashboard import Check
+from tenkame.service.worker.messages import Status
+
+_LEAST_FPS, _GOOD_FPS = 7.0, 9.5
+_GOOD_TILE_PX = 20
+_GB_A_TABLE_DAY = 25  # 14 hours at 4 Mbit/s.
+
+_NO_PICTURE = (
+    "No picture{}. Check the camera's power, cable, address and password, and that no other "
+    "program is using it.",
+    "映像が届きません{}。カメラの電源、ケーブル、アドレス、パスワードと、ほかのソフトが使っていないかを確認してください。",
+)
+_CANNOT_START = (
+    "This table cannot start ({}). Correct its `weights` or `table-log` in tenkame.toml.",
+    "この卓を開始できません（{}）。tenkame.toml の weights か table-log を直してください。",
+)
+_CAMERA = {
+    "starting": ("Connecting to the camera.", "カメラに接続しています。"),
+    "no-table": (
+        "The mat was not found. Aim the camera so that all of it shows, or set its corners.",
+        "マットが見つかりません。マット全体が映るようにカメラを向けるか、四隅を指定してください。",
+    ),
+    "too-small": (
+        "Tiles are under 14 px wide. Bring the camera closer, zoom in or raise its resolution.",
+        "牌の幅が14ピクセル未満です。カメラを近づけるか、ズームするか、解像度を上げてください。",
+    ),
+    "dark": (
+        "The picture is dark. Switch the lights on, and take off any lens cap.",
+        "映像が真っ暗です。照明とレンズのキャップを確認してください。",
+    ),
+    "covered": (
+        "Something hides the table. Move it, or clean the lens.",
+        "卓が何かに隠れています。取り除くか、レンズを拭いてください。",
+    ),
+    "frozen": (
+        "The picture does not change. Restart the camera, and switch off its smart codec.",
+        "映像が止まっています。カメラを再起動し、スマートコーデックを切ってください。",
+    ),
+    "moved": (
+        "The camera has moved. Aim it at the whole mat again, and tighten its mount.",
+        "カメラがずれています。マット全体が映るように戻し、しっかり固定してください。",
+    ),
+    "too-slow": (
+        "Too few frames are judged. Set the camera to 15 fps and 1080p, or watch fewer tables.",
+        "判定できるコマ数が足りません。カメラを15fps・1080pにするか、卓の数を減らしてください。",
+    ),
+    "worker-down": (
+        "This table's worker is not running. See logs/tenkame.log in the data folder.",
+        "この卓の処理が動いていません。データフォルダーの logs/tenkame.log を確認してください。",
+    ),
+    "box-silent": (
+        "The PC that watches this table is silent. Check its power, its network and the broker.",
+        "この卓を見ているPCから応答がありません。電源、ネットワーク、ブローカーを確認してください。",
+    ),
+}
+
+
+def _check(subject: Any, verdict: Any, en: str, ja: str) -> Check:
+    return Check(subject=subject, verdict=verdict, en=en, ja=ja)
+
+
+def table_checks(status: Status) -> list[Check]:
+    if status.off:
+        return [_check("camera", "poor", "This table is switched off.", "この卓は停止中です。")]
+    checks = [_camera(status)]
+    if status.fps is not None:
+        checks.append(_frame_rate(status.fps, status.dropped > 0.05 * status.frames + 30))
+    if (width := status.tile_px) is not None:
+        found = (f"Tiles are {width:.0f} px wide.", f"牌の幅は{width:.0f}ピクセルです。")
+        advice = (
+            f" {_GOOD_TILE_PX} or more read better: bring the camera closer or zoom in.",
+            f"{_GOOD_TILE_PX}以上が目安です。カメラを近づけるか、ズームしてください。",
+        )
+        good = width >= _GOOD_TILE_PX
+        words = found if good else (found[0] + advice[0], found[1] + advice[1])
+        checks.append(_check("tile-size", "good" if good else "poor", *words))
+    return [*checks, _link(status)]
+
+
+def _camera(status: Status) -> Check:
+    if status.cause == "no-signal":
+        reason = f" ({status.problem})" if status.problem else ""
+        return _check("camera", "bad", *(text.format(reason) for text in _NO_PICTURE))
+    if status.cause == "worker-down" and status.problem:
+        return _check("camera", "bad", *(text.format(status.problem) for text in _CANNOT_START))
+    if status.cause in _CAMERA:
+        verdict = "poor" if status.cause == "starting" else "bad"
+        return _check("camera", verdict, *_CAMERA[status.cause])
+    if status.unpinned:
+        return _check(
+            "camera",
+            "poor",
+            "The picture's size has changed, so the pinned corners are not used. Pin them again.",
+            "映像のサイズが変わったため、固定した四隅は使っていません。もう一度固定してください。",
+        )
+    size = "{} x {}".format(*status.size or ("?", "?"))
+    return _check(
+        "camera", "good", f"The mat is in view at {size}.", f"マットが映っています（{size}）。"
+    )
+
+
+def _frame_rate(fps: float, falls_behind: bool) -> Check:
+    en, ja = f"{fps:.0f} frames a second.", f"毎秒{fps:.0f}コマです。"
+    if falls_behind:
+        en += " The PC cannot keep up: set the camera to 15 fps and 1080p, or watch fewer tables."
+        ja += (
+            "PCの処理が追いついていません。カメラを15fps・1080pにするか、卓の数を減らしてください。"
+        )
+    elif fps < _GOOD_FPS:
+        en += " Timing a draw takes 10 or more: set the camera to 15 fps, or add light."
+        ja += "先ヅモの判定には10以上が必要です。カメラを15fpsにするか、照明を明るくしてください。"
+    verdict = "bad" if fps < _LEAST_FPS else "poor" if falls_behind or fps < _GOOD_FPS else "good"
+    return _check("frame-rate", verdict, en, ja)
+
+
+def _link(status: Status) -> Check:
+    match status.link:
+        case "connected" if status.link_problem:
+            return _check(
+                "link",
+                "poor",
+                f"The link answers, but {status.link_problem}.",
+                "信号線は応答していますが、中央のボタンが押されたままです。接点を確認してください。",
+            )
+        case "connected":
+            return _check("link", "good", "The link answers.", "卓の信号線は応答しています。")
+        case "none":
+            return _check(
+                "link",
+                "good",
+                "There is no link, so button presses are judged by camera alone.",
+                "信号線はありません。ボタンの誤操作はカメラだけで判定します。",
+            )
+    reason = f" ({status.link_problem})" if status.link_problem else ""
+    return _check(
+        "link",
+        "bad",
+        f"The link does not answer{reason}. Check its port, power, wiring, baud and address.",
+        f"卓の信号線が応答しません{reason}。ポート、電源、配線、通信速度、アドレスを確認してください。",
+    )
+
+
+def disk_check(folder: Path, keep_free_gb: float, tables: int) -> Check:
+    free = shutil.disk_usage(folder).free / 1e9
+    en, ja = f"{free:.1f} GB are free.", f"ディスクの空きは{free:.1f} GBです。"
+    if free < keep_free_gb / 2:
+        en += " Nothing is being recorded: make room, or lower keep.free-gb."
+        ja += "録画が止まっています。空きを作るか、keep.free-gb を下げてください。"
+        return _check("disk", "bad", en, ja)
+    if shutil.disk_usage(folder).total / 1e9 < keep_free_gb + _GB_A_TABLE_DAY * tables:
+        en += f" The disk holds less than a day: allow {_GB_A_TABLE_DAY} GB a table a day."
+        ja += f"1日分の録画が入りません。1卓1日あたり{_GB_A_TABLE_DAY} GBが目安です。"
+        return _check("disk", "poor", en, ja)
+    return _check("disk", "good", en, ja)

@@ -1,0 +1,1 @@
+"""The process that watches one table, and its supervision."""

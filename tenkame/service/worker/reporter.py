@@ -1,0 +1,145 @@
+"""Turns what a worker sees and hears into messages, each sent only when it has changed."""
+
+from collections import deque
+from itertools import islice
+from typing import Any
+from uuid import uuid4
+
+import numpy as np
+
+from models import Array
+from referee import Event, Signal, store_events
+from tenkame.service.worker.messages import Play, Sight
+from vision import Watcher
+
+STARTING_S = 8.0  # How long a camera may take to send its first picture.
+_SAME_CORNERS_PX = 4.0
+_GAP_S = 0.7
+_RESEND_EVERY_S = 2.0
+_OPENS_WITHIN_S = 3.0
+# A hand laid open is read a moment later, and until then the press that follows looks like a foul.
+_SIGNALS_WAIT_S = 0.5
+_LONGEST_HOLD_S = 1.1
+
+
+class PlayTeller:
+    def __init__(self, table: str, watcher: Watcher) -> None:
+        self._table, self._watcher = table, watcher
+        self._signals: deque[Signal] = deque(maxlen=200)
+        self._unlinked: deque[tuple[float, float]] = deque(maxlen=200)
+        self._heard_at = float("-inf")
+        self._key, self._revision = uuid4().hex, 0
+        self._seen: list[Event] = []
+        self._told: list[dict[str, Any]] = []
+        self._waits_over = 0
+        self._told_until = self._seen_until = float("-inf")
+
+    def is_due(self, seen_until: float) -> bool:
+        """Whether something that was held back need no longer be. Ask as frames come."""
+        before, self._waits_over = self._waits_over, self._watcher.waits_over
+        return self._waits_over > before or self._signal_is_due(seen_until)
+
+    def _signal_is_due(self, seen_until: float) -> bool:
+        return any(
+            self._told_until < signal.when.t + _SIGNALS_WAIT_S <= seen_until
+            for signal in islice(reversed(self._signals), 4)
+        )
+
+    def hear(self, now: float, signals: list[Signal], linked: bool) -> None:
+        self._signals += signals
+        if not linked:
+            goes_on = self._unlinked and self._unlinked[-1][1] == self._heard_at
+            self._unlinked.append((self._unlinked.pop()[0] if goes_on else self._heard_at, now))
+        self._heard_at = now
+
+    def tell(self, seen_until: float, date: float) -> list[Play]:
+        """Signals are held back until the video has caught up with them."""
+        plays = []
+        for hand in self._watcher.take_finished():
+            plays.append(self._play(self._merged(hand, seen_until), date, finished=True))
+            self._key, self._told, self._seen = uuid4().hex, [], []
+        goes_on, self._seen_until = seen_until > self._seen_until, seen_until
+        # Telling is costly, and would be done all over again once a tile just seen has settled.
+        settling = goes_on and not self._watcher.waits_over and not self._signal_is_due(seen_until)
+        if settling and seen_until < self._told_until + _LONGEST_HOLD_S:
+            return plays
+        hand, self._told_until = self._watcher.current(), seen_until
+        # A hand that hindsight has emptied keeps only its start, which withdraws its incidents.
+        events = self._merged(hand, seen_until - _SIGNALS_WAIT_S) if hand else self._seen[:1]
+        if events != self._seen:
+            self._seen, told = events, self._told
+            play = self._play(events, date, finished=False)
+            plays += [play] * (play.events != told)
+        return plays
+
+    def _play(self, events: list[Event], date: float, *, finished: bool) -> Play:
+        self._revision += 1
+        self._told = store_events(events)
+        return Play(
+            table=self._table,
+            key=self._key,
+            revision=self._revision,
+            finished=finished,
+            date=date,
+            events=self._told,
+        )
+
+    def _merged(self, hand: list[Event], until: float) -> list[Event]:
+        """While the table itself can report its centre opening, the camera's word is not needed."""
+        start, *rest = hand
+
+        def needed(event: Event) -> bool:
+            return not isinstance(event, Signal) or any(
+                since - _OPENS_WITHIN_S < event.when.t < end + _OPENS_WITHIN_S
+                for since, end in self._unlinked
+            )
+
+        heard = [signal for signal in self._signals if start.when.t < signal.when.t <= until]
+        return [start, *sorted([*filter(needed, rest), *heard], key=lambda event: event.when.t)]
+
+
+class SightTeller:
+    """Every moment falls in one spell, since clips are masked by the corners that it gives."""
+
+    def __init__(self, table: str, start: float) -> None:
+        self._spell = Sight(table=table, start=start, end=start, at=0, cause="starting")
+        self._closed: list[Sight] = []
+        self._told_at = float("-inf")
+
+    def frame(self, t: float, cause: str | None, corners: Array | None) -> None:
+        spell = self._spell
+        if t < spell.end:
+            return
+        if t > spell.end + _GAP_S and spell.cause != "starting":
+            self.no_frames(t, "too-slow" if spell.cause == "too-slow" else "no-signal")
+            spell = self._spell
+        same = cause == spell.cause and (
+            corners is None or np.abs(corners - spell.corners).max() < _SAME_CORNERS_PX
+        )
+        if not same:
+            self._begin(cause, None if corners is None else corners.round(1).tolist())
+            # Sight begins with this frame, and blindness right after the last good one.
+            if cause is None and self._closed[-1].cause:
+                self._closed[-1].end = self._spell.start = t
+        self._spell.end = t
+
+    def no_frames(self, now: float, cause: str) -> None:
+        starting = self._spell.cause == "starting" and now < self._spell.start + STARTING_S
+        if not starting and self._spell.cause != cause:
+            self._begin(cause, None)
+        # Frames that are on their way may be a little older than now.
+        self._spell.end = max(self._spell.end, now - _GAP_S)
+
+    def _begin(self, cause: str | None, corners: list[tuple[float, float]] | None) -> None:
+        old = self._spell
+        self._closed.append(old)
+        self._spell = Sight(
+            table=old.table, start=old.end, end=old.end, at=0, cause=cause, corners=corners
+        )
+
+    def tell(self, now: float, date: float) -> list[Sight]:
+        """`date` is when the table's clock stood at zero."""
+        if not self._closed and now < self._told_at + _RESEND_EVERY_S:
+            return []
+        spells, self._closed, self._told_at = [*self._closed, self._spell], [], now
+        return [s.model_copy(update={"at": date + s.start}) for s in spells if s.end > s.start]

@@ -1,0 +1,1 @@
+"""Test cases with known truth, and the scoring of results against it."""

@@ -1,0 +1,1 @@
+"""From sightings to the events of a hand."""

@@ -1,0 +1,1 @@
+"""Pictures for people: annotated frames, and frames with concealed tiles masked."""

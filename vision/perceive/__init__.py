@@ -1,0 +1,1 @@
+"""From pixels to sightings of tiles, arms, walls and sticks."""

@@ -1,0 +1,267 @@
+"""The cheap look that every frame gets: what covers the mat, and where it has changed."""
+
+import cv2
+import numpy as np
+
+from models import Array, Image
+from vision.perceive.arm_mask import Arm, find_arms
+from vision.table.cells import CELLS, DEPTH, cells_around
+from vision.table.mat_colour import Felt, dot
+from vision.table.plan import MAT_HALF, RIVER_REACH, THREE_ROWS_REACH
+
+_MOVED, _DIFFERENT = 22, 20  # Distances between colours.
+_CHANGE_CELLS = 8
+_SETTLE_S = 0.1
+_SLEEVE_S, _LOST_SLEEVE_S = 4.0, 1.0
+_SHADOW_AHEAD_S, _JUST_LEFT_S = 0.3, 1.2
+# What stays still is scenery in the end: soon for melds and resting hands along the edge, and
+# only after a long time for an arm that reaches in.
+_SHALLOW_MM, _SHALLOW_SETTLE_S, _DEEP_SETTLE_S = 100, 0.7, 10.0
+_HEAP_SETTLE_S = 1.5  # Fallen tiles look like a hand with no sleeve, but lie quite still.
+_LEARN_EVERY_S, _LEARNING_S = 0.45, 1.6
+_SQUARE = np.ones((3, 3), np.uint8)
+_ON_MAT = DEPTH > 0
+_OUTSIDE_RIVERS = (DEPTH > 10) & (DEPTH < 150)
+_RIVERS = DEPTH > MAT_HALF - RIVER_REACH
+_WIDER_THAN_AN_ARM = np.ones((25, 25), np.uint8)
+_PROBES = (np.indices((CELLS, CELLS)) % 7 == 0).all(axis=0)
+
+
+class Background:
+    """The table without arms, in cells, kept up to date as tiles come and go.
+
+    This runs for every frame of every table. So pictures are held as planes of one colour each,
+    in bytes where that will do, and only the cells that differ get a closer look.
+    """
+
+    def __init__(self, t: float, cells: Image) -> None:
+        self._previous = _planes(cells)
+        self._model = self._previous.astype(np.float32)
+        self._sharp = cells.copy()
+        self._former = self._previous.copy()  # The model before its latest run of changes.
+        self._settled_at = np.full((CELLS, CELLS), -np.inf)
+        self._in_picture = self._previous.max(axis=0) > 0
+        self._inner = self._in_picture & (DEPTH > 10)
+        self._felt = Felt(self._model, self._inner)
+        self._was_bare = self._felt.showed
+        self._moved_at = np.full((CELLS, CELLS), t)
+        self._trusted = np.zeros((CELLS, CELLS), bool)  # The first frame may have arms in it.
+        self._rested = np.zeros((CELLS, CELLS), bool)  # Where the scenery was an arm's size.
+        # An arm may be resting in the first frame, and its leaving uncovers things too.
+        self._bared_at = np.where(self._was_bare, -np.inf, t)
+        self.arms: list[Arm] = []  # The same list for as long as nothing moves.
+        self.cover = np.zeros((CELLS, CELLS), bool)
+        self.changed = np.zeros((CELLS, CELLS), bool)  # Came to rest in this frame.
+        self.bare = self._felt.shows_in(self._model) & _ON_MAT
+        self.bare_at = np.where(self.bare, t, -np.inf)  # When the mat last showed.
+        # The frames on either side of the last cover.
+        self.covered_at = np.full((CELLS, CELLS), t)
+        self.uncovered_at = np.full((CELLS, CELLS), t)
+        self.differed_at = np.full((CELLS, CELLS), -np.inf)  # While uncovered.
+        self.obscured_since = t if _is_obscured(self.bare) else None
+        self._t = self._learnt_at = self._quiet_until = self.still_since = t
+        self._note_model()
+
+    @property
+    def bare_share(self) -> float:
+        return float(self.bare[DEPTH > 10].mean())
+
+    @property
+    def scenery(self) -> Image:
+        """The table as the camera last showed it with nothing over it."""
+        return self._sharp.copy()
+
+    def colour_at(self, place: Array) -> Image:
+        """In the latest frame, as a picture of one pixel."""
+        cells = np.sort(self._previous[:, *cells_around(place, 6)].reshape(3, -1))
+        return cells[:, cells.shape[1] // 2].astype(np.float32).reshape(3, 1, 1)
+
+    def mat_lost(self, t: float) -> Image:
+        """Where the mat showed until an arm came, and not now that it has left."""
+        lost: Image = (self.uncovered_at > t - _JUST_LEFT_S) & self._inner
+        if lost.any():
+            lost &= (self.bare_at > self.covered_at - _SHADOW_AHEAD_S) > (self.bare | self.cover)
+            lost &= self._moved_at < t - _SETTLE_S
+        return lost
+
+    def rewind(self, t: float) -> None:
+        """Take back that the mat showed after `t`."""
+        np.minimum(self.bare_at, t, out=self.bare_at)
+
+    def update(self, t: float, cells: Image) -> bool:
+        """Take in a frame; False, with nothing learnt, when it does not show the table."""
+        picture = self._without_exposure(_planes(cells))
+        if picture is None:
+            return False
+        moved = _apart(picture, self._previous, _MOVED)
+        if moved.any():
+            self.still_since = t
+        if self.still_since < t < self._quiet_until:
+            self.changed = np.zeros_like(moved)
+        elif not self._look(t, cells, picture, moved):
+            return False
+        np.putmask(self.bare_at, self.bare, t)
+        self._t = t
+        return True
+
+    def _look(self, t: float, cells: Image, picture: Image, moved: Image) -> bool:
+        light = picture.astype(np.float32)
+        bare = self._felt.shows_in(light) & _ON_MAT
+        differs = self._differences(picture, light, bare)
+        if _share(differs, self._was_bare) > 0.7 or _share(differs, self._things) > 0.85:
+            return False
+        np.putmask(self._moved_at, _grown(moved), t)
+        self._previous = picture
+
+        sleeve = np.flatnonzero((differs & bare) > self._rested)
+        sleeve = sleeve[self._felt.is_doubtful(light, sleeve)]
+        bare.put(sleeve, False)
+        # What seemed to go a moment ago, and is back, was under a sleeve the colour of the mat.
+        arms = find_arms(differs & ~bare, self._trusted & (self._bared_at < t - _SLEEVE_S))
+        self.arms = [arm for arm in arms if not self._has_come_back(t, arm, picture)]
+        cover = np.zeros_like(self.cover)
+        patience = np.full((CELLS, CELLS), _SETTLE_S, np.float32)
+        patience.put(sleeve, _SHALLOW_SETTLE_S)
+        if any(self._has_lost_its_sleeve(t, arm) for arm in self.arms):
+            cover |= differs  # Any of this may be the sleeve.
+            patience[differs] = _LOST_SLEEVE_S
+        for arm in self.arms:
+            cover[arm.area] |= arm.mask
+            patience[arm.area][_grown(arm.mask)] = _patience(arm)
+        waiting = np.flatnonzero(differs)
+        left = self._moved_at.take(waiting) + patience.take(waiting) - t
+        settled = waiting[left <= 1e-6]
+        self._bared_at.put(settled[bare.take(settled)], t)
+        learning = t >= self._learnt_at + _LEARN_EVERY_S
+        if learning:
+            settled = np.append(settled, self._faint_changes(t, bare, ~(differs | cover)))
+        self._settle(t, settled, cells, light, bare)
+        self._rested.put(settled, cover.take(settled))
+        self._quiet_until = t + left[left > 1e-6].min(initial=_LEARN_EVERY_S) - 1e-6
+        if learning:
+            self._learn(t, cells, light, ~(differs | cover), bare)
+
+        self.uncovered_at.put(np.flatnonzero(self.cover > cover), t)
+        self.covered_at.put(np.flatnonzero(cover > self.cover), self._t)
+        self.differed_at.put(np.flatnonzero(differs > cover), t)
+        self.cover, self.bare = cover, bare > cover
+        return True
+
+    def _has_lost_its_sleeve(self, t: float, arm: Arm) -> bool:
+        moved_at = self._moved_at[arm.area][arm.mask]
+        return not arm.comes_from_edge and moved_at.max() > t - _LOST_SLEEVE_S
+
+    def _has_come_back(self, t: float, arm: Arm, picture: Image) -> bool:
+        """Whether this is only the table, as it was before a sleeve was taken for scenery."""
+        recent = self._settled_at[arm.area][arm.mask] > t - _SLEEVE_S
+        if arm.depth < _SHALLOW_MM or recent.mean() < 0.5:
+            return False
+        as_before = ~_apart(picture, self._former, _DIFFERENT)[arm.area][arm.mask]
+        return bool((recent & as_before).mean() > 0.5)
+
+    def _differences(self, picture: Image, light: Image, bare: Image) -> Image:
+        """The cells that show something else than the model does, and no mere shadow."""
+        # What is black has been knocked out of the picture.
+        lit = (picture[0] | picture[1] | picture[2]) > 0
+        differs: Image = _apart(picture, self._model_bytes, _DIFFERENT) & self._in_picture & lit
+        # A grey mat where a white glove rested is no shadow on that glove.
+        at = np.flatnonzero(differs > (bare & self._rested))
+        seen, known = (planes.reshape(3, -1).take(at, axis=1) for planes in (light, self._model))
+        differs.put(at[self._felt.only_shaded(seen, known)], False)
+        return differs
+
+    def _faint_changes(self, t: float, bare: Image, same: Image) -> Array:
+        """Where the mat has come or gone in the rivers, though the colour is much as it was.
+
+        A face can average out to a grey mat, and a pale mat passes for a shadow on a face.
+        """
+        flipped = (bare != self._was_bare) & same & _RIVERS & (self._moved_at < t - _SETTLE_S)
+        return np.flatnonzero(cv2.morphologyEx(flipped.view(np.uint8), cv2.MORPH_OPEN, _SQUARE))
+
+    def _settle(self, t: float, at: Array, cells: Image, light: Image, bare: Image) -> None:
+        self.changed = np.zeros_like(bare)
+        if len(at):
+            steady = at[self._settled_at.take(at) < t - _SLEEVE_S]
+            self._former.reshape(3, -1)[:, steady] = self._model_bytes.reshape(3, -1)[:, steady]
+            self._settled_at.put(at, t)
+            self._model.reshape(3, -1)[:, at] = seen = light.reshape(3, -1)[:, at]
+            self._model_bytes.reshape(3, -1)[:, at] = seen
+            self._sharp.reshape(-1, 3)[at] = cells.reshape(-1, 3)[at]
+            self._was_bare.put(at, bare.take(at))
+            self._trusted.put(at, True)
+        if len(at) >= _CHANGE_CELLS:
+            self.changed.put(at, True)
+            self.changed = _without_specks(self.changed)
+
+    def _learn(self, t: float, cells: Image, light: Image, same: Image, bare: Image) -> None:
+        """Follow slow changes of light."""
+        elapsed, self._learnt_at = min(t - self._learnt_at, 2 * _LEARN_EVERY_S), t
+        self._trusted |= same & (self._moved_at < t - 1)
+        brightness = dot(light, self._model) / (dot(self._model, self._model) + 1)
+        steady = same & (np.abs(brightness - 1) < 0.1)
+        for seen, known in zip(light, self._model, strict=True):
+            cv2.accumulateWeighted(seen, known, elapsed / _LEARNING_S, steady.view(np.uint8))
+        self._felt.learn(light, steady & bare, elapsed)
+        if not _is_obscured(bare):
+            self.obscured_since = None
+        elif self.obscured_since is None:
+            self.obscured_since = t - elapsed
+        cv2.copyTo(cells, same.view(np.uint8), self._sharp)
+        self._note_model()
+
+    def _note_model(self) -> None:
+        self._model_bytes = (self._model + 0.5).astype(np.uint8)
+        self._things = self._inner > self._was_bare
+        self._probes = np.flatnonzero(self._was_bare & _PROBES)
+
+    def _without_exposure(self, picture: Image) -> Image | None:
+        """Undo flicker and the camera's own gain, as measured on the bare mat."""
+        if len(self._probes) == 0:
+            return None
+        seen = picture.reshape(3, -1).take(self._probes, axis=1)
+        known = self._model.reshape(3, -1).take(self._probes, axis=1)
+        gains = (known.sum(axis=0) + 1) / (seen.sum(axis=0, dtype=np.float32) + 1)
+        gain = float(np.sort(gains)[len(gains) // 2])
+        if not 0.25 < gain < 4:
+            return None
+        return cv2.convertScaleAbs(picture.reshape(-1, CELLS), alpha=gain).reshape(picture.shape)
+
+
+def _patience(arm: Arm) -> float:
+    if arm.depth < _SHALLOW_MM:
+        return _SHALLOW_SETTLE_S
+    off_the_rivers = DEPTH[arm.area][arm.mask].mean() < MAT_HALF - THREE_ROWS_REACH
+    return _HEAP_SETTLE_S if off_the_rivers and not arm.comes_from_edge else _DEEP_SETTLE_S
+
+
+def _is_obscured(bare: Image) -> bool:
+    """Outside the rivers, the mat shows between arms, walls and hands, but not through a cover."""
+    return _share(cv2.dilate(bare.view(np.uint8), _WIDER_THAN_AN_ARM) == 0, _OUTSIDE_RIVERS) > 0.2
+
+
+def _share(cells: Image, of: Image) -> float:
+    return int(np.count_nonzero(cells & of)) / max(int(np.count_nonzero(of)), 1)
+
+
+def _planes(cells: Image) -> Image:
+    return np.array(cv2.split(cv2.GaussianBlur(cells, (3, 3), 0.6)))
+
+
+def _apart(a: Image, b: Image, distance: int) -> Image:
+    """Where two pictures' colours are more than `distance` apart."""
+    gap = cv2.absdiff(a.reshape(-1, CELLS), b.reshape(-1, CELLS))
+    blue, green, red = cv2.multiply(gap, gap, scale=1 / 4).reshape(a.shape)
+    apart: Image = cv2.add(cv2.add(blue, green), red) > distance**2 // 4
+    return apart
+
+
+def _grown(mask: Image) -> Image:
+    return cv2.dilate(mask.view(np.uint8), _SQUARE).view(bool)
+
+
+def _without_specks(mask: Image) -> Image:
+    x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
+    part = mask[y : y + height, x : x + width]
+    labels: Image = cv2.connectedComponents(part.view(np.uint8))[1]
+    part &= (np.bincount(labels.ravel()) >= _CHANGE_CELLS).take(labels)
+    return mask

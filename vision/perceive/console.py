@@ -1,0 +1,121 @@
+"""Fingers on the centre console, and the console rising to take the tiles.
+
+A console that rises looks the same but larger, which no hand, stick or dice roll imitates.
+"""
+
+import cv2
+import numpy as np
+
+from models import Image
+from referee import DOUBTFUL, ConsoleTouch, Event, Signal, When
+from vision.perceive.background import Background
+from vision.perceive.fingertips import Touch
+from vision.perceive.tracks import spot
+from vision.table.cells import cells_around
+from vision.table.plan import CONSOLE_HALF, Frame, Mat
+
+_FACE_MM = 54  # Half of the part that every console fills.
+_SEARCH_MM = 116
+_SHIFTED_MM = 10
+_MM_PER_PX = 2
+_RAISED = (1.06, 1.1, 1.14, 1.19, 1.25)  # How much larger it may then look.
+_OPENS_WITHIN_S = 2.0
+_OPENING_S = 0.3  # From a press until the console shows it, at the least.
+_LOST_FINGERS_MM = 35  # Dark fingers on a dark console seem to end short of it.
+_AS_IT_WAS = 0.96
+_REMEMBER_EVERY_S = 2.0
+_CHECK_EVERY_S, _AFTER_A_TOUCH_EVERY_S = 0.6, 0.2
+
+
+class Console:
+    def __init__(self) -> None:
+        self._touches: list[Touch] = []
+        self._openings: list[float] = []  # When each was seen.
+        self._at_rest: Image | None = None
+        self._checked_at = self._remembered_at = self._watch_until = -np.inf
+
+    def touched(self, touch: Touch) -> None:
+        if np.abs(touch.place).max() < CONSOLE_HALF + _LOST_FINGERS_MM:
+            self._touches.append(touch)
+        if _is_on(touch):
+            self._watch_until = touch.end + _OPENS_WITHIN_S
+
+    def update(self, frame: Frame, mat: Mat, background: Background) -> None:
+        t = frame.t
+        pause = _AFTER_A_TOUCH_EVERY_S if t < self._watch_until else _CHECK_EVERY_S
+        if t < self._checked_at + pause - 1e-6:
+            return
+        self._checked_at, face = t, _grey(frame, mat, _FACE_MM)
+        before = self._at_rest
+        if (
+            before is not None
+            and _likeness(face, before) < _AS_IT_WAS
+            and _has_risen(_grey(frame, mat, _SEARCH_MM), before)
+        ):
+            self._openings.append(t)
+            self._at_rest = None
+        elif (
+            t > max(self._watch_until, self._remembered_at + _REMEMBER_EVERY_S)
+            and not background.cover[cells_around(np.zeros(2), 80)].any()
+        ):
+            self._at_rest, self._remembered_at = face, t
+
+    def forget(self) -> None:
+        self._touches.clear()
+        self._openings.clear()
+
+    def events(self, last_discard: float) -> list[Event]:
+        """Fingers just short of the console count only where they cannot have been discarding."""
+        # A raised console passes for a hand.
+        touches = [
+            touch
+            for touch in self._touches
+            if not any(
+                -_OPENING_S < touch.start - seen < _OPENS_WITHIN_S for seen in self._openings
+            )
+        ]
+        on_it = [touch for touch in touches if _is_on(touch)]
+        if all(touch.end < last_discard for touch in on_it):
+            on_it += [touch for touch in touches if touch.start > last_discard]
+        events: list[Event] = [
+            ConsoleTouch(
+                when=When(touch.start, touch.start, touch.end),
+                actor=touch.seat,
+                place=spot(touch.place),
+            )
+            for touch in on_it
+        ]
+        for seen in self._openings:
+            lately = [x for x in on_it if x.start < seen < x.end + _OPENS_WITHIN_S]
+            when = When(seen, seen - _CHECK_EVERY_S, seen)
+            if lately:
+                when = When(min(lately[-1].end, seen), lately[-1].start, seen)
+            # No real table has been seen to open, so this alone never accuses.
+            events.append(Signal(when=when, kind="centre-open", confidence=DOUBTFUL))
+        return events
+
+
+def _is_on(touch: Touch) -> bool:
+    return bool(np.abs(touch.place).max() < CONSOLE_HALF)
+
+
+def _likeness(view: Image, face: Image) -> float:
+    return float(cv2.matchTemplate(view, face, cv2.TM_CCOEFF_NORMED).max())
+
+
+def _has_risen(view: Image, before: Image) -> bool:
+    _, same, _, corner = cv2.minMaxLoc(cv2.matchTemplate(view, before, cv2.TM_CCOEFF_NORMED))
+    # A tilted camera sees it move aside too, which makes up for a far one seeing it grow little.
+    shifted = np.hypot(*(np.array(corner) * _MM_PER_PX - _SEARCH_MM + _FACE_MM)) > _SHIFTED_MM
+    raised = (_likeness(view, cv2.resize(before, None, None, scale, scale)) for scale in _RAISED)
+    # A plain console looks much the same at any size, so halving the mismatch will do.
+    margin = 0.02 if shifted else float(np.clip((1 - same) / 2, 0.02, 0.1))
+    needed = max(0.8, same + margin)
+    return needed < 1 and any(likeness > needed for likeness in raised)
+
+
+def _grey(frame: Frame, mat: Mat, half: int) -> Image:
+    plan = cv2.cvtColor(
+        mat.plan(frame, np.full(2, -half), (2 * half, 2 * half)), cv2.COLOR_BGR2GRAY
+    )
+    return cv2.resize(plan, None, None, 1 / _MM_PER_PX, 1 / _MM_PER_PX, cv2.INTER_AREA)

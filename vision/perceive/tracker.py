@@ -1,0 +1,366 @@
+"""The costly look, taken only where something changed and nothing covers it."""
+
+import cv2
+import numpy as np
+
+from models import CLASSES, NOT_A_TILE, Array, Face, Image, TileReader
+from referee import BACK, When
+from vision.perceive.background import Background
+from vision.perceive.fingertips import Touches
+from vision.perceive.tracks import UNDER_HAND_S, Move, Sighting, Track
+from vision.table.cells import CELL_MM, CELLS, DEPTH, ORIGIN, cells_around, places_of
+from vision.table.plan import (
+    CONSOLE_HALF,
+    MAT_HALF,
+    RIVER_REACH,
+    Frame,
+    Mat,
+    part_around,
+    span,
+    transform,
+)
+
+_CONTEXT_MM = 40
+_NEAREST_MM = CONSOLE_HALF - 8  # On the console, dice pass for white dragons.
+_FURTHEST_MM = MAT_HALF + 18  # A face is above the mat, so from a slant it seems past the far edge.
+_PLAN_HALF = _FURTHEST_MM + 20
+_CLEARANCE = np.ones((9, 9), np.uint8)  # Kept from an arm, so that a whole tile shows.
+_PATIENCE_S = 0.35  # How long a half-covered change waits for the rest of itself.
+_SECOND_LOOK_S = 0.4
+_SLEEVE_GONE_S = 0.9  # One the colour of the mat can pass over a tile and leave no change behind.
+_LEAST_SCORE, _OUTLINED = 0.25, 0.8
+_BLANK, _NO_TILE = CLASSES.index("P"), CLASSES.index(NOT_A_TILE)
+_SAME_PLACE_MM = 11
+_OVERLAP_MM = 15
+_HANDS_MM, _CORNER_MM = 50, 250
+_NUDGE_MM = 45
+_SLIDE_MM = 130
+_FINGERS_MM, _FINGERTIPS_MM = 65, 17  # The second is too near to be at its neighbour.
+_LOWERING_S = 0.07
+_HIDDEN_STOP_S = 1.3
+_LONG_COVER_S = 3.0
+_LONG_HIDDEN_S = 8.0
+_FIRST_ARMS_S = 4.0  # By then, arms that were in the first frame have left.
+_ON_MAT, _CLEAR_OF_FRAME = DEPTH > 0, DEPTH > 8
+_TILE_MM, _PART_OF_A_TILE = 22, 20  # The second is in cells.
+_OFF_CENTRE = np.abs(places_of(np.ones((CELLS, CELLS)))).reshape(CELLS, CELLS, 2)
+_FOR_FACES = _CLEAR_OF_FRAME & (  # The rivers, and the corners that melds go to.
+    (_OFF_CENTRE.min(axis=2) > _CORNER_MM)
+    | ((_OFF_CENTRE.max(axis=2) > CONSOLE_HALF) & (_OFF_CENTRE.max(axis=2) < RIVER_REACH))
+)
+
+
+class Tracker:
+    def __init__(self, reader: TileReader, touches: Touches) -> None:
+        self.tracks: list[Track] = []
+        self.looks = 0
+        self.changes = 0  # Differs once a tile has come, or its state has changed.
+        self._reader, self._touches = reader, touches
+        self._due = np.full((CELLS, CELLS), np.inf)
+        self._first_due = self._began = np.inf
+        self._checked_at = -np.inf
+        self._looked_at = np.full((CELLS, CELLS), -np.inf)
+        self._as_it_was = np.full((CELLS, CELLS), -np.inf)  # The last look before it changed.
+
+    @property
+    def lying(self) -> list[Track]:
+        return [track for track in self.tracks if track.departure is None]
+
+    def ask(self, t: float, cells: Image | tuple[slice, slice] | None = None) -> None:
+        """Have these cells, or the whole mat, looked at from `t` on."""
+        self._first_due = min(self._first_due, t)
+        wanted = _ON_MAT if cells is None else cells
+        self._due[wanted] = np.minimum(self._due[wanted], t)
+
+    def update(self, frame: Frame, mat: Mat, background: Background) -> bool:
+        """Take the looks that are due; True if there were any."""
+        self._began = min(self._began, frame.t)
+        if background.changed.any():
+            self.ask(frame.t, background.changed & _ON_MAT)
+            self._as_it_was[background.changed] = self._looked_at[background.changed]
+        if frame.t >= self._checked_at + _SECOND_LOOK_S:
+            self._ask_where_mat_is_lost(frame.t, background)
+        if frame.t < self._first_due:
+            return False
+        due = self._due <= frame.t
+        clear = cv2.dilate(background.cover.view(np.uint8), _CLEARANCE) == 0
+        if not (due & clear).any():
+            return False
+        count, labels = cv2.connectedComponents(cv2.dilate(due.view(np.uint8), _CLEARANCE))
+        looks = self.looks
+        for label in range(1, count):
+            waiting = due & (labels == label)
+            ready, hidden = waiting & clear, waiting > clear
+            overdue = frame.t - self._due[waiting].min() > _PATIENCE_S
+            if not hidden.any() or (overdue and ready.any()):
+                self._due[ready], self._due[hidden] = np.inf, frame.t
+                if self._could_show_anything(ready, background):
+                    self._look(frame, mat, background, ready)
+                    self._doubt(frame.t, ready, background)
+                self._looked_at[ready] = frame.t
+        self._first_due = float(self._due.min())
+        if self.looks > looks:
+            self.changes = hash(tuple(track.state for track in self.tracks))
+        return self.looks > looks
+
+    def forget_swept(self, background: Background) -> None:
+        """Drop faces that went unnoticed, or a twin laid there later would be taken for them."""
+        self.tracks = [k for k in self.tracks if k.is_back or not _has_left_bare(k, background)]
+
+    def _ask_where_mat_is_lost(self, t: float, background: Background) -> None:
+        """A face can average out to a grey mat so nearly that only scraps of it are a change."""
+        self._checked_at, lost = t, background.mat_lost(t)
+        if np.count_nonzero(lost) < _PART_OF_A_TILE:
+            return
+        lost &= (self._looked_at < background.uncovered_at) & np.isinf(self._due)
+        labels: Image = cv2.connectedComponents(lost.view(np.uint8))[1]
+        lost &= (np.bincount(labels.ravel()) >= _PART_OF_A_TILE).take(labels)
+        if lost.any():
+            self.ask(t, lost)
+
+    def _could_show_anything(self, cells: Image, background: Background) -> bool:
+        """Along the edge, many changes are only a hand leaving the mat bare."""
+        near = cv2.dilate(cells.view(np.uint8), _CLEARANCE).view(bool) & _CLEAR_OF_FRAME
+        if DEPTH[cells].max() > _HANDS_MM or (near > background.bare).any():
+            return True
+        return any(cells[cells_around(track.place, _CONTEXT_MM)].any() for track in self.tracks)
+
+    def _doubt(self, t: float, cells: Image, background: Background) -> None:
+        """Look once more at what came and is no tile: a codec takes a moment to draw its edges."""
+        new = cells & _FOR_FACES & (self._as_it_was == self._looked_at) & (t > self._began)
+        new &= ~background.bare
+        if np.count_nonzero(new) < _PART_OF_A_TILE:
+            return
+        for track in self.lying:
+            new[cells_around(track.place, _TILE_MM)] = False
+        if np.count_nonzero(new) >= _PART_OF_A_TILE:
+            self.ask(t + _SECOND_LOOK_S, new)
+
+    def _look(self, frame: Frame, mat: Mat, background: Background, cells: Image) -> None:
+        self.looks += 1
+        x, y, width, height = cv2.boundingRect(cells.view(np.uint8))
+        low = np.maximum(ORIGIN + np.array([x, y]) * CELL_MM - _CONTEXT_MM, -_PLAN_HALF)
+        high = ORIGIN + np.array([x + width, y + height]) * CELL_MM + _CONTEXT_MM
+        high = np.minimum(high, _PLAN_HALF)
+        size = (int(high[0] - low[0]), int(high[1] - low[1]))
+        plan = mat.plan(frame, low, size)
+
+        (left, top), (right, bottom) = (low + 17).tolist(), (high - 17).tolist()
+
+        def in_view(place: Array) -> bool:
+            inside = left < place[0] < right and top < place[1] < bottom
+            return inside and not background.cover[cells_around(place, 14)].any()
+
+        boxes = [(quad + low, score) for quad, score in self._reader.find(plan, _LEAST_SCORE)]
+        boxes = [box for box in boxes if in_view(box[0].mean(axis=0)) and _lies_flat(box[0])]
+        sightings = self._name(frame, mat, boxes)
+        expected = [track for track in self.lying if in_view(track.place)]
+        fresh, missing = self._match(frame.t, sightings, expected, moved=False)
+        # Only a tile that has left its place can have moved; otherwise its twin has come beside it.
+        gone = self._really_gone(frame, mat, missing, sightings)
+        fresh, gone = self._match(frame.t, fresh, gone, moved=True)
+        for track in gone:
+            track.departure = self._move(track.place, track.last_seen, frame.t, background, False)
+            if not track.is_back and track.path[-1][1].reach < RIVER_REACH:
+                self.ask(frame.t + _SLEEVE_GONE_S, cells_around(track.place, 6))
+        for track in self.tracks:
+            if track.departure and not track.left_bare and not track.is_back:
+                track.left_bare = _has_left_bare(track, background)
+        for sighting in fresh:
+            self._begin(frame.t, sighting, background)
+        self._join_slides(frame.t)
+
+    def still_there(self, frame: Frame, mat: Mat, tracks: list[Track]) -> list[Track]:
+        """Those of the tracks whose places show the same faces as before."""
+        faces = self._faces(frame, mat, [(track.outline, 1.0) for track in tracks])
+        return [k for k, face in zip(tracks, faces, strict=True) if face.name == k.likeliest]
+
+    def _faces(self, frame: Frame, mat: Mat, boxes: list[tuple[Array, float]]) -> list[Face]:
+        if not boxes:
+            return []
+        quads = transform(mat.to_pixels, np.array([quad for quad, _ in boxes]))
+        middles = quads.mean(axis=1, keepdims=True)
+        part, corner = part_around(frame, (middles + (quads - middles) * 1.4).reshape(-1, 2))
+        scores = [score for _, score in boxes]
+        return self._reader.name(part, list(zip(quads - corner, scores, strict=True)))
+
+    def _name(self, frame: Frame, mat: Mat, boxes: list[tuple[Array, float]]) -> list[Sighting]:
+        faces = map(_blank_if_found, self._faces(frame, mat, boxes))
+        return [
+            _sighting(quad, face)
+            for (quad, _), face in zip(boxes, faces, strict=True)
+            if face.is_tile
+        ]
+
+    def _match(
+        self, t: float, sightings: list[Sighting], expected: list[Track], moved: bool
+    ) -> tuple[list[Sighting], list[Track]]:
+        """Pair sightings with tracks, best first; return what is left of each."""
+        pairs = []
+        for i, sighting in enumerate(sightings):
+            for j, track in enumerate(expected):
+                distance = span(sighting.place, track.place)
+                if distance > _NUDGE_MM:
+                    continue
+                if sighting.name == track.likeliest:
+                    if distance < _SAME_PLACE_MM or (moved and not track.is_back):
+                        pairs.append((distance, i, j))
+                elif (
+                    moved and distance < _SAME_PLACE_MM and (sighting.name == BACK) == track.is_back
+                ):
+                    pairs.append((_NUDGE_MM + distance, i, j))  # A misreading, as a last resort.
+        fresh, missing = dict(enumerate(sightings)), dict(enumerate(expected))
+        for _, i, j in sorted(pairs):
+            if i in fresh and j in missing:
+                missing.pop(j).add(t, fresh.pop(i))
+        return list(fresh.values()), list(missing.values())
+
+    def _really_gone(
+        self, frame: Frame, mat: Mat, missing: list[Track], sightings: list[Sighting]
+    ) -> list[Track]:
+        """The detector can miss a tile, so the classifier is asked about its place too."""
+        there = self.still_there(frame, mat, missing)
+        return [
+            track
+            for track in missing
+            if track not in there
+            or any(span(track.place, other.place) < _OVERLAP_MM for other in sightings)
+        ]
+
+    def _begin(self, t: float, sighting: Sighting, background: Background) -> None:
+        if any(
+            span(track.place, sighting.place) < _SAME_PLACE_MM
+            and (track.last_seen < t or track.likeliest == sighting.name)
+            for track in self.lying
+        ):
+            return  # It is a tile at the edge of this look, or one that has been found twice.
+        middle = cells_around(sighting.place, 6)
+        covered = float(background.covered_at[middle].min())
+        grasped = bool(self._touches.near(sighting.place, _FINGERTIPS_MM, covered))
+        since = _last_bare(t, sighting.place, background, grasped)
+        aside = np.abs(sighting.place).max() > RIVER_REACH
+        earlier = [
+            track
+            for track in self.tracks
+            if track.departure and span(track.place, sighting.place) < _SAME_PLACE_MM
+        ]
+        for track in reversed(earlier):
+            # In a river, a called tile's place can be taken by its twin; melds only get hidden.
+            hidden = (aside and not track.is_back) or since < track.last_seen
+            if track.likeliest == sighting.name and hidden:
+                track.departure, track.left_bare = None, False
+                track.add(t, sighting)
+                return
+        # Nor was it there while another lay there that has since been pushed along.
+        pushed_on = [
+            seen_at
+            for track in self.lying
+            if track.last_seen == t
+            for seen_at, seen in track.path[:-1]
+            if span(seen.place, sighting.place) < _OVERLAP_MM
+        ]
+        since = max([since, *pushed_on, *(track.last_seen for track in earlier)])
+        as_it_was = float(self._as_it_was[cells_around(sighting.place, 10)].max())
+        uncovered = t < self._began + _FIRST_ARMS_S  # It may have lain there all along.
+        if since < as_it_was - _LONG_HIDDEN_S and (aside or np.isinf(since)) and not uncovered:
+            since = as_it_was  # A hand is laid open where it stood, so the mat never shows there.
+        looked = self._looked_at[middle].min() > -np.inf and not uncovered
+        if np.isinf(since) and looked and self._touches.near(sighting.place, _FINGERS_MM, covered):
+            since = covered  # Glare hides the mat, but it was seen empty before the hand came.
+        known = np.isfinite(since)
+        track = Track(self._move(sighting.place, since, t, background, True) if known else None)
+        track.add(t, sighting)
+        self.tracks.append(track)
+        if not track.is_back:
+            self.ask(t + _SECOND_LOOK_S, cells_around(sighting.place, 6))
+
+    def _move(
+        self, place: Array, since: float, now: float, background: Background, arriving: bool
+    ) -> Move:
+        """A tile lands as the fingers first stop at its place, and leaves as they last go."""
+        uncovered = float(background.uncovered_at[cells_around(place, 6)].max())
+        # A tile can be overlooked for a while, but not be missed for long once it has gone.
+        latest = uncovered if since < uncovered and (arriving or now - uncovered < 1) else now
+        touches = self._touches.near(place, _FINGERS_MM, since)
+        touches = [touch for touch in touches if touch.start <= latest]
+        seat = min(touches, key=lambda touch: span(touch.place, place)).seat if touches else None
+        own = [touch for touch in touches if touch.seat == seat]
+        t = latest - UNDER_HAND_S
+        if own and arriving and background.bare_at[cells_around(place, 6)].max() >= since - 1:
+            t = own[0].start + _LOWERING_S
+        elif own:  # Fingers may have been there long before, for something else.
+            t = max(t, own[0].start if arriving else own[-1].end)
+        if arriving:
+            # A late estimate would make the next draw look early, and arms that cross hide stops.
+            t = min(t, max(since + 3 * _LOWERING_S, t - _HIDDEN_STOP_S))
+        return Move(When(float(np.clip(t, since, latest)), since, latest), seat)
+
+    def _join_slides(self, t: float) -> None:
+        """A face that went from one place as the same face came nearby was pushed there."""
+        gone = [k for k in self.tracks if k.departure and not k.is_back and t - k.went < 6]
+        for old in gone:
+            assert old.departure is not None
+            window = old.departure.when
+            candidates = [
+                new
+                for new in self.lying
+                if new.arrival
+                and new.likeliest == old.likeliest
+                and new.first_seen > old.last_seen
+                and new.arrival.when.earliest < window.latest + 0.3
+                and abs(new.came - window.t) < 2
+                and _could_slide(old, new)
+            ]
+            if candidates:
+                new = min(candidates, key=lambda track: span(track.place, old.place))
+                old.continue_as(new)
+                self.tracks.remove(new)
+
+
+def _has_left_bare(track: Track, background: Background) -> bool:
+    bare_at = background.bare_at[cells_around(track.place, 6)]
+    return bool((bare_at > track.last_seen).mean() > 0.6)
+
+
+def _could_slide(old: Track, new: Track) -> bool:
+    """One that lies across it in the next river is its twin, discarded as it was called."""
+    across = abs(old.axis @ new.axis) < 0.5 and old.path[-1][1].reach < RIVER_REACH
+    return span(new.place, old.place) < (_NUDGE_MM if across else _SLIDE_MM)
+
+
+def _last_bare(t: float, place: Array, background: Background, grasped: bool) -> float:
+    """When a tile that is first seen at `t` was last known not to be there."""
+    middle = cells_around(place, 6)
+    since = float(background.bare_at[middle].max())
+    if since >= background.uncovered_at[middle].min() > t - 1.5:
+        # A pale tile can pass for a pale mat, but it came under the hand all the same.
+        since = float(background.covered_at[middle].min())
+    elif -np.inf < since < background.covered_at[middle].min() - _LONG_COVER_S and (
+        grasped
+        or np.median(background.differed_at[middle]) >= background.uncovered_at[middle].max()
+    ):
+        # In its neighbour's shadow the mat may not show, but fingers or the change date the tile.
+        since = float(background.covered_at[middle].min())
+    return since
+
+
+def _lies_flat(quad: Array) -> bool:
+    """A standing tile's face is squashed in the plan. Leaving it out keeps hands unread."""
+    short, long = sorted((span(quad[0], quad[1]), span(quad[1], quad[2])))
+    on_the_mat = _NEAREST_MM < np.abs(quad.mean(axis=0)).max() < _FURTHEST_MM
+    return 16 < short < 29 and 22 < long < 39 and on_the_mat
+
+
+def _blank_if_found(face: Face) -> Face:
+    """Close up, a white dragon is like no tile at all. The detector sees its outline."""
+    odds = face.odds.copy()
+    if face.found < _OUTLINED or odds[:_NO_TILE].argmax() != _BLANK:
+        return face
+    odds[_BLANK] += face.found * odds[_NO_TILE]
+    odds[_NO_TILE] *= 1 - face.found
+    return Face(face.quad, face.found, odds)
+
+
+def _sighting(quad: Array, face: Face) -> Sighting:
+    longer = max(quad[1] - quad[0], quad[2] - quad[1], key=lambda edge: float(np.hypot(*edge)))
+    return Sighting(quad.mean(axis=0), longer / np.hypot(*longer), face.odds)

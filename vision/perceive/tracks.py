@@ -1,0 +1,201 @@
+"""Tiles that keep their identity from look to look, and when each came and went."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from models import CLASSES, NOT_A_TILE, Array
+from referee import BACK, UNREAD, When
+from vision.table.plan import SEAT_AXES, TILE_LENGTH, TILE_WIDTH, span
+
+UNDER_HAND_S = 0.7  # How long the hand that lays a tile usually hides it.
+_NOT_A_TILE = CLASSES.index(NOT_A_TILE)
+_LEAST_NAME_SHARE = 0.35
+_BEST_READING = 0.85
+_STRAIGHT = np.cos(np.radians(17))
+
+
+def spot(place: Array) -> tuple[float, float]:
+    """A place as an event gives it."""
+    return round(float(place[0]), 1), round(float(place[1]), 1)
+
+
+@dataclass(frozen=True)
+class Move:
+    when: When
+    seat: int | None  # Whose fingers, if any were seen there.
+
+
+class Lie(NamedTuple):
+    """A place to a player's right and towards them, and a tile's long axis in the same terms."""
+
+    right: float
+    near: float
+    across: float
+    along: float
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A face or a back lying on the table."""
+
+    place: Array
+    axis: Array  # A unit vector along its longer side.
+    odds: Array
+
+    @property
+    def name(self) -> str:
+        return CLASSES[int(self.odds[:_NOT_A_TILE].argmax())]
+
+    @cached_property
+    def seen_by(self) -> list[Lie]:
+        """For each seat, in plain numbers, since every telling of the story asks again."""
+        lies = np.hstack([SEAT_AXES @ self.place, SEAT_AXES @ self.axis]).tolist()
+        return [Lie(*lie) for lie in lies]
+
+    @cached_property
+    def reach(self) -> float:
+        """From the middle of the mat towards the nearest side."""
+        return float(np.abs(self.place).max())
+
+    def is_sideways_to(self, seat: int) -> bool:
+        return abs(self.seen_by[seat].across) > 0.8
+
+    def is_upright_to(self, seat: int) -> bool:
+        return bool(abs(self.seen_by[seat].along) > _STRAIGHT)
+
+
+def _winner(votes: Array) -> tuple[str, float]:
+    best = int(votes[:_NOT_A_TILE].argmax())
+    return CLASSES[best], float(votes[best] / (votes[:_NOT_A_TILE].sum() or 1))
+
+
+@dataclass(eq=False)
+class Track:
+    arrival: Move | None  # None: it lay there before its place was ever seen.
+    departure: Move | None = None
+    left_bare: bool = False  # The mat has shown where it lay, so it is not merely hidden.
+    looks: int = 0
+    last_seen: float = 0.0
+    votes: Array = field(default_factory=lambda: np.zeros(len(CLASSES)))
+    path: list[tuple[float, Sighting]] = field(default_factory=list)  # One entry a resting place.
+
+    def __post_init__(self) -> None:
+        self._tally = (self.votes, *_winner(self.votes))
+
+    def _tallied(self) -> tuple[Array, str, float]:
+        """The story asks for these hundreds of times between two looks."""
+        if self._tally[0] is not self.votes:
+            self.__post_init__()
+        return self._tally
+
+    def add(self, t: float, sighting: Sighting) -> None:
+        self.votes = self.votes + sighting.odds
+        self.looks += 1
+        self.last_seen = t
+        if (
+            not self.path
+            or span(self.place, sighting.place) > 4
+            or abs(self.axis @ sighting.axis) < 0.9
+        ):
+            self.path.append((t, sighting))
+
+    def continue_as(self, later: "Track") -> None:
+        """Take over a track that turned out to be this same tile."""
+        self.votes = self.votes + later.votes
+        self.looks += later.looks
+        self.last_seen = later.last_seen
+        self.path += later.path
+        self.departure, self.left_bare = None, False
+
+    @property
+    def state(self) -> tuple[object, ...]:
+        """Differs once it has gone, moved, or been read otherwise."""
+        return self.came, self.went, self.left_bare, len(self.path), self.looks > 1, self.name
+
+    @property
+    def likeliest(self) -> str:
+        return self._tallied()[1]
+
+    @property
+    def name(self) -> str:
+        return self.likeliest if self.share > _LEAST_NAME_SHARE else UNREAD
+
+    @property
+    def share(self) -> float:
+        """Of its votes as a tile, for its likeliest name."""
+        return self._tallied()[2]
+
+    def other_names(self, least: float) -> list[tuple[str, float]]:
+        """The names besides the likeliest that have at least this share, and their shares."""
+        shares = self.votes[:_NOT_A_TILE] / self.looks
+        return [
+            (CLASSES[i], float(shares[i])) for i in np.argsort(-shares)[1:4] if shares[i] >= least
+        ]
+
+    @property
+    def reading(self) -> float:
+        """That its name is right. A misreading can be steady, so no name accuses by itself."""
+        return min(self.share, _BEST_READING)
+
+    @property
+    def is_back(self) -> bool:
+        return self.likeliest == BACK
+
+    @property
+    def confidence(self) -> float:
+        """That a tile lay there at all."""
+        doubt = self.votes[_NOT_A_TILE] / self.looks
+        return float(1 - doubt) * (1.0 if self.looks > 1 else 0.85)
+
+    @property
+    def place(self) -> Array:
+        return self.path[-1][1].place
+
+    @property
+    def axis(self) -> Array:
+        return self.path[-1][1].axis
+
+    @property
+    def is_straight(self) -> bool:
+        """Whether it was laid about square to the table."""
+        return bool(np.abs(self.path[0][1].axis).max() > _STRAIGHT)
+
+    @property
+    def outline(self) -> Array:
+        down, across = self.axis * TILE_LENGTH / 2, self.axis[::-1] * (1, -1) * TILE_WIDTH / 2
+        corners: Array = self.place + np.array(
+            [-across - down, across - down, across + down, down - across]
+        )
+        return corners
+
+    @property
+    def first_seen(self) -> float:
+        return self.path[0][0]
+
+    @property
+    def seen_laid(self) -> bool:
+        return self.arrival is not None and self.arrival.seat is not None
+
+    @property
+    def came(self) -> float:
+        return self.arrival.when.t if self.arrival else -np.inf
+
+    @property
+    def turned_up(self) -> When:
+        """Where the mat never showed, as under a standing hand, `came` may be far too early."""
+        t = max(self.came, self.first_seen - UNDER_HAND_S)
+        return When(t, t - 1, self.first_seen)
+
+    @property
+    def went(self) -> float:
+        return self.departure.when.t if self.departure else np.inf
+
+    def at(self, t: float) -> Sighting:
+        """Where it lay at `t`, or where it was first seen if that is later."""
+        for when, seen in reversed(self.path):
+            if when <= t:
+                return seen
+        return self.path[0][1]

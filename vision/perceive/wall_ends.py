@@ -1,0 +1,124 @@
+"""The ends of the walls, and whether each was any different after an arm had covered it.
+
+Taking the top tile of a stack only moves a few edges by a few millimetres, which the small
+picture cannot see. So each end is compared, before and after, at full detail.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from models import Array, Image
+from referee import When
+from vision.perceive.background import Background
+from vision.perceive.fingertips import Touches
+from vision.perceive.tracks import Track
+from vision.table.cells import cells_around
+from vision.table.mat_colour import compare
+from vision.table.plan import WALL_REACH, Frame, Mat
+
+_RADIUS_MM = 22
+_PAD_MM = 8
+_SHADOW_MM = 38
+_DISC = np.hypot(*np.ogrid[-_RADIUS_MM:_RADIUS_MM, -_RADIUS_MM:_RADIUS_MM]) < _RADIUS_MM
+_EDGE_CONTRAST = 0.13  # In log brightness.
+_FINGERS_MM = 75  # From the fingertips to a tile that they could be holding.
+_RESTED_MM = 45
+_GIVE_UP_S = 15.0
+_HOVERING_S = 4.0
+RETREAT_S = 0.2  # From a tile leaving the wall to its place showing.
+
+
+@dataclass(frozen=True)
+class WallVisit:
+    place: Array
+    when: When
+    change: int  # Square millimetres whose edges came or went.
+    seats: set[int]  # Whose fingertips came near.
+    rested: set[int]  # Whose stopped there.
+
+
+@dataclass
+class _Watch:
+    place: Array
+    colour: Image
+    edges: Image
+    bare: int  # Cells of mat around it.
+    clear_at: float  # When it was last known to look like `edges`.
+    covered: bool = False
+    shown_at: float | None = None  # When the cover ended.
+
+    def __post_init__(self) -> None:
+        self.itself = cells_around(self.place, _RADIUS_MM)
+        self.surroundings = cells_around(self.place, _SHADOW_MM)
+
+
+class Walls:
+    def __init__(self, touches: Touches) -> None:
+        self.visits: list[WallVisit] = []
+        self._touches = touches
+        self._watches: dict[Track, _Watch] = {}
+
+    def watch_ends(
+        self, lying: list[Track], frame: Frame, mat: Mat, background: Background
+    ) -> None:
+        """Watch the last two stacks of every wall: the second is the end once the first goes."""
+        backs = [k for k in lying if k.is_back and np.abs(k.place).max() < WALL_REACH]
+        places = np.array([track.place for track in backs]).reshape(-1, 2)
+        company = (np.linalg.norm(places[:, None] - places, axis=2) < 52).sum(axis=1) - 1
+        ends = [track for track, count in zip(backs, company, strict=True) if count < 4]
+        self._watches = {
+            track: watch
+            for track, watch in self._watches.items()
+            if track in ends
+            or (watch.covered and frame.t < watch.clear_at + _GIVE_UP_S)
+            or background.cover[watch.surroundings].any()
+        }
+        for track in ends:
+            hidden = background.cover[cells_around(track.place, _RADIUS_MM + _PAD_MM)].any()
+            if track not in self._watches and not hidden:
+                edges = _edges(track.place, frame, mat)
+                bare = int(background.bare[cells_around(track.place, _SHADOW_MM)].sum())
+                colour = background.colour_at(track.place)
+                self._watches[track] = _Watch(track.place, colour, edges, bare, frame.t)
+
+    def update(self, frame: Frame, mat: Mat, background: Background) -> None:
+        for watch in self._watches.values():
+            if background.cover[watch.itself].any():
+                watch.covered, watch.shown_at = True, None
+            elif not watch.covered:
+                watch.clear_at = frame.t
+            else:
+                watch.shown_at = watch.shown_at or frame.t
+                # A hand that hovers beside the wall changes its look by shadow alone.
+                if background.cover[watch.surroundings].any():
+                    continue
+                # A hand that rests there long enough passes for scenery, but not for a tile.
+                same = compare(background.colour_at(watch.place), watch.colour)[1].all()
+                same |= background.bare[cells_around(watch.place, 4)].any()
+                # Nor does a draw leave less of the mat showing.
+                bare = int(background.bare[watch.surroundings].sum())
+                if same and (bare > 0.8 * watch.bare or frame.t > watch.clear_at + _HOVERING_S):
+                    watch.bare = bare
+                    self._record(watch, _edges(watch.place, frame, mat), watch.shown_at)
+                else:
+                    watch.shown_at = None
+
+    def _record(self, watch: _Watch, edges: Image, shown_at: float) -> None:
+        change = int((np.abs(edges - watch.edges).max(axis=2)[_DISC] > _EDGE_CONTRAST).sum())
+        seats = set(self._touches.first_near(watch.place, _FINGERS_MM, watch.clear_at))
+        rested = {x.seat for x in self._touches.near(watch.place, _RESTED_MM, watch.clear_at)}
+        when = When(max(shown_at - RETREAT_S, watch.clear_at), watch.clear_at, shown_at)
+        if change or rested:
+            self.visits.append(WallVisit(watch.place, when, change, seats, rested))
+        watch.edges, watch.covered, watch.shown_at, watch.clear_at = edges, False, None, shown_at
+
+
+def _edges(place: Array, frame: Frame, mat: Mat) -> Image:
+    """Fine detail in log brightness, which soft shadows and exposure leave alone."""
+    reach = _RADIUS_MM + _PAD_MM
+    # In colour, since a back can be just as bright as the mat.
+    light = np.log(mat.plan(frame, place - reach, (2 * reach,) * 2).astype(np.float32) + 35)
+    edges = cv2.GaussianBlur(light, (0, 0), 0.8) - cv2.GaussianBlur(light, (0, 0), 3)
+    return edges[_PAD_MM:-_PAD_MM, _PAD_MM:-_PAD_MM]

@@ -1,0 +1,68 @@
+"""Fingers that stopped where a wall may be, and whether anything came there again.
+
+This needs no sight of the wall, whose backs may be the colour of the mat.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from models import Array
+from referee import When
+from vision.perceive.background import Background
+from vision.perceive.fingertips import Touch
+from vision.perceive.wall_ends import RETREAT_S
+from vision.table.cells import cells_around
+from vision.table.plan import SEAT_AXES
+
+_WALLS_MM = (160, 268)  # From the middle. Further out, fingers are at a player's own tiles.
+_OVERREACH_MM = 12  # Fingertips go past the tile that they grasp.
+_RADIUS_MM = 10
+_FOLLOW_S = 15.0
+
+
+@dataclass(frozen=True)
+class Reach:
+    seat: int
+    place: Array
+    when: When  # Of letting go.
+    again: tuple[float, ...] = ()  # When the place went out of sight afterwards.
+
+
+class Reaches:
+    def __init__(self) -> None:
+        self.made: list[Reach] = []
+        self._held: list[tuple[Touch, Array]] = []
+        self._followed: dict[int, bool] = {}  # Indices into `made`, and whether each is covered.
+
+    def touched(self, touch: Touch) -> None:
+        place = touch.place + _OVERREACH_MM * SEAT_AXES[touch.seat][1]
+        if _WALLS_MM[0] < np.abs(place).max() < _WALLS_MM[1]:
+            self._held.append((touch, place))
+
+    def update(self, t: float, background: Background) -> None:
+        def covered(place: Array) -> bool:
+            return bool(background.cover[cells_around(place, _RADIUS_MM)].any())
+
+        for index, was_covered in list(self._followed.items()):
+            reach = self.made[index]
+            self._followed[index] = covered(reach.place)
+            if t > reach.when.t + _FOLLOW_S:
+                del self._followed[index]
+            if self._followed.get(index, True) > was_covered:
+                self.made[index] = replace(reach, again=(*reach.again, t))
+        held, self._held = self._held, []
+        for touch, place in held:
+            if covered(place):
+                self._held.append((touch, place))
+            else:
+                when = When(max(t - RETREAT_S, touch.end), touch.start, max(t, touch.end))
+                self._followed[len(self.made)] = False
+                self.made.append(Reach(touch.seat, place, when))
+
+    def lose_sight(self, since: float) -> None:
+        """A draw may have been hidden at any time after this, so it counts as two covers."""
+        for index in self._followed:
+            reach = self.made[index]
+            self.made[index] = replace(reach, again=(*reach.again, since, since))
+        self._held, self._followed = [], {}

@@ -1,0 +1,1 @@
+"""Reads the tiles in a still photo."""
