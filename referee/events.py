@@ -33,6 +33,8 @@ class Event:
     reading: float = field(default=1.0, repr=False)  # That its tiles are rightly named.
     # Millimetres from the middle of the mat, towards seats 1 and 0, for marking it on a clip.
     place: tuple[float, float] | None = field(default=None, repr=False, compare=False)
+    # Unique in its hand, and the same each time the hand is told. Corrections and rulings name it.
+    id: str | None = field(default=None, repr=False, compare=False)
 
     @property
     def type(self) -> str:
@@ -141,6 +143,7 @@ class ClosedKan(Event):
 
     actor: int
     consumed: tuple[str, ...]
+    face_down: int | None = None  # How many of them were not seen, and are named as plain tiles.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -6,12 +6,13 @@ from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from referee.rules.catalogue import CAUSES, Penalty
 from referee.rules.settings import Section, unknown
-from referee.tiles import KINDS, RED_FIVES
+from referee.tiles import FLOWER, KINDS, RED_FIVES, WILDCARD, kind_of
 
 Abort = Literal["nine-terminals", "four-winds", "four-riichi", "four-kans", "triple-ron"]
 _Points = Annotated[int, Field(ge=0, le=1_000_000)]
 _Count = Annotated[int, Field(ge=0, le=100)]
 _Setting = Penalty | Literal["allowed"]
+_FOUR_PLAYERS_ONLY = {f"{number}m" for number in range(2, 9)}
 
 
 class _Section(Section):
@@ -32,6 +33,8 @@ class _Tiles(_Section):
     flowers: Annotated[int, Field(ge=0, le=8)]
     wildcard: bool
     yaku_tiles: list[str]
+    # How many of each suit's four fives are red. None: the book does not say.
+    red_fives: dict[Literal["m", "p", "s"], Annotated[int, Field(ge=0, le=4)]] | None = None
 
     @field_validator("yaku_tiles")
     @classmethod
@@ -153,6 +156,20 @@ class RuleBook(_Section):
     def foul(self, rule: str) -> Foul:
         """A foul that the book leaves out is allowed."""
         return self.fouls.get(rule, _ALLOWED)
+
+    def tile_set(self, players: int) -> dict[str, int]:
+        """The most tiles of each name that the shop's set can hold. It has none of any other."""
+        counts = {kind: 4 for kind in KINDS if players == 4 or kind not in _FOUR_PLAYERS_ONLY}
+        for red in RED_FIVES:
+            if (plain := kind_of(red)) not in counts:
+                continue
+            if self.tiles.red_fives is None:
+                counts[red] = 4
+            else:
+                counts[red] = sum(n for suit, n in self.tiles.red_fives.items() if suit == red[1])
+                counts[plain] -= counts[red]
+        counts |= {FLOWER: self.tiles.flowers, WILDCARD: int(self.tiles.wildcard)}
+        return {name: count for name, count in counts.items() if count}
 
     def draws_in_a_hand(self, players: int) -> int:
         """The tiles not dealt and not in the dead wall. Three players leave out 2m to 8m."""

@@ -65,3 +65,14 @@ def test_damaged_text_loads_or_is_refused(tmp_path_factory, at, junk):
             saved(tmp_path_factory.getbasetemp(), YONMA[:at] + junk + YONMA[at + 1 :])
         )
         assert book.version == 1
+
+
+@pytest.mark.parametrize(
+    ("book", "players", "size", "reds"),
+    [("tenhou", 4, 136, 3), ("tenhou", 3, 108, 2), ("sanma", 3, 112, 4)],
+)
+def test_a_book_knows_its_set_of_tiles(book, players, size, reds):
+    tiles = referee.load_rule_book(book).for_players(players).tile_set(players)
+    assert sum(tiles.values()) == size
+    assert sum(tiles.get(red, 0) for red in referee.RED_FIVES) == reds
+    assert ("flower" in tiles, "2m" in tiles) == (book == "sanma", players == 4)
