@@ -1,17 +1,17 @@
-"""The SQLite file: its schema's versions, transactions, and room to write on a full disk."""
+"""The SQLite file: transactions, and room to write on a full disk."""
 
 import os
 import shutil
 import sqlite3
+import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 
 from dashboard.archive.errors import ArchiveError
+from dashboard.archive.schema import migrate
 
-# Applied in order. A released one is never edited: a change is one more file.
-_MIGRATIONS = sorted(Path(__file__).with_name("schema").glob("*.sql"))
 _RESERVE_BYTES = 16_000_000
 _LOW_BYTES = 2_000_000  # More than any one transaction writes.
 _MOST_SPARE = 6
@@ -24,6 +24,18 @@ def _unusable(error: sqlite3.DatabaseError) -> ArchiveError:
     return ArchiveError(_DAMAGED)
 
 
+def _use_wal(db: sqlite3.Connection) -> None:
+    """SQLite refuses this at once, with no waiting, while another connection is asking for it."""
+    for tries_left in reversed(range(100)):
+        try:
+            db.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or not tries_left:
+                raise
+            time.sleep(0.02)
+
+
 class Database:
     """Safe across threads and processes, since each use has a connection to itself."""
 
@@ -34,10 +46,10 @@ class Database:
         self._spare: deque[sqlite3.Connection] = deque()
         try:
             self._make_room()
+            migrate(path)
             # While one connection stays open, the others close without a checkpoint.
             self._keeper = self._connect()
-            self._keeper.execute("PRAGMA journal_mode = WAL")
-            self._migrate()
+            _use_wal(self._keeper)
         except sqlite3.DatabaseError as error:
             raise _unusable(error) from error
 
@@ -47,20 +59,6 @@ class Database:
         db.execute("PRAGMA foreign_keys = ON")
         db.execute("PRAGMA synchronous = FULL")  # At closing time someone pulls the plug.
         return db
-
-    def _migrate(self) -> None:
-        def version() -> int:
-            return int(self._keeper.execute("PRAGMA user_version").fetchone()[0])
-
-        if version() > len(_MIGRATIONS):
-            self.close()
-            raise ArchiveError("the archive was written by a newer Tenkame; upgrade to open it")
-        for number, path in enumerate(_MIGRATIONS, 1):
-            if version() < number:
-                steps = path.read_text(encoding="utf-8")
-                self._keeper.executescript(
-                    f"BEGIN IMMEDIATE; {steps}; PRAGMA user_version = {number}; COMMIT"
-                )
 
     @contextmanager
     def _transaction(self, begin: str, end: str) -> Iterator[sqlite3.Connection]:

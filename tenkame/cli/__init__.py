@@ -11,7 +11,8 @@ from typer import Option
 
 from hardware import InputError
 from tenkame.cli.accounts import password
-from tenkame.cli.archive import backup, corrections, import_, rejudge, restore
+from tenkame.cli.archive import corrections, import_, rejudge
+from tenkame.cli.backup import backup, restore
 from tenkame.cli.inputs import export, judge, read
 from tenkame.cli.learn import learn
 from tenkame.cli.link import link

@@ -1,4 +1,4 @@
-"""The commands on a shop's archive. All but `restore` work while the service runs."""
+"""The commands on a shop's archive. They work while the service runs."""
 
 import json
 from pathlib import Path
@@ -101,34 +101,6 @@ def rejudge(
             _report(archive, f"hand {hand}", [hand], as_json)
     if failed:
         raise typer.Exit(BAD_INPUT)
-
-
-def backup(
-    file: Annotated[Path, Argument(help="The zip file to write.")],
-    data: Data = Path("tenkame-data"),
-    footage: Annotated[bool, Option(help="Take the continuous recording too.")] = False,
-) -> None:
-    """Save the archive, clips, accounts, config, rule books and learnt tiles as one file."""
-    from tenkame.service.data_folder import DataFolder
-    from tenkame.service.upkeep.backup import back_up
-
-    back_up(DataFolder(data), file, footage=footage)
-    print(
-        f"{file}: {file.stat().st_size / 1e6:.1f} MB. It holds footage and passwords; lock it away."
-    )
-
-
-def restore(
-    file: Annotated[Path, Argument(help="A file from `tenkame backup`.")],
-    data: Data = Path("tenkame-data"),
-) -> None:
-    """Unpack a backup into a new or empty folder."""
-    from tenkame.service.data_folder import DataFolder
-    from tenkame.service.upkeep.backup import restore as unpack
-
-    keep_files_private()
-    unpack(file, DataFolder(data))
-    print(f"Restored into {data}")
 
 
 def corrections(

@@ -16,7 +16,7 @@ from dashboard import (
     Spell,
     Standing,
 )
-from dashboard.archive import database
+from dashboard.archive import schema
 from referee import When
 from tests.dashboard.shop import Dashboard, won
 from tests.support.stored import decide, incidents, report, rules
@@ -256,7 +256,7 @@ def test_the_first_schema_is_migrated_whole(tmp_path):
         decide(archive, 1, "confirm")
         stored = incidents(archive), archive.games.get(1)
     with closing(sqlite3.connect(tmp_path / ARCHIVE_FILE, isolation_level=None)) as db:
-        db.executescript(f"{database._MIGRATIONS[0].read_text()}; PRAGMA user_version = 1")
+        db.executescript(f"{schema._SCRIPTS[0].read_text()}; PRAGMA user_version = 1")
         db.execute("ATTACH ? AS now", [str(now / ARCHIVE_FILE)])
         for table in ("rule_books", "games", "hands", "logs", "incidents", "decisions"):
             columns = ", ".join(row[1] for row in db.execute(f"PRAGMA main.table_info({table})"))

@@ -88,6 +88,7 @@ class Play(_Message):
     date: float  # When the table's clock stood at zero.
     events: Annotated[list[dict[str, Any]], Field(min_length=1, max_length=5000)]
     rules: tuple[str, str] | None = None  # The book's name and text, added by the service.
+    observations: bytes | None = None  # What the camera saw, from which the events were decoded.
 
 
 class Ruled(_Message):
