@@ -12,7 +12,17 @@ from hardware import InputError, VideoFile
 from models import Image
 from referee import Event, RuleBook, Signal, judge
 from tenkame.inputs import AnyPath, other_file, tile_reader
-from vision import Watcher, annotate_frame
+from vision import (
+    MAX_LOG_BYTES,
+    Log,
+    LogError,
+    Watcher,
+    annotate_frame,
+    looks_like_log,
+    read_log,
+    retell_log,
+    write_log,
+)
 
 Progress: TypeAlias = Callable[[float, float | None], object]
 _CAPTION_EVERY_S = 1.0
@@ -25,13 +35,23 @@ def watch_video(
     table_log: AnyPath | None = None,
     corners: Sequence[Sequence[float]] | None = None,
     annotate: AnyPath | None = None,
+    observations: AnyPath | None = None,
     weights: AnyPath | None = None,
     progress: Progress | None = None,
     each_frame: Callable[[hardware.Frame, Watcher], object] | None = None,
 ) -> list[Event]:
-    """The rule book is for the captions of the annotated video."""
+    """The events in a video, or in the observation log of one.
+
+    `observations` is where to write the log, gzipped if its name ends in .gz.
+    """
     signals = [] if table_log is None else hardware.read_table_log(Path(table_log))
-    watcher = Watcher(tile_reader(weights), None if corners is None else mat_corners(corners))
+    if log := read_observations(video):
+        if corners or annotate or observations or weights or each_frame:
+            raise InputError(video, "this is an observation log, which has no pictures")
+        return _merged(retell_log(log, book), signals)
+    output = None if observations is None else _writable(observations, video, table_log)
+    given = None if corners is None else mat_corners(corners)
+    watcher = Watcher(tile_reader(weights), given, book=book)
     with VideoFile(Path(video)) as source:
 
         def watched() -> Iterator[hardware.Frame]:
@@ -51,7 +71,44 @@ def watch_video(
             hardware.write_video(other_file(annotate, video), frames, rate=source.rate)
     if watcher.problem:
         raise InputError(video, watcher.problem)
-    return _merged(watcher.events(), signals)
+    log = watcher.log()
+    if output:
+        try:
+            output.write_bytes(write_log(log, compressed=output.suffix.lower() == ".gz"))
+        except OSError as error:
+            raise InputError(output, f"cannot be written: {error.strerror}") from error
+    return _merged(retell_log(log, book), signals)
+
+
+def is_observation_log(source: AnyPath) -> bool:
+    """False too for what cannot be opened, which its next reader will explain."""
+    try:
+        with Path(source).open("rb") as file:
+            return looks_like_log(file.read(4096))
+    except OSError:
+        return False
+
+
+def read_observations(source: AnyPath) -> Log | None:
+    """None if the file is something else."""
+    if not is_observation_log(source):
+        return None
+    try:
+        with Path(source).open("rb") as file:
+            return read_log(file.read(MAX_LOG_BYTES + 1))
+    except LogError as error:
+        raise InputError(source, str(error)) from error
+
+
+def _writable(output: AnyPath, *inputs: AnyPath | None) -> Path:
+    """Checked first, so that a mistyped folder does not cost the watching of a whole video."""
+    path = Path(output)
+    for source in filter(None, inputs):
+        if Path(source).exists():
+            other_file(path, source)
+    if path.is_dir() or not path.parent.is_dir():
+        raise InputError(output, "cannot be written: give a file in a folder that exists")
+    return path
 
 
 def _merged(seen: list[Event], signals: Sequence[Event]) -> list[Event]:

@@ -1,12 +1,14 @@
 """Frames in, table events out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from models import Array, TileReader
-from referee import Blind, Event, When
-from vision.decode.hand_boundaries import Hands
-from vision.decode.story import waits_over
-from vision.table.plan import Frame, transform
+from referee import Event, RuleBook
+from vision.decode.from_log import decode_hand, waits_over
+from vision.observations import MAX_REPORTS, BlindSpell, HandLog, Log, moment
+from vision.perceive.observer import Observer
+from vision.retell import retell_hand, retell_log, with_spells
+from vision.table.plan import CONSOLE_HALF, Frame, transform
 from vision.table.sight import BlindCause, Sight, Table
 
 _LONGEST_GAP_S = 0.7  # Between frames; a whole draw fits in more.
@@ -17,6 +19,7 @@ _IDLE_AFTER_S, _OWN_TILES_MM = 1.5, 70
 _SAME_HAND_S = 4.0  # No hand ends, and gives way to another, in less.
 _SAME_DEAL_S = 20.0
 _MOST_BLIND_SPELLS = 1000
+_RETELL_EVERY_S = 10.0  # Time alone changes the story a little.
 
 
 @dataclass(frozen=True)
@@ -35,13 +38,20 @@ class Watcher:
     """
 
     def __init__(
-        self, reader: TileReader, corners: Array | None = None, *, start: float = 0.0
+        self,
+        reader: TileReader,
+        corners: Array | None = None,
+        *,
+        book: RuleBook | None = None,
+        start: float = 0.0,
     ) -> None:
+        self._book = book
+        self._story: tuple[object, list[Event]] = (None, [])
         self._reader, self._sight = reader, Sight(corners)
         self._table: Table | None = None
-        self._hands: Hands | None = None
-        self._finished: list[tuple[list[Event], float]] = []  # Each with when it was over.
-        self._spells: list[Blind] = []
+        self._observer: Observer | None = None
+        self._finished: list[HandLog] = []
+        self._spells: list[BlindSpell] = []
         self._t = self._seen_at = start
         self._knocks = self._earlier_looks = 0
         self._saw_tiles = False
@@ -54,17 +64,18 @@ class Watcher:
     @property
     def looks(self) -> int:
         """How many times the detector has run."""
-        return self._earlier_looks + (self._hands.tracker.looks if self._hands else 0)
+        return self._earlier_looks + (self._observer.tracker.looks if self._observer else 0)
 
     @property
     def waits_over(self) -> int:
         """Zero while a new tile settles. It rises whenever what was held back may be told."""
-        return waits_over(self._hands.tracker.tracks, self._t) if self._hands else 0
+        tracks = self._observer.tracker.tracks if self._observer else []
+        return waits_over([track.report for track in tracks], moment(self._t))
 
     @property
     def problem(self) -> str | None:
         """Why no frame so far has shown a table with tiles on it."""
-        if self._hands is None:
+        if self._observer is None:
             return self._sight.problem
         if self._saw_tiles:
             return None
@@ -78,13 +89,16 @@ class Watcher:
     @property
     def view(self) -> View | None:
         """None whenever the corners cannot be trusted for the latest frame."""
-        if self.blind or self._table is None or self._hands is None:
+        if self.blind or self._table is None or self._observer is None:
             return None
-        mat, hands = self._table.mat, self._hands
+        mat, observer = self._table.mat, self._observer
         return View(
             mat.corners,
-            [(k.name, transform(mat.to_pixels, k.outline)) for k in hands.tracker.lying],
-            {seat: transform(mat.to_pixels, tips.place) for seat, tips in hands.fingertips.items()},
+            [(k.name, transform(mat.to_pixels, k.outline)) for k in observer.tracker.lying],
+            {
+                seat: transform(mat.to_pixels, tips.place)
+                for seat, tips in observer.fingertips.items()
+            },
         )
 
     def wants(self, t: float) -> bool:
@@ -107,84 +121,106 @@ class Watcher:
         table = self._sight.table
         if self.blind or table is None:
             return
-        hands = self._take_up(frame, table)
+        observer = self._take_up(frame, table)
         self._seen_at = frame.t
-        if hand := hands.see(frame, table.mat, table.background):
-            self._finished.append((hand, frame.t))
-        self._saw_tiles |= hands.saw_tiles
+        if hand := observer.see(frame, table.mat, table.background):
+            self._finished.append(self._with_spells(hand, frame.t))
+        self._saw_tiles |= observer.saw_tiles
+
+    def log(self) -> Log:
+        """All that was seen of the hands not yet taken, and of the one under way."""
+        under_way = self.hand_log()
+        hands = (*self._finished, *([under_way] if under_way else []))
+        return Log(hands=hands, blind=tuple(self._all_spells()[-MAX_REPORTS:]))
+
+    def hand_log(self) -> HandLog | None:
+        """All that has been seen of the hand under way; None between hands."""
+        hand = self._observer.log() if self._observer else None
+        return self._with_spells(hand, self._t) if hand else None
 
     def events(self) -> list[Event]:
         """Everything not yet taken. Later frames can still revise the hand under way."""
-        finished = [event for hand, _ in self._finished for event in hand]
-        return [*finished, *(self._hands.told_afresh() if self._hands else []), *self._all_spells()]
+        return retell_log(self.log(), self._book)
 
     def current(self) -> list[Event]:
-        """The hand under way with its blind spells; empty until its first discard."""
-        return self._with_spells(self._hands.current() if self._hands else [], self._t)
+        """The hand under way with its blind spells; empty until its first discard.
 
-    def take_finished(self) -> list[list[Event]]:
-        """The hands that have ended since the last call, each with its blind spells."""
-        hands = [self._with_spells(hand, end) for hand, end in self._finished]
-        self._finished.clear()
-        since = self._hands.since if self._hands else self._t
-        self._spells = [x for x in self._spells if x.when.latest > since][-_MOST_BLIND_SPELLS:]
-        return hands
-
-    def _all_spells(self) -> list[Blind]:
-        still_open = self._t - self._seen_at > _LONGEST_GAP_S
-        return self._spells + [_spell(self._seen_at, self._t)] * still_open
-
-    def _with_spells(self, hand: list[Event], end: float) -> list[Event]:
-        if not hand:
+        It is decoded again only once something was seen that could be a foul or the end of play.
+        """
+        if (hand := self.hand_log()) is None:
             return []
-        start = hand[0].when.t
-        # The referee takes a spell to be in the hand in which it begins.
-        return hand + [
-            _spell(max(spell.when.earliest, start), spell.when.latest)
-            for spell in self._all_spells()
-            if start < spell.when.latest and spell.when.earliest <= end
-        ]
+        faces = [track for track in hand.tracks if not track.is_back]
+        newest = max((track.first_seen for track in faces), default=0.0)
+        state = (
+            hand.start,
+            [(k.id, k.absences, len(k.path), len(k.looks) > 1, k.name) for k in faces],
+            sum(visit.when.earliest < newest for visit in hand.visits),
+            [x for x in hand.touches if max(map(abs, x.place)) < CONSOLE_HALF],
+            (len(hand.rises), len(hand.sticks), len(self._spells)),
+            self.waits_over,
+            hand.now // _RETELL_EVERY_S,
+        )
+        if state != self._story[0]:
+            self._story = (state, decode_hand(hand, self._book))
+        return with_spells(self._story[1], hand)
+
+    def take_finished(self) -> list[tuple[HandLog, list[Event]]]:
+        """The hands with play in them that have ended since the last call, and their events."""
+        hands = [(hand, retell_hand(hand, self._book)) for hand in self._finished]
+        self._finished.clear()
+        since = self._observer.since if self._observer else self._t
+        self._spells = [x for x in self._spells if x.end > since][-_MOST_BLIND_SPELLS:]
+        return [(hand, events) for hand, events in hands if events]
+
+    def _all_spells(self) -> list[BlindSpell]:
+        if self._t - self._seen_at > _LONGEST_GAP_S:
+            return [*self._spells, _spell(self._seen_at, self._t)]
+        return self._spells
+
+    def _with_spells(self, hand: HandLog, end: float) -> HandLog:
+        spells = [x for x in self._all_spells() if hand.start < x.end and x.start <= moment(end)]
+        return replace(hand, blind=tuple(spells[-MAX_REPORTS:]))
 
     def _take_back(self, t: float) -> None:
         """The frames after `t` turn out not to have shown the table as it was."""
         if t >= self._seen_at or self._t - t <= _LONGEST_GAP_S:
             return
-        while self._spells and self._spells[-1].when.latest >= t:
-            t = min(t, self._spells.pop().when.earliest)
+        while self._spells and self._spells[-1].end >= t:
+            t = min(t, self._spells.pop().start)
         self._seen_at = t
         if self._table:
             self._table.background.rewind(t)
 
-    def _take_up(self, frame: Frame, table: Table) -> Hands:
+    def _take_up(self, frame: Frame, table: Table) -> Observer:
         """Go on with the same hand if this frame can be shown to belong to it."""
-        hands, unseen = self._hands, frame.t - self._seen_at
+        observer, unseen = self._observer, frame.t - self._seen_at
         if unseen > _LONGEST_GAP_S:
             self._spells.append(_spell(self._seen_at, frame.t))
-        if hands is None or table is not self._table or hands.overgrown:
+        if observer is None or table is not self._table or observer.overgrown:
             return self._begin(frame, table)
         if unseen > _SAME_HAND_S:
-            same = hands.same_rivers(frame, table.mat, table.background)
+            same = observer.same_rivers(frame, table.mat, table.background)
             if not (unseen < _SAME_DEAL_S if same is None else same):
                 return self._begin(frame, table)
         if unseen > _LONGEST_GAP_S or self._knocks != self._sight.knocks:
             self._knocks = self._sight.knocks
-            hands.lose_sight_of_walls()
-            hands.tracker.ask(frame.t)
-        return hands
+            observer.lose_sight_of_walls()
+            observer.tracker.ask(frame.t)
+        return observer
 
-    def _begin(self, frame: Frame, table: Table) -> Hands:
+    def _begin(self, frame: Frame, table: Table) -> Observer:
         """What went before ends where it was last seen, and nothing of it is carried over."""
         start = frame.t
-        if self._hands:
-            self._earlier_looks += self._hands.tracker.looks
-            if hand := self._hands.told_afresh():
-                self._finished.append((hand, self._seen_at))
+        if self._observer:
+            self._earlier_looks += self._observer.tracker.looks
+            if hand := self._observer.log():
+                self._finished.append(self._with_spells(hand, self._seen_at))
             start = self._seen_at  # So that the blind spell counts in the new hand.
             table.forget(frame)
-        self._table, self._hands = table, Hands(self._reader, start, table.background)
-        self._hands.tracker.ask(frame.t)
-        return self._hands
+        self._table, self._observer = table, Observer(self._reader, start, table.background)
+        self._observer.tracker.ask(frame.t)
+        return self._observer
 
 
-def _spell(start: float, end: float) -> Blind:
-    return Blind(when=When(start, start, end))
+def _spell(start: float, end: float) -> BlindSpell:
+    return BlindSpell(moment(start), moment(end))

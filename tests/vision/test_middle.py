@@ -1,10 +1,14 @@
 """The middle of a drawn table: sleeves over the console, and the console rising."""
 
+from itertools import count
+
 import cv2
 import numpy as np
 import pytest
 
 from tests.vision.table import Frame
+from vision.decode.presses import console_events
+from vision.observations import HandLog
 from vision.perceive.background import Background
 from vision.perceive.console import Console
 from vision.perceive.fingertips import Touch
@@ -47,13 +51,15 @@ def test_nor_does_an_arm_that_rests_there_in_the_first_frames():
 
 
 def told(touches, rises_at):
-    console, background = Console(), Background(0, cells(table()))
+    console, background = Console(count()), Background(0, cells(table()))
+    touches = [Touch(seat, np.array(place), t, t + 0.3) for seat, place, t in touches]
     for tick in range(70):
-        for seat, place, start in touches:
-            if start == tick / 10:
-                console.touched(Touch(seat, np.array(place), start, start + 0.3))
+        for touch in touches:
+            if touch.start == tick / 10:
+                console.touched(touch)
         console.update(Frame(tick / 10, table(72 if tick / 10 > rises_at else 64)), MAT, background)
-    return [(event.type, getattr(event, "actor", None)) for event in console.events(2.0)]
+    hand = HandLog(0, 7, touches=tuple(x.report for x in touches), rises=tuple(console.rises))
+    return [(event.type, getattr(event, "actor", None)) for event in console_events(hand, 2.0)]
 
 
 def test_the_console_is_seen_to_open_though_no_finger_was():

@@ -54,4 +54,4 @@ def test_a_doubled_draw_a_fallen_tile_and_a_withdrawn_riichi_are_seen(reader):
     found = [(i["rule"], i["seat"], i["certainty"]) for i in report["incidents"]]
     assert found == [(i["rule"], i["seat"], "review") for i in scene.truth["incidents"]]
     assert len(found) == 3
-    assert [stick.seat for stick in watcher._hands._sticks.laid] == [2]
+    assert [stick.seat for stick in watcher.hand_log().sticks] == [2]

@@ -1,3 +1,4 @@
+from itertools import count
 from types import SimpleNamespace
 
 import numpy as np
@@ -8,9 +9,9 @@ from models.simulator import Film, Script
 from tests.support.figures.cases import short_case
 from tests.vision.sightings import Table
 from tests.vision.table import SIZE, Frame, moves, watch
-from vision.decode.hand_boundaries import Hands
 from vision.perceive.background import Background
 from vision.perceive.fingertips import Touches
+from vision.perceive.observer import Observer
 from vision.perceive.tracker import Tracker, _blank_if_found, _last_bare, _lies_flat
 from vision.table.cells import CELLS, cells_around
 from vision.table.plan import MAT_HALF, span
@@ -98,7 +99,7 @@ def test_a_discard_that_was_lost_in_one_look_is_looked_for_again(reader):
     film = Film(Script(hands=[{"dealer": 0, "moves": moves("dahai 0 7m; tsumo 1")}]), 31, SIZE, 10)
     frames = list(film.frames())
     watcher, _ = watch(reader, frames)
-    tracker, (end, picture) = watcher._hands.tracker, frames[-1]
+    tracker, (end, picture) = watcher._observer.tracker, frames[-1]
     tracker._reader = SimpleNamespace(
         find=lambda *_: [], name=lambda image, boxes: reader.name(image * 0, boxes)
     )
@@ -135,17 +136,17 @@ def test_a_tile_that_is_not_found_at_first_is_looked_for_again(reader):
 
 def test_a_hand_of_two_discards_is_over_though_one_back_was_not_seen_to_go(reader):
     table = Table().opening()
-    hands = Hands(reader, 0, Background(0, np.full((CELLS, CELLS, 3), 140, np.uint8)))
+    hands = Observer(reader, 0, Background(0, np.full((CELLS, CELLS, 3), 140, np.uint8)))
     hands.tracker.tracks, hands._t = table.tracks, 30
-    assert hands._follow_hands(10) == []
+    assert hands._follow_hands(10) is None
     for track in table.tracks[1:]:
         table.take(20, track, 0)
-    assert hands._follow_hands(21)[-1].type == "end_kyoku"
+    assert hands._follow_hands(21).swept
 
 
 @pytest.mark.parametrize(("seat", "column", "slid"), [(3, 4, True), (2, 5, False)])
 def test_a_called_tiles_twin_in_the_next_river_did_not_slide_there(reader, seat, column, slid):
-    table, tracker = Table(), Tracker(reader, Touches())
+    table, tracker = Table(), Tracker(reader, Touches(count()), count())
     table.take(5, table.discard(1, 3, "6s", column=2, row=1), 2)
     table.discard(4.6, seat, "6s", column=column, row=1)
     tracker.tracks = table.tracks[-2:]
@@ -155,7 +156,7 @@ def test_a_called_tiles_twin_in_the_next_river_did_not_slide_there(reader, seat,
 
 def test_where_the_mat_does_not_come_back_from_under_an_arm_is_looked_at(reader):
     mat, tile = np.full((CELLS, CELLS, 3), 140, np.uint8), np.s_[108:115, 75:81]
-    background, tracker = Background(0.0, mat), Tracker(reader, Touches())
+    background, tracker = Background(0.0, mat), Tracker(reader, Touches(count()), count())
     background.bare_at[tile], background.covered_at[tile] = 5.0, 5.0
     background.uncovered_at[tile] = 5.5
     tracker._ask_where_mat_is_lost(5.8, background)
@@ -179,7 +180,7 @@ def test_a_meld_seen_from_a_slant_may_seem_just_past_the_mat(past_the_edge, lies
 
 
 def test_a_face_where_the_mat_has_shown_is_forgotten_between_hands(reader):
-    table, tracker = Table(), Tracker(reader, Touches())
+    table, tracker = Table(), Tracker(reader, Touches(count()), count())
     tracker.tracks = swept, lying = [table.lay(1, seat, "N", 200, 320) for seat in (0, 1)]
     background = Background(0.0, np.full((CELLS, CELLS, 3), 140, np.uint8))
     background.bare_at[cells_around(swept.place, 14)] = 9

@@ -1,16 +1,17 @@
-"""Fingers on the centre console, and the console rising to take the tiles.
+"""Sees the centre console rise to take the tiles.
 
 A console that rises looks the same but larger, which no hand, stick or dice roll imitates.
 """
+
+from collections.abc import Iterator
 
 import cv2
 import numpy as np
 
 from models import Image
-from referee import DOUBTFUL, ConsoleTouch, Event, Signal, When
+from vision.observations import ConsoleRise, between
 from vision.perceive.background import Background
 from vision.perceive.fingertips import Touch
-from vision.perceive.tracks import spot
 from vision.table.cells import cells_around
 from vision.table.plan import CONSOLE_HALF, Frame, Mat
 
@@ -20,24 +21,20 @@ _SHIFTED_MM = 10
 _MM_PER_PX = 2
 _RAISED = (1.06, 1.1, 1.14, 1.19, 1.25)  # How much larger it may then look.
 _OPENS_WITHIN_S = 2.0
-_OPENING_S = 0.3  # From a press until the console shows it, at the least.
-_LOST_FINGERS_MM = 35  # Dark fingers on a dark console seem to end short of it.
 _AS_IT_WAS = 0.96
 _REMEMBER_EVERY_S = 2.0
 _CHECK_EVERY_S, _AFTER_A_TOUCH_EVERY_S = 0.6, 0.2
 
 
 class Console:
-    def __init__(self) -> None:
-        self._touches: list[Touch] = []
-        self._openings: list[float] = []  # When each was seen.
+    def __init__(self, ids: Iterator[int]) -> None:
+        self.rises: list[ConsoleRise] = []
+        self._ids = ids
         self._at_rest: Image | None = None
         self._checked_at = self._remembered_at = self._watch_until = -np.inf
 
     def touched(self, touch: Touch) -> None:
-        if np.abs(touch.place).max() < CONSOLE_HALF + _LOST_FINGERS_MM:
-            self._touches.append(touch)
-        if _is_on(touch):
+        if np.abs(touch.place).max() < CONSOLE_HALF:
             self._watch_until = touch.end + _OPENS_WITHIN_S
 
     def update(self, frame: Frame, mat: Mat, background: Background) -> None:
@@ -52,51 +49,13 @@ class Console:
             and _likeness(face, before) < _AS_IT_WAS
             and _has_risen(_grey(frame, mat, _SEARCH_MM), before)
         ):
-            self._openings.append(t)
+            self.rises.append(ConsoleRise(next(self._ids), between(t, t - _CHECK_EVERY_S, t)))
             self._at_rest = None
         elif (
             t > max(self._watch_until, self._remembered_at + _REMEMBER_EVERY_S)
             and not background.cover[cells_around(np.zeros(2), 80)].any()
         ):
             self._at_rest, self._remembered_at = face, t
-
-    def forget(self) -> None:
-        self._touches.clear()
-        self._openings.clear()
-
-    def events(self, last_discard: float) -> list[Event]:
-        """Fingers just short of the console count only where they cannot have been discarding."""
-        # A raised console passes for a hand.
-        touches = [
-            touch
-            for touch in self._touches
-            if not any(
-                -_OPENING_S < touch.start - seen < _OPENS_WITHIN_S for seen in self._openings
-            )
-        ]
-        on_it = [touch for touch in touches if _is_on(touch)]
-        if all(touch.end < last_discard for touch in on_it):
-            on_it += [touch for touch in touches if touch.start > last_discard]
-        events: list[Event] = [
-            ConsoleTouch(
-                when=When(touch.start, touch.start, touch.end),
-                actor=touch.seat,
-                place=spot(touch.place),
-            )
-            for touch in on_it
-        ]
-        for seen in self._openings:
-            lately = [x for x in on_it if x.start < seen < x.end + _OPENS_WITHIN_S]
-            when = When(seen, seen - _CHECK_EVERY_S, seen)
-            if lately:
-                when = When(min(lately[-1].end, seen), lately[-1].start, seen)
-            # No real table has been seen to open, so this alone never accuses.
-            events.append(Signal(when=when, kind="centre-open", confidence=DOUBTFUL))
-        return events
-
-
-def _is_on(touch: Touch) -> bool:
-    return bool(np.abs(touch.place).max() < CONSOLE_HALF)
 
 
 def _likeness(view: Image, face: Image) -> float:

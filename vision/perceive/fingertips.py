@@ -1,6 +1,7 @@
 """Whose each arm is, where its fingertips are, and where they come to rest."""
 
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
@@ -8,7 +9,10 @@ import cv2
 import numpy as np
 
 from models import Array, Image
+from vision import observations
+from vision.observations import moment
 from vision.perceive.arm_mask import Arm
+from vision.perceive.tracks import spot
 from vision.table.cells import AT_EDGE, CELL_MM, CELLS, DEPTH, ORIGIN, places_of
 from vision.table.plan import MAT_HALF, side_of, span
 
@@ -37,6 +41,18 @@ class Touch:
     place: Array
     start: float
     end: float
+    id: int = 0
+
+    def __post_init__(self) -> None:
+        self._report: observations.Touch | None = None
+
+    @property
+    def report(self) -> observations.Touch:
+        if self._report is None or self._reported_end != self.end:
+            start, end = moment(self.start), moment(self.end)
+            self._report = observations.Touch(self.id, self.seat, spot(self.place), start, end)
+            self._reported_end: float = self.end
+        return self._report
 
 
 def find_fingertips(arms: list[Arm]) -> dict[int, Fingertips]:
@@ -136,7 +152,8 @@ def _longest_run(blob: Image, start: Array, angles: Array) -> tuple[float, float
 class Touches:
     """Turns the paths of fingertips into the places where they stopped."""
 
-    def __init__(self) -> None:
+    def __init__(self, ids: Iterator[int]) -> None:
+        self._ids = ids
         self._recent: deque[Touch] = deque()
         self._trail: deque[tuple[float, Fingertips]] = deque()
         self._paths: dict[int, list[tuple[float, Array]]] = {}
@@ -157,7 +174,7 @@ class Touches:
             if latest and start <= latest.end and span(latest.place, place) < _SAME_PLACE_MM:
                 latest.end = max(latest.end, end)
             else:
-                self._latest[seat] = Touch(seat, place, start, end)
+                self._latest[seat] = Touch(seat, place, start, end, next(self._ids))
                 begun.append(self._latest[seat])
         self._recent += begun
         while self._recent and self._recent[0].end < t - _REMEMBER_S:

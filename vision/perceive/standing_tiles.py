@@ -1,10 +1,13 @@
 """Counts each player's standing tiles whenever a hand has left them."""
 
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from vision import observations
+from vision.observations import moment
 from vision.perceive.background import Background
 from vision.perceive.tile_tops import MIDDLE_MM, NEAR_MM, REACH_MM, RIM_MM, count_tops
 from vision.perceive.tracks import Track
@@ -25,8 +28,9 @@ class Count:
 
 
 class Standing:
-    def __init__(self) -> None:
-        self.counts: deque[Count] = deque(maxlen=_MOST_COUNTS)
+    def __init__(self, ids: Iterator[int]) -> None:
+        self._ids = ids
+        self.counts: deque[observations.Count] = deque(maxlen=_MOST_COUNTS)
         self._tried_at = -np.inf
         self._counted_at = [-np.inf] * 4
         self._next = 0
@@ -48,5 +52,5 @@ class Standing:
             as_seen_by(seat, np.array(lying).reshape(-1, 2)),
         )
         if tiles:
-            self.counts.append(Count(seat, t, tiles))
+            self.counts.append(observations.Count(next(self._ids), seat, moment(t), tiles))
             self._counted_at[seat] = t

@@ -1,11 +1,14 @@
 """Riichi sticks: long thin things that a player's fingers leave at their side of the console."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from models import Array, Image
+from vision import observations
+from vision.observations import moment
 from vision.perceive.background import Background
 from vision.perceive.fingertips import Touches
 from vision.perceive.tracks import Track
@@ -28,9 +31,9 @@ class Stick:
 
 
 class Sticks:
-    def __init__(self, touches: Touches) -> None:
-        self.laid: list[Stick] = []
-        self._touches = touches
+    def __init__(self, touches: Touches, ids: Iterator[int]) -> None:
+        self.laid: list[observations.Stick] = []
+        self._touches, self._ids = touches, ids
         self._before: dict[int, tuple[float, Image]] = {}
         self._checked_at = -np.inf
 
@@ -53,7 +56,8 @@ class Sticks:
                 continue
             touches = self._touches.near(place @ SEAT_AXES[seat], _FINGERS_MM, since)
             if own := [touch for touch in touches if touch.seat == seat]:
-                self.laid.append(Stick(seat, own[-1].start))
+                laid, noticed = moment(own[-1].start), moment(frame.t)
+                self.laid.append(observations.Stick(next(self._ids), seat, laid, noticed))
 
     def lose_sight(self) -> None:
         self._before.clear()

@@ -1,10 +1,13 @@
 """The costly look, taken only where something changed and nothing covers it."""
 
+from collections.abc import Iterator
+
 import cv2
 import numpy as np
 
 from models import CLASSES, NOT_A_TILE, Array, Face, Image, TileReader
-from referee import BACK, When
+from referee import BACK
+from vision.observations import between
 from vision.perceive.background import Background
 from vision.perceive.fingertips import Touches
 from vision.perceive.tracks import UNDER_HAND_S, Move, Sighting, Track
@@ -51,7 +54,8 @@ _FOR_FACES = _CLEAR_OF_FRAME & (  # The rivers, and the corners that melds go to
 
 
 class Tracker:
-    def __init__(self, reader: TileReader, touches: Touches) -> None:
+    def __init__(self, reader: TileReader, touches: Touches, ids: Iterator[int]) -> None:
+        self._ids = ids
         self.tracks: list[Track] = []
         self.looks = 0
         self.changes = 0  # Differs once a tile has come, or its state has changed.
@@ -160,12 +164,14 @@ class Tracker:
         gone = self._really_gone(frame, mat, missing, sightings)
         fresh, gone = self._match(frame.t, fresh, gone, moved=True)
         for track in gone:
-            track.departure = self._move(track.place, track.last_seen, frame.t, background, False)
+            move = self._move(track.place, track.last_seen, frame.t, background, False)
+            track.went_missing(frame.t, move)
             if not track.is_back and track.path[-1][1].reach < RIVER_REACH:
                 self.ask(frame.t + _SLEEVE_GONE_S, cells_around(track.place, 6))
         for track in self.tracks:
-            if track.departure and not track.left_bare and not track.is_back:
-                track.left_bare = _has_left_bare(track, background)
+            missed = track.departure and not track.left_bare and not track.is_back
+            if missed and _has_left_bare(track, background):
+                track.mat_showed(frame.t)
         for sighting in fresh:
             self._begin(frame.t, sighting, background)
         self._join_slides(frame.t)
@@ -248,7 +254,7 @@ class Tracker:
             # In a river, a called tile's place can be taken by its twin; melds only get hidden.
             hidden = (aside and not track.is_back) or since < track.last_seen
             if track.likeliest == sighting.name and hidden:
-                track.departure, track.left_bare = None, False
+                track.came_back(t)
                 track.add(t, sighting)
                 return
         # Nor was it there while another lay there that has since been pushed along.
@@ -268,7 +274,8 @@ class Tracker:
         if np.isinf(since) and looked and self._touches.near(sighting.place, _FINGERS_MM, covered):
             since = covered  # Glare hides the mat, but it was seen empty before the hand came.
         known = np.isfinite(since)
-        track = Track(self._move(sighting.place, since, t, background, True) if known else None)
+        arrival = self._move(sighting.place, since, t, background, True) if known else None
+        track = Track(arrival, id=next(self._ids))
         track.add(t, sighting)
         self.tracks.append(track)
         if not track.is_back:
@@ -293,7 +300,7 @@ class Tracker:
         if arriving:
             # A late estimate would make the next draw look early, and arms that cross hide stops.
             t = min(t, max(since + 3 * _LOWERING_S, t - _HIDDEN_STOP_S))
-        return Move(When(float(np.clip(t, since, latest)), since, latest), seat)
+        return Move(between(t, since, latest), seat)
 
     def _join_slides(self, t: float) -> None:
         """A face that went from one place as the same face came nearby was pushed there."""

@@ -1,6 +1,6 @@
 """Tiles that keep their identity from look to look, and when each came and went."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,11 +8,15 @@ import numpy as np
 
 from models import CLASSES, NOT_A_TILE, Array
 from referee import BACK, UNREAD, When
+from vision import observations
+from vision.observations import MAX_LOOKS, Absence, Look, moment
+from vision.observations import Move as Move
 from vision.table.plan import SEAT_AXES, TILE_LENGTH, TILE_WIDTH, span
 
 UNDER_HAND_S = 0.7  # How long the hand that lays a tile usually hides it.
 _NOT_A_TILE = CLASSES.index(NOT_A_TILE)
 _LEAST_NAME_SHARE = 0.35
+_MOST_NAMES, _LEAST_ODDS = 6, 0.0005  # Of those that a look reports.
 _BEST_READING = 0.85
 _STRAIGHT = np.cos(np.radians(17))
 
@@ -20,12 +24,6 @@ _STRAIGHT = np.cos(np.radians(17))
 def spot(place: Array) -> tuple[float, float]:
     """A place as an event gives it."""
     return round(float(place[0]), 1), round(float(place[1]), 1)
-
-
-@dataclass(frozen=True)
-class Move:
-    when: When
-    seat: int | None  # Whose fingers, if any were seen there.
 
 
 class Lie(NamedTuple):
@@ -48,6 +46,21 @@ class Sighting:
     @property
     def name(self) -> str:
         return CLASSES[int(self.odds[:_NOT_A_TILE].argmax())]
+
+    def as_look(self, t: float) -> Look:
+        best = np.argsort(-self.odds[:_NOT_A_TILE])[:_MOST_NAMES].tolist()
+        kept = [best[0], *(i for i in best[1:] if self.odds[i] >= _LEAST_ODDS)]
+        names = tuple((CLASSES[i], round(min(float(self.odds[i]), 1.0), 4)) for i in kept)
+        angle = round(float(np.degrees(np.arctan2(self.axis[1], self.axis[0])) % 180), 1)
+        no_tile = round(min(float(self.odds[_NOT_A_TILE]), 1.0), 4)
+        return Look(moment(t), spot(self.place), angle, names, no_tile)
+
+    @classmethod
+    def of_look(cls, look: Look) -> "Sighting":
+        odds = np.zeros(len(CLASSES))
+        for name, share in (*look.names, (NOT_A_TILE, look.no_tile)):
+            odds[CLASSES.index(name)] = share
+        return cls(np.array(look.place), np.array(look.axis), odds)
 
     @cached_property
     def seen_by(self) -> list[Lie]:
@@ -72,6 +85,12 @@ def _winner(votes: Array) -> tuple[str, float]:
     return CLASSES[best], float(votes[best] / (votes[:_NOT_A_TILE].sum() or 1))
 
 
+def _thinned(looks: tuple[Look, ...]) -> tuple[Look, ...]:
+    """Past the limit, the first and the latest looks are kept."""
+    half = MAX_LOOKS // 2
+    return looks if len(looks) <= MAX_LOOKS else looks[:half] + looks[-half:]
+
+
 @dataclass(eq=False)
 class Track:
     arrival: Move | None  # None: it lay there before its place was ever seen.
@@ -81,9 +100,44 @@ class Track:
     last_seen: float = 0.0
     votes: Array = field(default_factory=lambda: np.zeros(len(CLASSES)))
     path: list[tuple[float, Sighting]] = field(default_factory=list)  # One entry a resting place.
+    id: int = 0
+    seen: tuple[Look, ...] = ()
+    absences: tuple[Absence, ...] = ()
 
     def __post_init__(self) -> None:
         self._tally = (self.votes, *_winner(self.votes))
+        self._report: observations.Track | None = None
+
+    @classmethod
+    def of_report(cls, report: observations.Track) -> "Track":
+        track = cls(report.arrival, id=report.id)
+        for look in report.looks:
+            track.add(look.t, Sighting.of_look(look))
+        track.seen, track.absences = report.looks, report.absences
+        track.departure, track.left_bare = report.departure, report.left_bare
+        return track
+
+    @property
+    def report(self) -> observations.Track:
+        """The same object for as long as nothing new is known."""
+        old = self._report
+        if old is None or old.looks is not self.seen or old.absences is not self.absences:
+            old = observations.Track(self.id, self.seen, self.arrival, self.absences)
+        self._report = old
+        return old
+
+    def went_missing(self, t: float, move: Move) -> None:
+        self.departure = move
+        self.absences = (*self.absences[1 - MAX_LOOKS :], Absence(move, moment(t)))
+
+    def mat_showed(self, t: float) -> None:
+        self.left_bare = True
+        self.absences = (*self.absences[:-1], replace(self.absences[-1], bare=moment(t)))
+
+    def came_back(self, t: float) -> None:
+        self.departure, self.left_bare = None, False
+        if self.absences:
+            self.absences = (*self.absences[:-1], replace(self.absences[-1], until=moment(t)))
 
     def _tallied(self) -> tuple[Array, str, float]:
         """The story asks for these hundreds of times between two looks."""
@@ -95,6 +149,7 @@ class Track:
         self.votes = self.votes + sighting.odds
         self.looks += 1
         self.last_seen = t
+        self.seen = _thinned((*self.seen, sighting.as_look(t)))
         if (
             not self.path
             or span(self.place, sighting.place) > 4
@@ -108,7 +163,8 @@ class Track:
         self.looks += later.looks
         self.last_seen = later.last_seen
         self.path += later.path
-        self.departure, self.left_bare = None, False
+        self.seen = _thinned(self.seen + later.seen)
+        self.came_back(later.first_seen)
 
     @property
     def state(self) -> tuple[object, ...]:

@@ -4,6 +4,7 @@ Taking the top tile of a stack only moves a few edges by a few millimetres, whic
 picture cannot see. So each end is compared, before and after, at full detail.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
@@ -11,9 +12,11 @@ import numpy as np
 
 from models import Array, Image
 from referee import When
+from vision import observations
+from vision.observations import between, moment
 from vision.perceive.background import Background
 from vision.perceive.fingertips import Touches
-from vision.perceive.tracks import Track
+from vision.perceive.tracks import Track, spot
 from vision.table.cells import cells_around
 from vision.table.mat_colour import compare
 from vision.table.plan import WALL_REACH, Frame, Mat
@@ -55,10 +58,13 @@ class _Watch:
 
 
 class Walls:
-    def __init__(self, touches: Touches) -> None:
-        self.visits: list[WallVisit] = []
-        self._touches = touches
+    def __init__(self, touches: Touches, ids: Iterator[int]) -> None:
+        self.visits: list[observations.WallVisit] = []
+        self._touches, self._ids = touches, ids
         self._watches: dict[Track, _Watch] = {}
+
+    def lose_sight(self) -> None:
+        self._watches = {}
 
     def watch_ends(
         self, lying: list[Track], frame: Frame, mat: Mat, background: Background
@@ -101,17 +107,27 @@ class Walls:
                 bare = int(background.bare[watch.surroundings].sum())
                 if same and (bare > 0.8 * watch.bare or frame.t > watch.clear_at + _HOVERING_S):
                     watch.bare = bare
-                    self._record(watch, _edges(watch.place, frame, mat), watch.shown_at)
+                    self._record(watch, _edges(watch.place, frame, mat), watch.shown_at, frame.t)
                 else:
                     watch.shown_at = None
 
-    def _record(self, watch: _Watch, edges: Image, shown_at: float) -> None:
+    def _record(self, watch: _Watch, edges: Image, shown_at: float, now: float) -> None:
         change = int((np.abs(edges - watch.edges).max(axis=2)[_DISC] > _EDGE_CONTRAST).sum())
         seats = set(self._touches.first_near(watch.place, _FINGERS_MM, watch.clear_at))
         rested = {x.seat for x in self._touches.near(watch.place, _RESTED_MM, watch.clear_at)}
-        when = When(max(shown_at - RETREAT_S, watch.clear_at), watch.clear_at, shown_at)
+        when = between(shown_at - RETREAT_S, watch.clear_at, shown_at)
         if change or rested:
-            self.visits.append(WallVisit(watch.place, when, change, seats, rested))
+            self.visits.append(
+                observations.WallVisit(
+                    next(self._ids),
+                    spot(watch.place),
+                    when,
+                    change,
+                    tuple(sorted(seats)),
+                    tuple(sorted(rested)),
+                    moment(now),
+                )
+            )
         watch.edges, watch.covered, watch.shown_at, watch.clear_at = edges, False, None, shown_at
 
 

@@ -3,14 +3,18 @@
 This needs no sight of the wall, whose backs may be the colour of the mat.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from models import Array
 from referee import When
+from vision import observations
+from vision.observations import between, moment
 from vision.perceive.background import Background
 from vision.perceive.fingertips import Touch
+from vision.perceive.tracks import spot
 from vision.perceive.wall_ends import RETREAT_S
 from vision.table.cells import cells_around
 from vision.table.plan import SEAT_AXES
@@ -30,8 +34,9 @@ class Reach:
 
 
 class Reaches:
-    def __init__(self) -> None:
-        self.made: list[Reach] = []
+    def __init__(self, ids: Iterator[int]) -> None:
+        self.made: list[observations.Reach] = []
+        self._ids = ids
         self._held: list[tuple[Touch, Array]] = []
         self._followed: dict[int, bool] = {}  # Indices into `made`, and whether each is covered.
 
@@ -46,23 +51,23 @@ class Reaches:
 
         for index, was_covered in list(self._followed.items()):
             reach = self.made[index]
-            self._followed[index] = covered(reach.place)
+            self._followed[index] = covered(np.array(reach.place))
             if t > reach.when.t + _FOLLOW_S:
                 del self._followed[index]
             if self._followed.get(index, True) > was_covered:
-                self.made[index] = replace(reach, again=(*reach.again, t))
+                self.made[index] = replace(reach, again=(*reach.again, moment(t)))
         held, self._held = self._held, []
         for touch, place in held:
             if covered(place):
                 self._held.append((touch, place))
             else:
-                when = When(max(t - RETREAT_S, touch.end), touch.start, max(t, touch.end))
+                when = between(max(t - RETREAT_S, touch.end), touch.start, max(t, touch.end))
                 self._followed[len(self.made)] = False
-                self.made.append(Reach(touch.seat, place, when))
+                self.made.append(observations.Reach(next(self._ids), touch.seat, spot(place), when))
 
     def lose_sight(self, since: float) -> None:
         """A draw may have been hidden at any time after this, so it counts as two covers."""
         for index in self._followed:
             reach = self.made[index]
-            self.made[index] = replace(reach, again=(*reach.again, since, since))
+            self.made[index] = replace(reach, again=(*reach.again, moment(since), moment(since)))
         self._held, self._followed = [], {}

@@ -10,7 +10,7 @@ import numpy as np
 from models import Array
 from referee import Event, Signal, store_events
 from tenkame.service.worker.messages import Play, Sight
-from vision import Watcher
+from vision import Log, Watcher, write_log
 
 STARTING_S = 8.0  # How long a camera may take to send its first picture.
 _SAME_CORNERS_PX = 4.0
@@ -55,8 +55,10 @@ class PlayTeller:
     def tell(self, seen_until: float, date: float) -> list[Play]:
         """Signals are held back until the video has caught up with them."""
         plays = []
-        for hand in self._watcher.take_finished():
-            plays.append(self._play(self._merged(hand, seen_until), date, finished=True))
+        for log, hand in self._watcher.take_finished():
+            play = self._play(self._merged(hand, seen_until), date, finished=True)
+            play.observations = write_log(Log(hands=(log,), blind=log.blind), compressed=True)
+            plays.append(play)
             self._key, self._told, self._seen = uuid4().hex, [], []
         goes_on, self._seen_until = seen_until > self._seen_until, seen_until
         # Telling is costly, and would be done all over again once a tile just seen has settled.

@@ -1,11 +1,13 @@
-"""Follows play while it can be seen, and cuts it into hands."""
+"""Runs every kind of looking on each frame, and gathers their reports hand by hand."""
+
+from collections import deque
+from itertools import count
 
 import numpy as np
 
 from models import TileReader
-from referee import Discard, Event
-from vision.decode.story import Sightings, tell_hand, waits_over
 from vision.decode.zones import sort_into_zones
+from vision.observations import MAX_REPORTS, MAX_TRACKS, HandLog, moment
 from vision.perceive.arm_mask import Arm
 from vision.perceive.background import Background
 from vision.perceive.console import Console
@@ -20,19 +22,20 @@ from vision.table.plan import MAT_HALF, RIVER_REACH, Frame, Mat, as_seen_by
 
 _WALL_TOPS_AT_START = 14
 _MOST_SIGHTINGS = 3000  # Many times what the longest hand gives.
-_RETELL_EVERY_S = 10.0  # Time alone changes the story a little.
 
 
-class Hands:
+class Observer:
     """Begins with whatever lies on the table, as a hand that may be under way."""
 
     def __init__(self, reader: TileReader, start: float, background: Background) -> None:
-        self._touches = Touches()
-        self.tracker = Tracker(reader, self._touches)
-        self._walls = Walls(self._touches)
-        self._reaches = Reaches()
-        self._console = Console()
-        self._standing, self._sticks = Standing(), Sticks(self._touches)
+        self._ids = count(1)
+        self._touches = Touches(self._ids)
+        self._touched_at: deque[Touch] = deque(maxlen=MAX_REPORTS)
+        self.tracker = Tracker(reader, self._touches, self._ids)
+        self._walls = Walls(self._touches, self._ids)
+        self._reaches = Reaches(self._ids)
+        self._console = Console(self._ids)
+        self._standing, self._sticks = Standing(self._ids), Sticks(self._touches, self._ids)
         self._arms: list[Arm] = []
         self.fingertips: dict[int, Fingertips] = {}
         self.saw_tiles = False
@@ -40,7 +43,6 @@ class Hands:
         self._seated = _seated(background)
         self._fullest_rivers = self._fullest_walls = 0
         self._t = self._cleared_at = start
-        self._story: tuple[object, list[Event]] = (None, [])
 
     @property
     def since(self) -> float:
@@ -53,7 +55,7 @@ class Hands:
         at_walls = len(self._walls.visits) + len(self._reaches.made)
         return len(self.tracker.tracks) + at_walls > _MOST_SIGHTINGS
 
-    def see(self, frame: Frame, mat: Mat, background: Background) -> list[Event]:
+    def see(self, frame: Frame, mat: Mat, background: Background) -> HandLog | None:
         """Return the hand that this frame shows to be over, if any."""
         self._t = frame.t
         if background.arms is not self._arms:
@@ -68,19 +70,17 @@ class Hands:
             self._sticks.update(frame, mat, background, self.tracker.tracks)
         changes = self.tracker.changes
         if not self.tracker.update(frame, mat, background):
-            return []
+            return None
         if self._hand_start is None:
             self.tracker.forget_swept(background)
         self._walls.watch_ends(self.tracker.lying, frame, mat, background)
         if self._hand_start is not None and self._fullest_rivers <= 1:
             self._seated = _seated(background)
-        return [] if self.tracker.changes == changes else self._follow_hands(frame.t)
+        return None if self.tracker.changes == changes else self._follow_hands(frame.t)
 
     def lose_sight_of_walls(self) -> None:
         """After a knock or a blind spell, that a wall's end looks different proves no draw."""
-        visits = self._walls.visits
-        self._walls = Walls(self._touches)
-        self._walls.visits += visits
+        self._walls.lose_sight()
         self._reaches.lose_sight(self._t)
         self._sticks.lose_sight()
 
@@ -92,32 +92,33 @@ class Hands:
             return None
         return 2 * len(self.tracker.still_there(frame, mat, clear or river)) >= len(clear or river)
 
-    def current(self) -> list[Event]:
-        """The hand under way, told again only for what could be a foul or the end of play."""
-        faces = [track for track in self.tracker.tracks if not track.is_back]
-        newest = max((track.first_seen for track in faces), default=0.0)
-        state = (
-            self._hand_start,
-            [track.state for track in faces],
-            sum(visit.when.earliest < newest for visit in self._walls.visits),
-            waits_over(self.tracker.tracks, self._t),
-            self._t // _RETELL_EVERY_S,
+    def log(self, swept: bool = False) -> HandLog | None:
+        """All that has been seen of the hand under way; None between hands."""
+        if self._hand_start is None:
+            return None
+        return HandLog(
+            start=moment(self._hand_start),
+            now=moment(self._t),
+            swept=swept,
+            seated=tuple(sorted(self._seated)),
+            tracks=tuple(track.report for track in self.tracker.tracks[:MAX_TRACKS]),
+            touches=tuple(touch.report for touch in self._touched_at),
+            visits=tuple(self._walls.visits),
+            reaches=tuple(self._reaches.made),
+            counts=tuple(self._standing.counts),
+            sticks=tuple(self._sticks.laid),
+            rises=tuple(self._console.rises),
         )
-        if state != self._story[0]:
-            self._story = (state, self._tell(swept=False))
-        return self._with_console(self._story[1])
-
-    def told_afresh(self) -> list[Event]:
-        return self._with_console(self._tell(swept=False))
 
     def _touched(self, touch: Touch) -> None:
+        self._touched_at.append(touch)
         self._console.touched(touch)
         self._reaches.touched(touch)
         if np.abs(touch.place).max() < RIVER_REACH:
             # Swapping or nudging a tile can be too slight a change for the small picture.
             self.tracker.ask(touch.start, cells_around(touch.place, 20))
 
-    def _follow_hands(self, t: float) -> list[Event]:
+    def _follow_hands(self, t: float) -> HandLog | None:
         """A hand is over when the rivers have been cleared, and the next begins with new walls."""
         lying = self.tracker.lying
         self.saw_tiles |= len(lying) >= 3
@@ -131,10 +132,10 @@ class Hands:
                 self._hand_start = self._cleared_at
                 self._fullest_rivers = self._fullest_walls = 0
         elif self._rivers_cleared(len(zones.river), len(zones.wall) > self._fullest_walls // 5):
-            hand = self._with_console(self._tell(swept=True))
+            hand = self.log(swept=True)
             self._hand_start, self._cleared_at = None, t
             return hand
-        return []
+        return None
 
     def _rivers_cleared(self, in_sight: int, walls_stand: bool) -> bool:
         if self._fullest_rivers < 3:  # A call can empty rivers as small as these.
@@ -148,29 +149,10 @@ class Hands:
     def _forget(self) -> None:
         self.tracker.tracks = self.tracker.lying
         self._walls.visits.clear()
-        self._reaches = Reaches()
-        self._console.forget()
-        self._standing, self._sticks = Standing(), Sticks(self._touches)
-
-    def _tell(self, swept: bool) -> list[Event]:
-        if self._hand_start is None:
-            return []
-        seen = Sightings(
-            self._hand_start,
-            self._t,
-            self.tracker.tracks,
-            self._walls.visits,
-            self._seated,
-            swept,
-            self._reaches.made,
-            self._standing.counts,
-            self._sticks.laid,
-        )
-        return tell_hand(seen)
-
-    def _with_console(self, story: list[Event]) -> list[Event]:
-        discards = [event.when.latest for event in story if isinstance(event, Discard)]
-        return story + self._console.events(max(discards, default=self.since)) if story else []
+        self._reaches = Reaches(self._ids)
+        self._console.rises.clear()
+        self._touched_at.clear()
+        self._standing, self._sticks = Standing(self._ids), Sticks(self._touches, self._ids)
 
 
 def _seated(background: Background) -> set[int]:
