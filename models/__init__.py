@@ -5,6 +5,7 @@ from models.crops import CLASSES, NOT_A_TILE, crop_face
 from models.learning import learn_faces, save_learnt
 from models.reader import Face, TileReader
 from models.shop_tiles import LEARNT_FILE, ShopTiles
+from models.tile_set import within_set
 from models.training import DataError, train
 
 __all__ = [
@@ -21,4 +22,5 @@ __all__ = [
     "learn_faces",
     "save_learnt",
     "train",
+    "within_set",
 ]

@@ -1,7 +1,7 @@
 """Runs the two shipped networks."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,6 +18,7 @@ import onnxruntime
 from models.arrays import Array, Image
 from models.crops import CLASSES, NOT_A_TILE, box_corners, crop_face
 from models.shop_tiles import LEARNT_FILE, ShopTiles
+from models.tile_set import within_set
 from referee import WILDCARD
 
 NETWORKS = ("detector.onnx", "classifier.onnx")
@@ -115,6 +116,7 @@ class TileReader(Detector):
         self.digest = sha256(classifier.read_bytes()).hexdigest()
         learnt = self.folder / LEARNT_FILE
         self._shop = ShopTiles.load(learnt, self.digest) if learnt.exists() else None
+        self._names: frozenset[str] | None = None
 
     def name(self, image: Image, boxes: Sequence[tuple[Array, float]]) -> list[Face]:
         """Classify each box, and turn its corners to start at the face's top left."""
@@ -129,6 +131,8 @@ class TileReader(Detector):
             odds /= odds.sum(axis=1, keepdims=True)
             if self._shop:
                 odds = self._shop.correct(odds, features[0])
+            if self._names is not None:
+                odds = within_set(odds, self._names)
             for (quad, found), chances, way_up in zip(batch, odds, ways_up, strict=True):
                 faces.append(Face(np.roll(quad, -int(way_up.argmax()), axis=0), found, chances))
         return faces
@@ -139,6 +143,12 @@ class TileReader(Detector):
         if not features:
             raise ValueError("classifier.onnx is too old to learn tiles with; train it again")
         return np.asarray(features[0])
+
+    def only(self, names: Collection[str]) -> "TileReader":
+        """The same networks, for a set of tiles that has no other faces than these."""
+        narrowed = copy(self)
+        narrowed._names = frozenset(names)
+        return narrowed
 
     def unlearnt(self) -> "TileReader":
         """The same networks, without a shop's tiles."""
