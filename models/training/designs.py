@@ -9,6 +9,7 @@ from numpy.random import Generator
 from models.arrays import Array, Image
 from models.simulator.artwork import FACE_PX
 from models.simulator.paint import clouds, hsv
+from models.training.birds import strange_bird
 from models.training.print import strange_flower
 from models.training.sources import Sources
 from referee import FLOWER, RED_FIVES
@@ -35,7 +36,11 @@ def design(rng: Generator, sources: Sources) -> Callable[[str], Image]:
     def ink(name: str) -> Image:
         if name == FLOWER and rng.random() < 0.3:
             return strange_flower(rng)
-        if name in RED_FIVES and rng.random() < 0.4:
+        if name == "1s" and rng.random() < 0.7:
+            face = (
+                strange_bird(rng) if rng.random() < 0.65 else _crossbred(rng, pick(name), sources)
+            )
+        elif name in RED_FIVES and rng.random() < 0.4:
             face = _dyed(pick(name[:2]), _red(rng))
         elif rng.random() < (0.55 if artwork else 0.2):
             face = _recoloured(rng, pick(name), name)
@@ -49,7 +54,7 @@ def design(rng: Generator, sources: Sources) -> Callable[[str], Image]:
 
 
 def _red(rng: Generator) -> Array:
-    return hsv(rng.normal(0, 7), rng.uniform(0.7, 0.95), rng.uniform(0.55, 0.9))
+    return hsv(rng.normal(0, 8), rng.uniform(0.6, 0.95), rng.uniform(0.42, 0.92))
 
 
 def _dark(rng: Generator) -> Array:
@@ -75,6 +80,17 @@ def _recoloured(rng: Generator, ink: Image, name: str) -> Image:
         return np.vstack([top[:gap], bottom[gap:]])
     redness = np.clip((ink[..., 2:] - ink[..., 1:2].astype(float)) / 40, 0, 1)
     return np.asarray(cv2.convertScaleAbs(ink * redness + _dyed(ink, _dark(rng)) * (1 - redness)))
+
+
+def _crossbred(rng: Generator, bird: Image, sources: Sources) -> Image:
+    """A 1s with the upper half of another maker's, facing either way and patchily recoloured."""
+    others = [art["1s"][0] for art in sources.artwork if "1s" in art]
+    if rng.random() < 0.5:
+        bird = np.vstack([others[rng.integers(len(others))][: _HEIGHT // 2], bird[_HEIGHT // 2 :]])
+    for colour in (_red(rng), _dark(rng)):
+        patches = clouds(rng, FACE_PX, 4)[..., None] > rng.uniform(-0.3, 1.2)
+        bird = np.where(patches, _dyed(bird, colour), bird)
+    return np.ascontiguousarray(bird[:, :: rng.choice([-1, 1])])
 
 
 def _gap(ink: Image) -> int:

@@ -9,8 +9,8 @@ from models.simulator.furniture import Table
 from models.simulator.tiles import Pose, Tile, TileSet
 from models.training.sources import FACE_NAMES
 
-# White dragons are the faces most easily lost, so they come up more often.
-_NAMES = (*FACE_NAMES, "P", "P")
+# White dragons are the faces most easily lost, and 1s has the most designs, so they come up more.
+_NAMES = (*FACE_NAMES, "P", "P", "1s", "1s")
 
 
 class Layout:

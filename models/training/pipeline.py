@@ -10,7 +10,7 @@ from models.crops import CLASSES
 from models.reader import NETWORKS, TileReader
 from models.training.errors import DataError
 
-_RECIPE = 2  # Examples and checkpoints of another recipe are not resumed.
+_RECIPE = 3  # Examples and checkpoints of another recipe are not resumed.
 
 
 @dataclass(frozen=True)
