@@ -1,9 +1,10 @@
 """Tile names, as MJAI spells them."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import groupby
+
+from referee.typed import KANJI_DIGITS, plain_text
 
 SUITED = tuple(f"{number}{suit}" for suit in "mps" for number in range(1, 10))
 WINDS = ("E", "S", "W", "N")
@@ -19,7 +20,20 @@ INDEX = {kind: index for index, kind in enumerate(KINDS)}
 ORPHANS = frozenset(kind for kind in KINDS if kind[0] not in "2345678")
 _VARIANTS = {**{red: red[:2] for red in RED_FIVES}, WILDCARD: "P"}
 NAMES = frozenset((*KINDS, *_VARIANTS, FLOWER, UNREAD))
-_GROUP = re.compile(r"(5[mps]r|Pw|[ESWNPFC])|([0-9]+)([mpszMPSZ])")
+
+_GROUP = re.compile(r"(Pw|[ESWNPFC])|(?i:5([mps])r|([0-9]+)([mpsz]))")
+_RED_MARK = re.compile(r"赤5|(?<![mpsMPS])r5")
+_IN_JAPANESE = str.maketrans(
+    {kanji: f" {name} " for kanji, name in zip("東南西北白發発中", "ESWNPFFC", strict=True)}
+    | dict(zip("萬万筒索", "mmps", strict=True))
+    | dict.fromkeys(",・", " ")
+)
+_SUITS_IN_KANA = {"マン": "m", "ワン": "m", "ピン": "p", "ソウ": "s", "ソ-": "s"}
+_WIND_WORDS = {
+    word: wind
+    for wind, *words in zip(WINDS, ("EAST", "SOUTH", "WEST", "NORTH"), "東南西北", strict=True)
+    for word in (wind, *words)
+}
 
 
 def kind_of(tile: str) -> str:
@@ -63,19 +77,47 @@ def dora_after(indicator: str, players: int) -> str | None:
 
 
 def parse_tiles(text: str) -> list[str]:
-    """Tiles from "123m 0p 11z" (0 is a red five), or from MJAI's names.
+    """Tiles from "123m 0p 11z" (0 is a red five), from "一二三萬 赤5筒 東東", or from MJAI's names.
 
     Raises ValueError naming what cannot be read.
     """
+    return [tile for word in plain_text(text).split() for tile in _tiles_in(word)]
+
+
+def parse_tile(text: str) -> str:
+    """Exactly one tile, written in any way that `parse_tiles` reads. Raises ValueError."""
+    if len(tiles := parse_tiles(text)) != 1:
+        raise ValueError(f"{text[:20]!r} is not one tile")
+    return tiles[0]
+
+
+def parse_wind(text: str) -> str:
+    """From E, east, 東, 東家 or 東場. Raises ValueError."""
+    word = plain_text(text).strip().upper().removesuffix("家").removesuffix("場")
+    if word not in _WIND_WORDS:
+        raise ValueError(f"{text[:20]!r} is not a wind; give E, S, W or N")
+    return _WIND_WORDS[word]
+
+
+def _tiles_in(typed: str) -> list[str]:
+    spelt = typed.translate(KANJI_DIGITS).translate(_IN_JAPANESE)
+    for kana, suit in _SUITS_IN_KANA.items():
+        spelt = spelt.replace(kana, suit)
     tiles = []
-    for word in unicodedata.normalize("NFKC", text).replace(",", " ").split():
+    for word in _RED_MARK.sub("0", spelt).split():
         word = word.upper() if len(word) == 1 else word
-        if _GROUP.sub("", word):
-            raise ValueError(f"{word!r} is not tiles; write them like 123m 406p 11z")
-        for name, numbers, suit in _GROUP.findall(word):
-            if suit in ("z", "Z") and not set(numbers) <= set("1234567"):
-                raise ValueError(f"{word!r}: the honours are 1z to 7z")
-            tiles += [name] if name else [_numbered(int(n), suit.lower()) for n in numbers]
+        at = 0
+        while at < len(word):
+            if not (group := _GROUP.match(word, at)):
+                raise ValueError(f"{typed[:40]!r} is not tiles; write them like 123m 406p 11z")
+            honour, red_suit, numbers, suit = group.groups()
+            if honour or red_suit:
+                tiles.append(honour or _numbered(0, red_suit.lower()))
+            elif suit.lower() == "z" and not set(numbers) <= set("1234567"):
+                raise ValueError(f"{typed[:40]!r}: the honours are 1z to 7z")
+            else:
+                tiles += [_numbered(int(number), suit.lower()) for number in numbers]
+            at = group.end()
     return tiles
 
 

@@ -7,8 +7,9 @@ from typing import Any, Literal
 import referee
 from hardware import InputError
 from referee import MAX_RECORD_BYTES, Judgement, Record, RecordError, RuleBook
-from tenkame.inputs import AnyPath, rule_book
+from tenkame.inputs import AnyPath, display_name, rule_book
 from tenkame.video import Progress, watch_video
+from vision.observations import looks_like_log
 
 _RECORD_SUFFIXES = (".mjlog", ".xml", ".json", ".jsonl", ".mjson", ".gz")
 
@@ -20,18 +21,21 @@ def judge(
     table_log: AnyPath | None = None,
     corners: Sequence[Sequence[float]] | None = None,
     annotate: AnyPath | None = None,
+    observations: AnyPath | None = None,
     weights: AnyPath | None = None,
     progress: Progress | None = None,
 ) -> dict[str, Any]:
     """Judge a video or a game record; the result is what `tenkame judge --json` prints.
 
     `corners` are the mat's four, as pixel (x, y) in any order. `progress` is told the seconds
-    done and the video's length, if known. Raises InputError, naming the file and the cause.
+    done and the video's length, if known. `observations` is where to write a video's observation
+    log, which can later be judged in its place. Raises InputError, naming the file and the cause.
     """
     book = rule_book(rules)
     if record := read_record_file(source):
-        if table_log or corners or annotate:
-            raise InputError(source, "a game record takes no table log, corners or annotation")
+        if table_log or corners or annotate or observations:
+            cause = "a game record takes no table log, corners, annotation or observation log"
+            raise InputError(source, cause)
         judgement = referee.judge(record.events, book)
         report = judgement.to_json(timed=False)
         for hand, stated in zip(report["hands"], record.stated, strict=True):
@@ -44,6 +48,7 @@ def judge(
             table_log=table_log,
             corners=corners,
             annotate=annotate,
+            observations=observations,
             weights=weights,
             progress=progress,
         )
@@ -52,7 +57,11 @@ def judge(
         # A reader would otherwise take these for a clean bill.
         notes = ["no discard was seen"] * (not judgement.hands)
         notes += ["with no table log, a press that opens nothing goes unseen"] * (table_log is None)
-    return {"source": str(source), **report, "notes": _notes(judgement, book, rules) + notes}
+    return {
+        "source": display_name(source),
+        **report,
+        "notes": _notes(judgement, book, rules) + notes,
+    }
 
 
 def export(
@@ -94,6 +103,8 @@ def read_record_file(source: AnyPath) -> Record | None:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_RECORD_BYTES + 1)
+        if looks_like_log(data[:4096]):
+            return None
         if referee.looks_like_record(data[:4096]) or path.suffix.lower() in _RECORD_SUFFIXES:
             return referee.read_record(data)
     except OSError as error:
@@ -105,5 +116,8 @@ def read_record_file(source: AnyPath) -> Record | None:
 
 def _notes(judgement: Judgement, book: RuleBook, rules: AnyPath) -> list[str]:
     counts = {len(hand.start.seats) for hand in judgement.hands} - set(book.game.players)
-    notes = [f"there are {n} players, which {rules} is not meant for" for n in sorted(counts)]
+    notes = [
+        f"there are {n} players, which {display_name(rules)} is not meant for"
+        for n in sorted(counts)
+    ]
     return notes + [f"hand {h.number}: {odd}" for h in judgement.hands for odd in h.oddities]

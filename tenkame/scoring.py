@@ -7,17 +7,21 @@ from typing import Any
 from hardware import InputError
 from referee import (
     FLOWER,
+    ORPHANS,
     WINDS,
     Meld,
     MeldKind,
     RuleBook,
+    Value,
     WinningHand,
     kind_of,
     parse_tiles,
     price_of,
     value_of,
 )
-from tenkame.inputs import AnyPath, rule_book
+from referee.scoring.payments import chips_for
+from referee.tiles import parse_wind
+from tenkame.inputs import MOST_HONBA, AnyPath, rule_book, whole_number
 
 _FAULTS = {"incomplete": "this is not a complete hand", "no-yaku": "this hand has no yaku"}
 
@@ -44,17 +48,20 @@ def score(
     round_wind: str = "E",
     dora: Sequence[str] = (),
     ura: Sequence[str] = (),
-    flowers: int = 0,
-    norths: int = 0,
-    honba: int = 0,
-    players: int | None = None,
+    flowers: int | str = 0,
+    norths: int | str = 0,
+    honba: int | str = 0,
+    players: int | str | None = None,
 ) -> dict[str, Any]:
     """A hand's value; the result is what `tenkame score --json` prints.
 
     `hand` is the concealed tiles without `win`. Raises InputError if it is not a legal win.
     """
     book = rule_book(rules)
-    players = players or (3 if norths else max(book.game.players))
+    flowers = whole_number("flowers", flowers, 0, 8)
+    norths = whole_number("norths", norths, 0, 4)
+    honba = whole_number("honba", honba, 0, MOST_HONBA)
+    players = whole_number("players", players or (3 if norths else max(book.game.players)), 3, 4)
     if players not in book.game.players:
         raise InputError(rules, f"this rule book is not for {players} players")
     book = book.for_players(players)
@@ -66,8 +73,6 @@ def score(
     }
     try:
         tile, *more = parse_tiles(win) or [""]
-        if min(flowers, norths, honba) < 0:
-            raise ValueError("flowers, norths and honba cannot be negative")
         if more or not tile:
             raise ValueError("give one winning tile")
         winning = WinningHand(
@@ -77,8 +82,8 @@ def score(
                 _meld(kind, text) for kind, texts in given.items() for text in _several(texts)
             ),
             self_draw=tsumo,
-            seat_wind=_wind(seat),
-            round_wind=_wind(round_wind),
+            seat_wind=parse_wind(seat),
+            round_wind=parse_wind(round_wind),
             players=players,
             riichi=riichi or double_riichi or open_riichi,
             double_riichi=double_riichi,
@@ -105,24 +110,29 @@ def score(
     if tsumo:
         payers = [wind for wind in WINDS[:players] if wind != winning.seat_wind]
         payments = {wind: price.self_draw(wind == "E") + counters // len(payers) for wind in payers}
+    chips = _chips(winning, value, book)
     return {
         **value.to_json(),
         "total": sum(payments.values()),
         "yakuman": value.yakuman,
         "payments": payments,
+        "chips": sum(chips.values()),
+        "chip_payments": chips,
     }
+
+
+def _chips(hand: WinningHand, value: Value, book: RuleBook) -> dict[str, int]:
+    """By payer: the win's chips, and those that everyone paid for its closed kans."""
+    others = [wind for wind in WINDS[: hand.players] if wind != hand.seat_wind]
+    kans = sum(not meld.is_open and kind_of(meld.tiles[0]) in ORPHANS for meld in hand.melds)
+    chips = Counter(dict.fromkeys(others, kans * book.shop_points.orphan_closed_kan))
+    for payer in others if hand.self_draw else ["discarder"]:
+        chips[payer] += chips_for(value, hand.self_draw, book)
+    return dict(+chips)
 
 
 def _several(given: Sequence[str]) -> Sequence[str]:
     return [given] if isinstance(given, str) else given
-
-
-def _wind(text: str) -> str:
-    wind = text.strip().upper()
-    for letter, *names in zip(WINDS, ("EAST", "SOUTH", "WEST", "NORTH"), "東南西北", strict=True):
-        if wind in (letter, *names):
-            return letter
-    raise ValueError(f"{text!r} is not a wind; give E, S, W or N")
 
 
 def _meld(kind: MeldKind, text: str) -> Meld:

@@ -2,8 +2,11 @@
 
 import gzip
 import io
+import re
 import zlib
+from itertools import chain
 
+from referee.records.json_items import items_in_addresses, items_in_json
 from referee.records.mjai import read_mjai
 from referee.records.mjlog import read_mjlog
 from referee.records.record import Record, RecordError
@@ -11,16 +14,39 @@ from referee.records.tenhou6 import read_tenhou6
 
 MAX_RECORD_BYTES = 4_000_000  # A long game is 100 kB.
 _GZIP = b"\x1f\x8b"
-_TEXT_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+# Also in quotes, or as a browser's shortcut file holds it.
+_ADDRESS = re.compile(r"""(\[InternetShortcut\][^:]*|["']?)(https?://|tenhou\.net/)""")
 
 
 def looks_like_record(head: bytes) -> bool:
-    text = head.removeprefix(b"\xef\xbb\xbf").lstrip()
-    return head.startswith((_GZIP, *_TEXT_MARKS)) or text[:1] in (b"<", b"{", b"[")
+    text = head.decode("utf-8-sig", "replace").lstrip()
+    marked = head.startswith((_GZIP, *_UTF16_MARKS))
+    return marked or text.startswith(("<", "{", "[")) or bool(_ADDRESS.match(text))
 
 
 def read_record(data: bytes) -> Record:
     """Raises RecordError."""
+    text = _text_of(data)
+    if not text.strip():
+        raise RecordError("the file is empty")
+    if text.lstrip().startswith("<"):
+        record = read_mjlog(text)
+    else:
+        items = items_in_addresses(text) if _ADDRESS.match(text.lstrip()) else items_in_json(text)
+        if (first := next(items, None)) is None:
+            raise RecordError("the record holds no hand")
+        if not first.value.keys() & {"type", "log"}:
+            raise RecordError("this JSON is neither MJAI nor tenhou.net/6")
+        read = read_mjai if "type" in first.value else read_tenhou6
+        record = read(chain([first], items))
+    if not record.stated:
+        raise RecordError("the record holds no hand")
+    record.end_hand()
+    return record
+
+
+def _text_of(data: bytes) -> str:
     if data.startswith(_GZIP) and len(data) <= MAX_RECORD_BYTES:
         try:
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_RECORD_BYTES + 1)
@@ -29,16 +55,6 @@ def read_record(data: bytes) -> Record:
     if len(data) > MAX_RECORD_BYTES:
         raise RecordError(f"a game record is at most {MAX_RECORD_BYTES // 10**6} MB, unpacked")
     try:
-        text = data.decode("utf-8-sig")
+        return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read()
     except UnicodeDecodeError as error:
         raise RecordError("not UTF-8 text; save it as UTF-8") from error
-    if text.lstrip().startswith("<"):
-        record = read_mjlog(text)
-    elif '"log"' in text and '"start_kyoku"' not in text:
-        record = read_tenhou6(text)
-    else:
-        record = read_mjai(text)
-    if not record.stated:
-        raise RecordError("the record holds no hand" if text.strip() else "the file is empty")
-    record.end_hand()
-    return record

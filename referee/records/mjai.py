@@ -1,6 +1,7 @@
 """Reads MJAI: one event a line, in either three-player dialect, with our additions."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Iterable
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
@@ -12,8 +13,8 @@ from referee.events import (
     Draw,
     DrawnHand,
     Event,
-    GameStart,
     HandShown,
+    HandStart,
     Indicator,
     Riichi,
     RiichiWithdrawn,
@@ -21,16 +22,16 @@ from referee.events import (
     StaffEntry,
     Win,
 )
-from referee.records.record import Record, RecordError, first_fault
+from referee.records.json_items import Item
+from referee.records.record import Record, RecordError, Sides, first_fault
 from referee.rules.catalogue import CAUSES
+from referee.rules.rulebook_file import SHIPPED_BOOKS
 from referee.rules.settings import unknown
-from referee.tiles import NAMES, UNREAD, WINDS
+from referee.tiles import FLOWER, NAMES, UNREAD, WILDCARD, WINDS, parse_tile, parse_wind
 
 
 def _tile(name: str) -> str:
-    if name not in NAMES:
-        raise ValueError(f"{name[:20]!r} is not a tile")
-    return name
+    return name if name in NAMES else parse_tile(name)
 
 
 _Tile = Annotated[str, AfterValidator(_tile)]
@@ -73,11 +74,14 @@ class _Line(BaseModel):
 
 class _RareLine(_Line, extra="allow"):
     names: list[str] | None = None
-    kyoku_first: int = 0
-    bakaze: Literal["E", "S", "W", "N"] | None = None
+    kyoku_first: int | None = None
+    gametype: str | None = None
+    sides: Sides | None = None
+    rules: Any = None
+    bakaze: Annotated[str, AfterValidator(parse_wind)] | None = None
     kyoku: Annotated[int, Field(ge=1, le=4)] | None = None
-    honba: _Small = 0
-    kyotaku: _Small = 0
+    honba: _Small | None = None
+    kyotaku: _Small | None = None
     oya: _Seat | None = None
     scores: _Points | None = None
     tehais: list[_Tiles] | None = None
@@ -95,22 +99,41 @@ class _RareLine(_Line, extra="allow"):
     cause: str | None = None
 
 
-def read_mjai(text: str) -> Record:
+def read_mjai(items: Iterable[Item]) -> Record:
     reader = _Reader()
-    for number, row in enumerate(text.split("\n"), 1):
-        if not (row := row.strip()):
-            continue
+    for where, value in items:
+        # Most lines are draws and discards, and the short model reads them twice as fast.
+        model = _Line if value.get("type") in ("tsumo", "dahai") else _RareLine
         try:
-            # Most lines are draws and discards, and the short model reads them twice as fast.
-            line = _Line.model_validate_json(row)
-            reader.read(
-                line if line.type in ("tsumo", "dahai") else _RareLine.model_validate_json(row)
-            )
+            reader.read(model.model_validate(value))
         except ValidationError as error:
-            raise RecordError(f"line {number}: {first_fault(error)}") from error
+            raise RecordError(f"{where}: {first_fault(error)}") from error
         except RecordError as error:
-            raise RecordError(f"line {number}: {error}") from error
+            raise RecordError(f"{where}: {error}") from error
+    reader.record.rules = reader.named_rules or _likely_rules(reader.record.events)
     return reader.record
+
+
+def _likely_rules(events: list[Event]) -> str:
+    """A parlour's book if the record holds anything that an online game cannot."""
+    players = next((len(event.seats) for event in events if isinstance(event, HandStart)), 4)
+    pulls_north = any(isinstance(event, SetAside) and event.pai == "N" for event in events)
+    if pulls_north or not any(map(_needs_a_real_table, events)):
+        return "tenhou"
+    return "sanma" if players == 3 else "yonma"
+
+
+def _needs_a_real_table(event: Event) -> bool:
+    match event:
+        case Draw() | Discard() | SetAside():
+            return event.pai in (FLOWER, WILDCARD)
+        case HandStart():
+            return any(FLOWER in tiles or WILDCARD in tiles for tiles in event.tehais or ())
+        case Riichi():
+            return bool(event.open)
+        case Win():
+            return bool(event.only_said or event.ura_hidden)
+    return isinstance(event, HandShown | RiichiWithdrawn | StaffEntry)
 
 
 def _needed(line: _Line, keys: str) -> dict[str, Any]:
@@ -124,7 +147,9 @@ def _needed(line: _Line, keys: str) -> dict[str, Any]:
 class _Reader:
     def __init__(self) -> None:
         self.record = Record()
-        self._names: list[str] | None = None
+        self.named_rules: str | None = None
+        self._names: list[str] = []
+        self._players: int | None = None  # Settled by a game's first hand.
 
     def read(self, line: _Line) -> None:
         # Other writers add fields of their own, so only a near miss of one of ours is a mistake.
@@ -173,25 +198,32 @@ class _Reader:
         if line.type not in _OTHERS:
             raise RecordError(unknown("type", line.type[:40], [*_EVENTS, *_OTHERS]))
         if line.type == "start_game":
-            self._names = line.names
-            self.record.end_hand()
-            self.record.add(GameStart, winds=1 if line.kyoku_first == 4 else 2)
+            self._names, self._players = line.names or [], None
+            self.record.start_game(_winds(line), self._names, line.sides)
+            if isinstance(line.rules, str) and line.rules in SHIPPED_BOOKS:
+                self.named_rules = line.rules
         elif line.type == "start_kyoku":
-            details = _needed(line, "bakaze kyoku oya tehais")
+            details = _needed(line, "oya tehais")
+            self._players = self._players or (3 if self._three_players(line) else 4)
             self.record.start_hand(
-                wind=WINDS.index(details["bakaze"]),
-                kyoku=details["kyoku"],
+                wind=None if line.bakaze is None else WINDS.index(line.bakaze),
+                kyoku=line.kyoku,
                 oya=line.oya,
                 honba=line.honba,
                 kyotaku=line.kyotaku,
                 scores=line.scores,
                 dora_marker=line.dora_marker,
-                tehais=details["tehais"][: 3 if self._three_players(line) else None],
+                tehais=details["tehais"][: 3 if self._players == 3 else None],
             )
 
     def _three_players(self, start: _RareLine) -> bool:
         """The four-entry dialect pads with a nameless player who has no points and no tiles."""
         fourth = [tile for tiles in (start.tehais or [])[3:] for tile in tiles if tile != UNREAD]
-        nameless = self._names is None or not any(self._names[3:])
-        penniless = not any(start.scores[3:]) if start.scores else self._names is not None
-        return not fourth and nameless and penniless
+        penniless = not any(start.scores[3:]) if start.scores else any(self._names)
+        return not fourth and not any(self._names[3:]) and penniless
+
+
+def _winds(start: _RareLine) -> int | None:
+    if start.kyoku_first is not None:
+        return 1 if start.kyoku_first == 4 else 2
+    return {"tonpu": 1, "tonnan": 2}.get(start.gametype or "")

@@ -1,6 +1,7 @@
 """Reads Tenhou's mjlog XML."""
 
 import re
+from urllib.parse import unquote
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException
@@ -13,7 +14,6 @@ from referee.events import (
     Discard,
     Draw,
     DrawnHand,
-    GameStart,
     Indicator,
     Riichi,
     SetAside,
@@ -58,6 +58,7 @@ class _Reader:
     def __init__(self) -> None:
         self.record = Record()
         self._reds = True
+        self._winds: int | None = None
         self._drawn: int | None = None
 
     def _tile(self, number: int) -> str:
@@ -86,7 +87,12 @@ class _Reader:
             case "GO":
                 flags = int(element.attrib["type"])
                 self._reds = not flags & _NO_REDS
-                record.add(GameStart, winds=2 if flags & _TWO_WINDS else 1)
+                self._winds = 2 if flags & _TWO_WINDS else 1
+                record.start_game(self._winds)
+            case "UN" if not record.events and "n1" in element.attrib and "n0" in element.attrib:
+                # Any other names one player, who has reconnected.
+                names = [unquote(element.get(f"n{seat}", "")) for seat in range(4)]
+                record.start_game(self._winds, names)
             case "INIT":
                 self._start(element)
             case "N":

@@ -1,7 +1,7 @@
 """Reads tenhou.net/6 JSON, whose lists for each seat have to be woven back into one order."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Annotated, Any
@@ -16,13 +16,14 @@ from referee.events import (
     Draw,
     DrawnHand,
     Event,
-    GameStart,
     Indicator,
     Riichi,
     SetAside,
     Win,
 )
-from referee.records.record import Record, RecordError, first_fault
+from referee.records.json_items import Item
+from referee.records.record import Record, RecordError, Sides, first_fault
+from referee.rules.rulebook_file import SHIPPED_BOOKS
 from referee.tiles import KINDS, RED_FIVES
 
 TILE_OF = {10 * (i // 9 + 1) + i % 9 + 1: kind for i, kind in enumerate(KINDS)}
@@ -43,29 +44,58 @@ _Step = tuple[type[Event], dict[str, Any]]
 _DELTAS = TypeAdapter(list[int])
 
 
+class _Ours(BaseModel):
+    """What our exports add."""
+
+    rules: str | None = None
+    sides: Sides | None = None
+
+
 class _File(BaseModel):
     log: list[_Hand]
+    name: list[str] = []
     rule: dict[str, Any] = {}
     sc: list[float] | None = None
+    tenkame: _Ours = _Ours()
 
 
-def read_tenhou6(text: str) -> Record:
-    try:
-        file = _File.model_validate_json(text)
-    except ValidationError as error:
-        raise RecordError(first_fault(error)) from error
-    record = Record()
-    label = str(file.rule.get("disp", ""))
-    record.add(GameStart, winds=1 if "東" in label or "East" in label else 2)
-    for number, hand in enumerate(file.log):
+def read_tenhou6(items: Iterable[Item]) -> Record:
+    """Each item is a game, or some hands of one, as the viewer's addresses are."""
+    record, last = Record(), None
+    for where, value in items:
         try:
-            _read_hand(record, hand)
-        except (ValueError, LookupError, TypeError) as error:
-            cause = str(error) if isinstance(error, RecordError) else "a value is missing or wrong"
-            raise RecordError(f"hand {number}: {cause}") from error
-    if file.sc and all(abs(score) < 1e9 for score in file.sc):
-        record.final_scores = [int(score) for score in file.sc[:8:2]]
+            file = _File.model_validate(value)
+        except ValidationError as error:
+            raise RecordError(f"{where}: {first_fault(error)}") from error
+        if not (last and _goes_on(last, file)):
+            record.start_game(_winds(str(file.rule.get("disp", ""))), file.name, file.tenkame.sides)
+        if file.tenkame.rules in SHIPPED_BOOKS:
+            record.rules = file.tenkame.rules
+        for hand in file.log:
+            number = len(record.stated)
+            try:
+                _read_hand(record, hand)
+            except (ValueError, LookupError, TypeError) as error:
+                known = isinstance(error, RecordError)
+                cause = str(error) if known else "a value is missing or wrong"
+                raise RecordError(f"hand {number}: {cause}") from error
+        if file.sc and all(abs(score) < 1e9 for score in file.sc):
+            record.final_scores = [int(score) for score in file.sc[:8:2]]
+        last = file
     return record
+
+
+def _goes_on(last: _File, file: _File) -> bool:
+    """Whether the same people play on, in a later round or with more counters."""
+    if not (last.log and file.log and last.name == file.name):
+        return False
+    return last.log[-1][0][:2] < file.log[0][0][:2]
+
+
+def _winds(label: str) -> int | None:
+    if "東" in label or "East" in label:
+        return 1
+    return 2 if "南" in label or "South" in label else None
 
 
 def _tile(code: int | str) -> str:

@@ -6,7 +6,7 @@ from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from referee.rules.catalogue import CAUSES, Penalty
 from referee.rules.settings import Section, unknown
-from referee.tiles import FLOWER, KINDS, RED_FIVES, WILDCARD, kind_of
+from referee.tiles import FLOWER, KINDS, RED_FIVES, WILDCARD, kind_of, parse_tiles
 
 Abort = Literal["nine-terminals", "four-winds", "four-riichi", "four-kans", "triple-ron"]
 _Points = Annotated[int, Field(ge=0, le=1_000_000)]
@@ -39,11 +39,7 @@ class _Tiles(_Section):
     @field_validator("yaku_tiles")
     @classmethod
     def _known_tiles(cls, tiles: list[str]) -> list[str]:
-        for tile in tiles:
-            if tile not in (*KINDS, *RED_FIVES):
-                hint = unknown("tile", tile, (*KINDS, *RED_FIVES))
-                raise ValueError(f"{hint} (the honours are E S W N P F C)")
-        return tiles
+        return [tile for typed in tiles for tile in parse_tiles(typed)]
 
 
 class _Play(_Section):

@@ -1,6 +1,8 @@
 """Rule books as TOML files: the shipped ones, and a shop's own."""
 
+import re
 import tomllib
+import unicodedata
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -9,25 +11,45 @@ from pydantic import ValidationError
 
 from referee.rules.rulebook import RuleBook
 from referee.rules.settings import first_problem
+from referee.typed import plain_text
 
 SHIPPED_BOOKS = {
     path.stem: path for path in sorted(Path(__file__).with_name("books").glob("*.toml"))
 }
 _MAX_BYTES = 100_000
 _TOO_LONG = f"a rule book is at most {_MAX_BYTES // 1000} kB"
+# tomllib's memory grows with the square of a dotted key's length. Our longest has five parts.
+_MAX_DOTS_IN_A_LINE = 50
+_DOT_IN_A_KEY = re.compile(r"""\.[ \t]*[\w"'-]""", re.ASCII)
+_BEFORE_A_COMMENT = re.compile(r"^[^#＃\n]*＃?", re.MULTILINE)
 
 
 class RuleBookError(ValueError):
     """A rule book cannot be used; the message says why."""
 
 
+def shipped_name(typed: str) -> str | None:
+    """The shipped rule book that this names, in any case or width."""
+    name = plain_text(typed).strip().lower()
+    return name if name in SHIPPED_BOOKS else None
+
+
+def plain_toml(text: str) -> str:
+    """The text with whatever was typed in full width made ASCII, except in its comments."""
+    return _BEFORE_A_COMMENT.sub(lambda setting: plain_text(setting[0]), text)
+
+
 def rule_book_text(name_or_path: str) -> str:
     """A shipped rule book by name, or a TOML file by path."""
-    path = SHIPPED_BOOKS.get(name_or_path.lower(), Path(name_or_path))
+    name = shipped_name(name_or_path)
     try:
-        if path.stat().st_size > _MAX_BYTES:
+        with (SHIPPED_BOOKS[name] if name else Path(name_or_path)).open(
+            encoding="utf-8-sig"
+        ) as file:
+            text = file.read(_MAX_BYTES + 1)
+        if len(text) > _MAX_BYTES:
             raise RuleBookError(_TOO_LONG)
-        return path.read_text(encoding="utf-8-sig")
+        return plain_toml(text)
     except OSError as error:
         raise RuleBookError(
             f"{error.strerror}; give {', '.join(SHIPPED_BOOKS)} or a TOML file"
@@ -44,16 +66,38 @@ def load_rule_book(name_or_path: str) -> RuleBook:
 def parse_rule_book(text: str) -> RuleBook:
     if len(text) > _MAX_BYTES:
         raise RuleBookError(_TOO_LONG)
+    settings = _read_toml(plain_toml(text))
     try:
-        settings = tomllib.loads(text)
         if isinstance(changes := settings.get("three-players"), dict):
             del settings["three-players"]
             settings["three-players"] = _merged(settings, changes)
         return RuleBook.model_validate(settings)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise RuleBookError(f"not valid TOML: {error}") from error
     except ValidationError as error:
         raise RuleBookError(first_problem(error)) from error
+
+
+def _read_toml(text: str) -> dict[str, Any]:
+    lines = text.split("\n")
+    for number, line in enumerate(lines, 1):
+        if len(_DOT_IN_A_KEY.findall(line)) > _MAX_DOTS_IN_A_LINE:
+            raise RuleBookError(f"line {number}: a key has too many dotted parts")
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise RuleBookError(f"not valid TOML: {error}{_culprit(error, lines)}") from error
+    except (RecursionError, ValueError) as error:
+        raise RuleBookError("a value is nested too deeply, or a number is too long") from error
+
+
+def _culprit(error: tomllib.TOMLDecodeError, lines: list[str]) -> str:
+    """The line that the error is in, and the character's name if it may be hard to see."""
+    if not (place := re.search(r"line (\d+), column (\d+)", str(error))):
+        return ""
+    line, column = lines[int(place[1]) - 1], int(place[2])
+    character = line[column - 1 : column]
+    if character.isascii():
+        return f" in {line.strip()[:80]!r}"
+    return f" in {line.strip()[:80]!r}, at the {unicodedata.name(character, 'odd character')}"
 
 
 def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

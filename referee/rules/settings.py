@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 
 def unknown(what: str, word: object, known: Any) -> str:
+    word = word[:60] if isinstance(word, str) else word
     nearest = get_close_matches(str(word).lower(), list(known), 1, 0)
     return f"unknown {what} {word!r}" + (f"; the nearest is {nearest[0]!r}" if nearest else "")
 

@@ -43,3 +43,16 @@ def price_of(value: Value, dealer: bool, rules: RuleBook) -> Price:
         return Price(*(amount * max(value.yakuman, 1) for amount in amounts))
     base = base_points(value, rules)
     return Price(*(-(-base * share // 100) * 100 for share in ((6, 0, 2) if dealer else (4, 2, 1))))
+
+
+def chips_for(value: Value, self_draw: bool, rules: RuleBook) -> int:
+    """The shop's chips that a win earns from the discarder, or from each player on a self-draw."""
+    rates, han = rules.shop_points, dict(value.yaku)
+    if "forced-deal-in" in han:
+        return 0
+    return (
+        value.yakuman * (rates.yakuman_self_draw if self_draw else rates.yakuman_ron)
+        + han.get("ippatsu", 0) * rates.ippatsu
+        + han.get("ura-dora", 0) * rates.ura_dora
+        + han.get("red-five", 0) * rates.red_five
+    )

@@ -59,6 +59,7 @@ suurenkou         -                              四連刻
 tenhou            -                              天和
 chiihou           -                              地和
 forced-deal-in    -                              手詰まり放銃
+entered           -                              手入力
 dora              -                              ドラ
 ura-dora          -                              裏ドラ
 red-five          -                              赤ドラ

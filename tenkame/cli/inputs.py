@@ -25,7 +25,7 @@ from tenkame.cli.options import (
     points,
 )
 from tenkame.cli.output import show_judgement, show_reading
-from tenkame.inputs import other_file
+from tenkame.inputs import display_name, other_file
 from tenkame.parallel import Job, Outcome, in_parallel, usual_jobs
 from tenkame.progress import InputsBar, progress_bar
 from tenkame.video import Progress
@@ -62,6 +62,10 @@ def judge(
     annotate: Annotated[
         Path | None, Option(help="Write the annotated video to this file, or into this folder.")
     ] = None,
+    observations: Annotated[
+        Path | None,
+        Option(help="Write what the camera saw to this file (no pictures), to judge again later."),
+    ] = None,
     weights: Weights = None,
     jobs: Annotated[
         int | None,
@@ -71,6 +75,9 @@ def judge(
     """Report the fouls and scores in videos of a table, or in game records."""
     if table_log and len(inputs) > 1:
         raise InputError(table_log, "a table log belongs to one video; judge them one at a time")
+    if observations and len(inputs) > 1:
+        cause = "an observation log belongs to one video; judge them one at a time"
+        raise InputError(observations, cause)
     outputs = _annotated_paths(inputs, annotate, ".mp4")
     job = partial(
         _judge_one,
@@ -78,6 +85,7 @@ def judge(
         rules=rules,
         table_log=table_log,
         corners=points(corners),
+        observations=observations,
         weights=weights,
     )
     jobs = min(jobs or usual_jobs(), len(inputs))
@@ -98,7 +106,7 @@ def export(
     weights: Weights = None,
 ) -> None:
     """Write a video's or a record's hands as MJAI or tenhou.net/6 JSON."""
-    with progress_bar(Path(source).name) as progress:
+    with progress_bar(display_name(Path(source).name)) as progress:
         text, notes = tenkame.export(
             source,
             "mjai" if to is _Format.MJAI else "tenhou6",
@@ -129,7 +137,7 @@ def _in_turn(job: Job, inputs: list[str]) -> Generator[Outcome, None, None]:
     for name in inputs:
         outcome: Outcome
         try:
-            with progress_bar(Path(name).name) as progress:
+            with progress_bar(display_name(Path(name).name)) as progress:
                 outcome = job(name, progress)
         except InputError as error:
             outcome = error

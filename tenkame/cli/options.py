@@ -9,6 +9,7 @@ from typing import Annotated
 from typer import Option
 
 from hardware import InputError
+from referee.typed import plain_text
 
 BAD_INPUT = 2
 
@@ -22,12 +23,28 @@ TableLog = Annotated[Path | None, Option(help="The table's signals, one JSON obj
 Corners = Annotated[
     str | None, Option(help="The mat's four corners in pixels.", metavar="'X,Y X,Y X,Y X,Y'")
 ]
+StandingText = Annotated[
+    str | None,
+    Option("--standing", help="The round of a video's first hand, like E1 or S3.", metavar="E1"),
+]
+Honba = Annotated[str | None, Option(help="That hand's counters. Default: none.", metavar="N")]
+Sticks = Annotated[
+    str | None, Option(help="Riichi sticks left from before it. Default: none.", metavar="N")
+]
+Scores = Annotated[
+    str | None,
+    Option(
+        help="The players' points before it, from the picture's bottom side round by the right. "
+        "Default: the rule book's start.",
+        metavar="'N N N N'",
+    ),
+]
 
 
 def points(text: str | None) -> list[list[float]] | None:
     if text is None:
         return None
-    numbers = [float(number) for number in re.findall(r"-?\d+(?:\.\d+)?", text)]
+    numbers = [float(number) for number in re.findall(r"-?\d+(?:\.\d+)?", plain_text(text))]
     return [numbers[index : index + 2] for index in range(0, len(numbers), 2)]
 
 

@@ -85,8 +85,14 @@ def show_score(report: dict[str, Any]) -> None:
         if report["yakuman"]
         else f"{report['han']} han {report['fu']} fu"
     )
-    payments = ", ".join(f"{payer} pays {amount:,}" for payer, amount in report["payments"].items())
-    _console().print(table, f"{size}: {report['total']:,} ({payments})")
+    console = _console()
+    console.print(table, f"{size}: {report['total']:,} ({_payers(report['payments'])})")
+    if report["chips"]:
+        console.print(f"Chips: {report['chips']} ({_payers(report['chip_payments'])})")
+
+
+def _payers(payments: dict[str, int]) -> str:
+    return ", ".join(f"{payer} pays {amount:,}" for payer, amount in payments.items())
 
 
 def show_fouls(book: RuleBook, language: Language) -> None:

@@ -12,7 +12,7 @@ from hardware import InputError
 from referee import SHIPPED_BOOKS, rule_book_text
 from tenkame.cli.options import BAD_INPUT, Json, Rules, complain
 from tenkame.cli.output import show_fouls, show_score
-from tenkame.inputs import rule_book
+from tenkame.inputs import display_name, rule_book
 
 books = typer.Typer(help="List, show and check rule books.", rich_markup_mode=None)
 
@@ -56,7 +56,7 @@ def check(names: Annotated[list[str], Argument(metavar="BOOK...")]) -> None:
     for name in names:
         try:
             rule_book(name)
-            print(f"{name}: OK")
+            print(f"{display_name(name)}: OK")
         except InputError as error:
             complain(error)
             failed = True
@@ -84,13 +84,13 @@ def score(
     round_wind: Annotated[str, Option("--round")] = "E",
     dora: _Indicators = None,
     ura: _Indicators = None,
-    flowers: Annotated[int, Option(min=0, max=8)] = 0,
-    norths: Annotated[int, Option(min=0, max=4, help="Set aside, under tenhou.")] = 0,
-    honba: Annotated[int, Option(min=0, max=99)] = 0,
-    players: Annotated[int | None, Option(min=3, max=4)] = None,
+    flowers: Annotated[str, Option(metavar="N")] = "0",
+    norths: Annotated[str, Option(metavar="N", help="Set aside, under tenhou.")] = "0",
+    honba: Annotated[str, Option(metavar="N", help="Counters.")] = "0",
+    players: Annotated[str | None, Option(metavar="3|4")] = None,
     as_json: Json = False,
 ) -> None:
-    """Give a winning hand's value, with its yaku and payments."""
+    """Give a winning hand's value, with its yaku, payments and chips."""
     report = tenkame.score(
         " ".join(hand),
         win,

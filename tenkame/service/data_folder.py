@@ -20,12 +20,14 @@ from dashboard import (
 )
 from hardware import InputError, Source, kind_of_source
 from referee import SHIPPED_BOOKS, RuleBookError, parse_rule_book, rule_book_text
+from referee.rules.rulebook_file import shipped_name
+from tenkame.inputs import display_name
 from tenkame.service.config import CONFIG_FILE, Config, write_whole
 from tenkame.service.worker.messages import Job, Status
 
 RULES_FOLDER, TILES_FOLDER, FOOTAGE_FOLDER = "rules", "tiles", "footage"
 _STATUSES = TypeAdapter(list[Status])
-_BOOK_NAME = re.compile(r"\w[\w -]{0,39}")
+_BOOK_NAME = re.compile(r"\w[\w 　()（）・-]{0,39}")
 
 
 @dataclass(frozen=True)
@@ -89,18 +91,23 @@ class DataFolder:
             raise InputError(self.path, "serve or doctor is already running on it") from error
         return lock
 
+    def _own_books(self) -> dict[str, Path]:
+        files = sorted((self.path / RULES_FOLDER).glob("*.[tT][oO][mM][lL]"))
+        # A Mac leaves a hidden twin of each file that it copies.
+        books = {display_name(file.stem): file for file in files if not file.name.startswith(".")}
+        return {name: file for name, file in books.items() if not shipped_name(name)}
+
     def rule_books(self) -> list[str]:
-        own = sorted(path.stem for path in (self.path / RULES_FOLDER).glob("*.toml"))
-        return [*SHIPPED_BOOKS, *(name for name in own if name.lower() not in SHIPPED_BOOKS)]
+        return [*SHIPPED_BOOKS, *self._own_books()]
 
     def rules(self, name: str) -> Rules:
         """A shipped book, or one in the rules folder."""
-        name = name.removesuffix(".toml")
-        if name.lower() in SHIPPED_BOOKS:
-            return Rules(name.lower(), rule_book_text(name))
-        if name not in self.rule_books():
+        name = display_name(name).removesuffix(".toml")
+        if shipped := shipped_name(name):
+            return Rules(shipped, rule_book_text(shipped))
+        if not (file := self._own_books().get(name)):
             raise InputError(name, f"no such rule book; there are {', '.join(self.rule_books())}")
-        return checked_rules(name, self.path / RULES_FOLDER / f"{name}.toml")
+        return checked_rules(name, file)
 
     def rules_of_tables(self, config: Config) -> dict[str, Rules]:
         books = {}
@@ -113,13 +120,14 @@ class DataFolder:
         return books
 
     def save_rules(self, name: str, text: str) -> None:
-        if not _BOOK_NAME.fullmatch(name) or name.lower() in SHIPPED_BOOKS:
+        file = self._own_books().get(name)
+        if not file and (not _BOOK_NAME.fullmatch(name) or shipped_name(name)):
             raise InputError(name, "give it a name of its own, in letters and digits")
         try:
             parse_rule_book(text)
         except RuleBookError as error:
             raise InputError(name, str(error)) from error
-        write_whole(self.path / RULES_FOLDER / f"{name}.toml", text)
+        write_whole(file or self.path / RULES_FOLDER / f"{name}.toml", text)
 
     def job(self, config: Config, table: str, clock_origin: float) -> Job:
         """Paths in the config count from this folder."""
@@ -155,5 +163,5 @@ def checked_rules(name: str, path: Path) -> Rules:
         text = rule_book_text(str(path))
         parse_rule_book(text)
     except RuleBookError as error:
-        raise InputError(path, str(error)) from error
-    return Rules(name, text)
+        raise InputError(display_name(path), str(error)) from error
+    return Rules(display_name(name), text)

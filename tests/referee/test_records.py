@@ -1,12 +1,22 @@
 import gzip
 import json
 from contextlib import suppress
+from urllib.parse import quote
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from referee import RecordError, judge, load_rule_book, read_record, to_mjai, to_tenhou6
+from referee import (
+    RecordError,
+    Win,
+    judge,
+    load_rule_book,
+    looks_like_record,
+    read_record,
+    to_mjai,
+    to_tenhou6,
+)
 from tests.referee.test_fouls_in_shown_hands import NOTEN, PINFU
 from tests.support.story import Story
 
@@ -76,6 +86,91 @@ def test_a_record_reads_the_same_however_it_was_saved(text):
         assert moves(saved) == moves(text)
 
 
+EVENTS = [json.loads(line) for line in MJAI.splitlines()]
+VIEWER = "https://tenhou.net/6/#json="
+OTHER_FORMS = {
+    "array": json.dumps(EVENTS),
+    "indented array": json.dumps(EVENTS, indent=2),
+    "indented events": "\n".join(json.dumps(event, indent=2) for event in EVENTS),
+    "an array a line": "\n".join(json.dumps([event]) for event in EVENTS),
+    "old Mac line ends": MJAI.replace("\n", "\r"),
+    "typed tiles": MJAI.replace('"E"', '"東"').replace('"4s"', '"４ｓ"'),
+    "address": VIEWER + TENHOU6,
+    "encoded address": VIEWER + quote(TENHOU6.strip()) + "&ts=0\n",
+    "shortcut": f"[InternetShortcut]\r\nURL={VIEWER}{quote(TENHOU6)}\r\n",
+    "array of games": f"[{TENHOU6}]",
+}
+
+
+@pytest.mark.parametrize("form", OTHER_FORMS)
+def test_a_record_reads_the_same_in_any_wrapping(form):
+    assert looks_like_record(OTHER_FORMS[form].encode()[:4096])
+    assert moves(OTHER_FORMS[form]) == moves(MJAI)
+
+
+def test_addresses_of_one_hand_each_make_one_game_until_the_round_goes_back():
+    later = TENHOU6.replace('"log":[[[0,0,0]', '"log":[[[0,1,0]')
+    record = read_record("".join(VIEWER + hand for hand in (TENHOU6, later, TENHOU6)).encode())
+    assert (len(record.stated), len(record.games)) == (3, 2)
+
+
+def with_lines(kind, **changes):
+    """MJAI with these keys changed on each line of that type. None takes a key out."""
+    lines = [event | changes if event["type"] == kind else event for event in EVENTS]
+    return json.dumps([{k: v for k, v in line.items() if v is not None} for line in lines])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        with_lines("hora", ura_markers=None),
+        with_lines("hora", ura_markers=[]),
+        TENHOU6.replace("[18]", "[]"),
+        MJLOG.replace("<E1/>", '<REACH who="1" step="1"/><E1/><AGARI who="1" fromWho="1" sc=""/>'),
+    ],
+    ids=["mjai, no key", "mjai, empty", "tenhou6", "mjlog"],
+)
+def test_a_riichi_win_without_ura_indicators_has_them_unknown(text):
+    wins = [event for event in read_record(text.encode()).events if isinstance(event, Win)]
+    assert [win.ura_markers for win in wins] == [None]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        with_lines("start_game", names=["表ソ 太郎", "B", "C", "D"]),
+        json.dumps(json.loads(TENHOU6) | {"name": ["表ソ 太郎", "B", "C", "D"]}),
+        MJLOG.replace(
+            "<INIT", f'<UN n0="{quote("表ソ 太郎")}" n1="B" n2="C" n3="D"/><INIT'
+        ).replace("<T52/>", '<UN n1="back"/><T52/>'),
+    ],
+    ids=["mjai", "tenhou6", "mjlog"],
+)
+def test_the_players_names_are_read(text):
+    assert [game.names for game in read_record(text.encode()).games] == [
+        ("表ソ 太郎", "B", "C", "D")
+    ]
+
+
+def test_a_rule_book_is_suggested_from_what_the_record_holds():
+    online = with_lines("start_game", rules=None)
+    assert read_record(online.encode()).rules == read_record(MJLOG.encode()).rules == "tenhou"
+    assert read_record(online.replace('"4m"', '"Pw"').encode()).rules == "yonma"
+    three = [
+        {"type": "start_kyoku", "bakaze": "E", "kyoku": 1, "oya": 0, "tehais": [["?"] * 13] * 3},
+        {"type": "nukidora", "actor": 0, "pai": "flower"},
+    ]
+    assert read_record(json.dumps(three).encode()).rules == "sanma"
+    assert read_record(json.dumps(three).replace("flower", "N").encode()).rules == "tenhou"
+
+
+def test_a_nameless_fourth_player_who_falls_to_no_points_still_plays():
+    start = {"type": "start_kyoku", "bakaze": "E", "kyoku": 1, "oya": 0, "tehais": [["?"] * 13] * 4}
+    hands = [start | {"scores": [25000] * 4}, start | {"scores": [50000, 25000, 25000, 0]}]
+    judgement = judge(read_record(json.dumps(hands).encode()).events, RULES)
+    assert [len(hand.start.seats) for hand in judgement.hands] == [4, 4]
+
+
 BAD = {
     "entities": ('<!DOCTYPE a [<!ENTITY b "c">]><mjloggm>&b;</mjloggm>', "entities is refused"),
     "bomb": (gzip.compress(b" " * 50_000_000), "at most 4 MB"),
@@ -83,7 +178,7 @@ BAD = {
     "cut gzip": (gzip.compress(MJLOG.encode())[:60], "cut off"),
     "cut xml": (MJLOG[:-20], "cut-off XML"),
     "deep xml": ("<mjloggm>" + "<a>" * 200_000 + "</a>" * 200_000 + "</mjloggm>", "holds no hand"),
-    "deep json": ('{"log":' + "[" * 200_000, "Invalid JSON"),
+    "deep json": ('{"log":' + "[" * 200_000, "nested too deeply"),
     "other xml": ("<html/>", "not an mjlog"),
     "tile": (MJLOG.replace("T52", "T999"), "element 3 <T999>: there is no tile 999"),
     "type": (MJAI.replace('"dahai"', '"dahia"', 1), "line 4: .*the nearest is 'dahai'"),
@@ -94,6 +189,12 @@ BAD = {
     "endless": (MJAI + '{"type":"tsumo","actor":0}\n' * 2000, "at most 1000 events"),
     "utf-16": (MJAI.encode("utf-16"), "save it as UTF-8"),
     "empty": ("", "empty"),
+    "cut json": (MJAI[:-2], r"line \d+: the JSON is cut off"),
+    "other json": ('{"name": "a"}', "neither MJAI nor tenhou.net/6"),
+    "numbers": ("[1, 2]", "holds JSON objects"),
+    "long number": ('{"type": "tsumo", "actor": ' + "9" * 5000 + "}", "too long"),
+    "huge score": (MJAI.replace("25000", "9" * 30, 1), "line 2: a score is at most"),
+    "address": ("https://tenhou.net/0/?log=2020010100gm-00a9", "download the record"),
 }
 
 

@@ -26,6 +26,31 @@ def test_a_copy_saved_by_notepad_is_the_same_book(tmp_path):
     ) == load_rule_book("Yonma")
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("counter = 300", "counter = 300　# 積み棒　（一本）"),
+        ("counter = 300", "　counter　＝　３００　＃積み棒"),
+        ('renhou = "mangan"', "renhou = “ｍａｎｇａｎ”"),
+        ("uma = [0, 0, 0]", "uma = ［０、０，−０］"),
+        ("[game]", "# " + "." * 200 + "\n[game]"),
+    ],
+)
+def test_a_book_typed_on_a_japanese_keyboard_is_the_same_book(tmp_path, old, new):
+    assert old in YONMA
+    assert load_rule_book(saved(tmp_path, YONMA.replace(old, new))) == load_rule_book("ｙｏｎｍａ")
+
+
+def test_a_books_comments_are_left_as_typed(tmp_path):
+    text = referee.rule_book_text(saved(tmp_path, YONMA + "　＃（ルール）　１\n"))
+    assert text.endswith("\n #（ルール）　１\n")
+
+
+def test_a_books_tiles_may_be_in_kanji(tmp_path):
+    text = YONMA.replace("yaku-tiles = []", 'yaku-tiles = ["北", "發", "赤五筒", "１ｓ", "7z"]')
+    assert load_rule_book(saved(tmp_path, text)).tiles.yaku_tiles == ["N", "F", "5pr", "1s", "C"]
+
+
 def test_penalties_and_the_margin_are_settings(tmp_path):
     text = YONMA.replace("margin = 0.3", "margin = 1.5").replace('"chombo"', '"allowed"')
     assert Story(saved(tmp_path, text)).draws(1).discards(0).presses(2).findings == []
@@ -42,7 +67,12 @@ def test_penalties_and_the_margin_are_settings(tmp_path):
         ("swap-call", "swapcall", "fouls: unknown key 'swapcall'; the nearest is 'swap-call'"),
         ("when.only-said", "when.said", "fouls.false-win.when: .*the nearest is 'only-said'"),
         ("counter = 300", 'counter = "300"', "scoring.counter: .*integer"),
-        ("yaku-tiles = []", 'yaku-tiles = ["5pR"]', "tiles.yaku-tiles: .*the nearest is '5pr'"),
+        ("yaku-tiles = []", 'yaku-tiles = ["5q"]', "tiles.yaku-tiles: '5q' is not tiles"),
+        ("counter = 300", "counter = 3,00", "line 36.* in 'counter = 3,00'"),
+        ("counter = 300", "counter = \u200b300", "ZERO WIDTH SPACE"),
+        pytest.param("= 300", "= " + "9" * 5000, "a number is too long", id="long number"),
+        pytest.param("version", "a." * 20_000 + "a", "line 2: .*too many", id="dotted key"),
+        pytest.param("[game]", "[" + '"#" . ' * 9000 + "a]", "too many", id="dotted table"),
         ('"no-calls"', '"no-call"', "fouls.premature-draw.penalty: .*the nearest is 'no-calls'"),
         ("version = 1", "version = 2", "version"),
         ("[game]", "[game", "not valid TOML"),

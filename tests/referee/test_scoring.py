@@ -2,6 +2,7 @@
 
 import pytest
 
+from referee import load_rule_book
 from tenkame import InputError, score
 from tests.referee.test_fouls_in_shown_hands import NO_YAKU, PINFU, opening
 from tests.support.story import Story, changed
@@ -219,7 +220,7 @@ def test_the_marked_white_tile_is_the_best_winning_tile_on_the_first_draw_in_rii
         ({"hand": "123456p 56s 99m", "pon": ["111m"], "riichi": True}, "closed hand"),
         ({"first_turn": True, "seat": "E"}, "dealer's first turn"),
         ({"rinshan": True, "tsumo": True}, "after a kan"),
-        ({"honba": -1}, "negative"),
+        ({"honba": -1}, "from 0 to 99"),
         ({"flowers": 1}, "has 0 flowers"),
         ({"seat": "X"}, "not a wind"),
     ],
@@ -231,3 +232,31 @@ def test_a_hand_that_cannot_be_is_refused(details, message):
 
 def test_tiles_may_be_typed_in_capitals_or_full_width():
     assert score("１２３４５６Ｐ　56789S,99M", "4S", seat="南") == score(PINFU, "4s")
+
+
+@pytest.mark.parametrize(
+    ("options", "payments"),
+    [
+        ({}, {"discarder": 1}),
+        ({"riichi": True, "ippatsu": True, "ura": "8p"}, {"discarder": 4}),
+        ({"tsumo": True}, {"E": 1, "W": 1, "N": 1}),
+        ({"tsumo": True, "first_turn": True}, {"E": 4, "W": 4, "N": 4}),
+        ({"tsumo": True, "rules": "sanma"}, {"E": 1, "W": 1}),
+        ({"tsumo": True, "rules": "tenhou"}, {}),
+    ],
+)
+def test_a_hands_chips(options, payments):
+    report = score("123p 406p 789s 23s 99p", "4s", **options)
+    assert (report["chips"], report["chip_payments"]) == (sum(payments.values()), payments)
+
+
+@pytest.mark.parametrize(("rules", "chips"), [("yonma", 3), ("sanma", 0)])
+def test_only_the_four_player_shop_pays_for_a_closed_kan(rules, chips):
+    report = score("234p 456s 78s 99m", "9s", ankan="1111p", tsumo=True, rules=rules)
+    assert report["chips"] == chips
+
+
+def test_the_three_player_shop_pays_only_the_chips_that_both_sheets_have():
+    chips = {name: dict(load_rule_book(name).shop_points) for name in ("yonma", "sanma")}
+    only_yonma = {"orphan_closed_kan": 0, "furiten_riichi_self_draw": 0}
+    assert chips["sanma"] == chips["yonma"] | only_yonma
