@@ -4,7 +4,7 @@ from models.simulator.conditions import CONDITIONS, Condition
 from models.simulator.film import Film
 from models.simulator.performance import Performance, rehearse
 from models.simulator.replay import replay
-from models.simulator.script import FOULS, HandScript, Move, Script, seeded_script
+from models.simulator.script import FOULS, HandScript, Move, Outcome, Script, seeded_script
 from models.simulator.tiles import Tile
 
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "Film",
     "HandScript",
     "Move",
+    "Outcome",
     "Performance",
     "Script",
     "Tile",

@@ -90,25 +90,32 @@ def draw_arm(
     for start, end, thickness in bare + sleeved:
         ends = np.array([start, end])
         ends = np.column_stack([ends[:, :2] + ends[:, 2:] * light, np.zeros(2)])
-        stroke(shadow, camera.project(ends), [255], thickness * scale)
+        stroke(shadow, camera.project(ends), [255], thickness * scale, smooth=False)
     shade(canvas, shadow, 9 * scale, 0.35)
 
+    skin, cloth = _projected(camera, bare), _projected(camera, sleeved)
     for share, brightness in ((1.0, 0.72), (0.8, 0.88), (0.5, 1.0)):
-        _draw_limbs(canvas, camera, bare, arm.person.skin * brightness, share)
+        _draw_limbs(canvas, skin, arm.person.skin * brightness, share)
     sleeve = np.zeros_like(shadow)
     for share, brightness in ((1.0, 165), (0.85, 215), (0.55, 255)):
-        _draw_limbs(sleeve, camera, sleeved, np.array([brightness]), share)
-    _dress(canvas, sleeve, arm, camera.project(np.array([sleeved[0][0], sleeved[0][1]])), scale)
+        _draw_limbs(sleeve, cloth, np.array([brightness]), share)
+    _dress(canvas, sleeve, arm, cloth[0][0], scale)
     if cover is not None:
-        _draw_limbs(cover, camera, bare + sleeved, np.zeros(1), 1.0)
+        _draw_limbs(cover, skin + cloth, np.zeros(1), 1.0)
+
+
+def _projected(camera: Camera, limbs: list[_Limb]) -> list[tuple[Array, float]]:
+    """Each limb's two ends and its width, in pixels."""
+    ends = camera.project(np.array([limb[:2] for limb in limbs]))
+    widths = [thickness * camera.px_per_mm(start) for start, _, thickness in limbs]
+    return list(zip(ends, widths, strict=True))
 
 
 def _draw_limbs(
-    canvas: Image, camera: Camera, limbs: list[_Limb], colour: Array, share: float
+    canvas: Image, limbs: list[tuple[Array, float]], colour: Array, share: float
 ) -> None:
-    for start, end, thickness in limbs:
-        width = thickness * share * camera.px_per_mm(start)
-        stroke(canvas, camera.project(np.array([start, end])), colour, width)
+    for ends, width in limbs:
+        stroke(canvas, ends, colour, width * share)
 
 
 def _dress(canvas: Image, sleeve: Image, arm: Arm, forearm: Array, scale: float) -> None:
@@ -121,4 +128,4 @@ def _dress(canvas: Image, sleeve: Image, arm: Arm, forearm: Array, scale: float)
     cloth = cv2.warpAffine(arm.person.cloth, warp, (width, height), borderMode=cv2.BORDER_WRAP)
     area = np.s_[y : y + height, x : x + width]
     lit = cv2.multiply(cloth, cv2.merge([sleeve[area]] * 3), scale=1 / 255)
-    canvas[area] = cv2.copyTo(lit, (sleeve[area] > 120).view(np.uint8), canvas[area].copy())
+    cv2.copyTo(lit, (sleeve[area] > 120).view(np.uint8), canvas[area])

@@ -3,12 +3,20 @@
 from typing import Literal, get_args
 
 Condition = Literal[
-    # People
-    "fast", "left-handed", "lingering", "late-pickup", "sliding", "knocking", "leaning",
+    # In a turn
+    "fast", "quick-draws", "slid-discards", "two-handed", "left-handed", "lingering",
+    "late-pickup", "knocking", "loose-rivers", "loose-melds",
+    # Between turns
+    "resting", "resting-on-tiles", "fidgeting", "leaning", "sliding", "tidying",
+    "wall-pushing", "wall-parting", "topping-down",
+    # At the end of a hand
+    "unsorted-shows", "covered-shows", "winning-tile-apart", "winning-tile-among",
+    "paying", "peeking", "pushing-over",
     # The table
-    "clutter", "hidden-backs", "dealt-by-hand", "wiping",
+    "clutter", "hidden-backs", "odd-sizes", "dealt-by-hand", "dealer-draws", "wiping",
     # Light and camera
-    "glare", "flicker", "exposure-jumps", "tilt", "rotation", "lens", "uneven-rate", "blackout",
+    "glare", "flicker", "exposure-jumps", "focus-hunting", "passers-by", "ringing",
+    "tilt", "rotation", "lens", "close-framing", "uneven-rate", "blackout",
 ]  # fmt: skip
 CONDITIONS: tuple[Condition, ...] = get_args(Condition)
 Conditions = frozenset[Condition]

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import partial
+from itertools import compress
 from typing import Any
 
 import cv2
@@ -15,13 +17,23 @@ from models.simulator.furniture import Chip, Stick, Table, draw_chip, draw_stick
 from models.simulator.optics import lighting
 from models.simulator.people import People
 from models.simulator.performance import Performance
-from models.simulator.script import Script
+from models.simulator.script import Outcome, Script
 from models.simulator.sensor import Sensor
-from models.simulator.stage import Thing
+from models.simulator.stage import Glide, Thing
 from models.simulator.tiles import Tile, TileSet, draw_tiles
 
 _ZOOM = 2
-_THING_MM = 85  # How far from its place a thing or its shadow can show.
+_CLOSE_FILL = 0.95  # How far towards the edge of the picture the furthest corner of the mat lies.
+_THING_MM = 55  # How far from its place a thing or its shadow can show.
+
+
+def _furnish(rng: np.random.Generator, odd_sizes: bool) -> tuple[Table, TileSet]:
+    if not odd_sizes:
+        return Table.random(rng), TileSet.random(rng)
+    tiles = TileSet.random(rng, (26, 33))
+    # The largest tiles do not fit the smallest mats, and a console is six tiles wide.
+    table = Table.random(rng, (max(310, 10 * tiles.length), 360))
+    return replace(table, console_half=3 * tiles.width + rng.uniform(1, 6)), tiles
 
 
 class Film:
@@ -38,8 +50,7 @@ class Film:
         rng = np.random.default_rng([seed, 2])
         self.rate, self._seed, self._script = rate, seed, script
         self._conditions = frozenset(conditions)
-        self._table = Table.random(rng)
-        first_set = TileSet.random(rng)
+        self._table, first_set = _furnish(rng, "odd-sizes" in conditions)
         self._sets = [first_set, replace(first_set, back=TileSet.random(rng).back)]
         if "hidden-backs" in conditions:
             self._sets[0] = replace(first_set, back=self._table.mat_colour * 1.12)
@@ -61,19 +72,26 @@ class Film:
             # Any further, and the sides of the picture would be other seats'.
             roll = rng.uniform(0.25, 0.7) * rng.choice([-1, 1])
             field = max(field, 770 * (np.cos(roll) + abs(np.sin(roll))))
-        return Camera.aimed(
+        aimed = partial(
+            Camera.aimed,
             target,
             distance=distance,
-            px_per_mm=min(size) / field,
             size=size,
             tilt=np.radians(tilt),
             bearing=bearing,
             roll=roll,
         )
+        camera = aimed(px_per_mm=min(size) / field)
+        if "close-framing" not in self._conditions:
+            return camera
+        middle = np.array(size) / 2
+        filled = (np.abs(camera.project(self._table.corners) - middle) / middle).max()
+        return aimed(px_per_mm=min(size) / field * _CLOSE_FILL / filled)
 
     def _sensor(self) -> Sensor:
         rng = np.random.default_rng([self._seed, 3])
-        return Sensor(rng, self._light, self._noise, self.duration, self._conditions)
+        knocks = self._stage.knocks
+        return Sensor(rng, self._light, self._noise, self.duration, self._conditions, knocks)
 
     @property
     def truth(self) -> dict[str, Any]:
@@ -85,10 +103,21 @@ class Film:
             "dealer": self._script.hands[0].dealer,
             "conditions": sorted(self._conditions),
             "corners": sensor.bent(self._camera.project(self._table.corners)).round(1).tolist(),
+            "hands": self._hands(),
             "events": sorted(self._truth.events, key=lambda event: event["t"]),
             "incidents": sorted(self._truth.incidents, key=lambda incident: incident["t"]),
             "blind": [[round(t, 2) for t in sensor.blackout]] if sensor.blackout else [],
         }
+
+    def _hands(self) -> list[dict[str, Any]]:
+        starts = [round(start, 2) for start, _ in self._truth.hands]
+        ends = [*starts[1:], round(self.duration, 2)]
+        return [
+            {"start": start, "end": end, "dealer": hand.dealer}
+            | {"dora_marker": hand.indicators[0] if hand.indicators else None}
+            | (hand.outcome or Outcome()).model_dump()
+            for start, end, hand in zip(starts, ends, self._script.hands, strict=True)
+        ]
 
     @property
     def frame_count(self) -> int:
@@ -98,6 +127,8 @@ class Film:
         sensor = self._sensor()
         people = People(self._people, self._stage, self._table.half, self._camera)
         changes = sorted(self._stage.changes, key=lambda change: change[0])[::-1]
+        glides = sorted(self._stage.glides, key=lambda glide: glide.start)[::-1]
+        gliding: list[Glide] = []
         lying: dict[int, Thing] = {}
         still = self._table.draw(self._camera)
         was_open = None
@@ -111,6 +142,13 @@ class Film:
                 touched += [x.place for x in (lying.pop(number, None), thing) if x]
                 if thing:
                     lying[number] = thing
+            while glides and glides[-1].start <= t:
+                gliding.append(glides.pop())
+            gliding = [glide for glide in gliding if t < glide.end and glide.number in lying]
+            for glide in gliding:
+                touched.append(lying[glide.number].place)
+                lying[glide.number] = glide.at(t)
+                touched.append(lying[glide.number].place)
             if touched:
                 self._repaint(still, np.array(touched), list(lying.values()), look, is_open)
             frame = still.copy()
@@ -127,7 +165,9 @@ class Film:
             return
         camera = self._camera.cropped(area).zoomed(_ZOOM)
         # By the picture and not by the plan: a turned camera's rectangle reaches further.
-        near = [x for x in things if camera.area_around(np.append(x.place, 0)[None], _THING_MM)]
+        pixels = camera.project(np.reshape([(*x.place, 0) for x in things], (-1, 3)))
+        outside = np.maximum(-pixels, pixels - camera.size).max(axis=1)
+        near = list(compress(things, outside < _THING_MM * camera.px_per_mm(np.zeros(3))))
         canvas = self._table.draw(camera)
         self._table.draw_console(canvas, camera)
         for stick in (thing for thing in near if isinstance(thing, Stick)):

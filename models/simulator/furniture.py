@@ -24,8 +24,8 @@ class Table:
     console: Image
 
     @classmethod
-    def random(cls, rng: Generator) -> "Table":
-        half = rng.uniform(325, 350)
+    def random(cls, rng: Generator, halves: tuple[float, float] = (325, 350)) -> "Table":
+        half = rng.uniform(*halves)
         return cls(half, rng.uniform(62, 72), _top(rng, half), _console(rng))
 
     @property

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from models.arrays import Array
 from models.simulator.camera import seat_angle, seen_from
 from models.simulator.stage import Stage
 from referee import KINDS
@@ -51,14 +50,10 @@ def scatter(rng: Generator, stage: Stage, seat: int, numbers: list[int], at: flo
     fallen = [stage.lift(t, number) for number in numbers]
     for number, tile in zip(numbers, fallen, strict=True):
         places = np.clip(tile.place * 0.93 + rng.normal(0, 30, (40, 2)), -305, 305)
-        place = next((place for place in places if _is_clear(stage, place)), places[0])
+        place = next((p for p in places if stage.is_clear([p], _CLEAR_MM)), places[0])
         tile = replace(tile, place=place, angle=rng.uniform(0, 2 * np.pi), lift=0, pose="down")
         if rng.random() < 0.7:
             tile = replace(tile, name=str(rng.choice(KINDS)), pose="up")
         stage.put(t, tile, number)
     hand.go_home()
     return t
-
-
-def _is_clear(stage: Stage, place: Array) -> bool:
-    return all(np.hypot(*(thing.place - place)) > _CLEAR_MM for thing in stage.lying.values())

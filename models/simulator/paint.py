@@ -22,10 +22,11 @@ def fill(canvas: Image, points: Array, colour: Colour) -> None:
     cv2.fillConvexPoly(canvas, _fixed(points), np.asarray(colour).tolist(), cv2.LINE_8, _SHIFT)
 
 
-def stroke(canvas: Image, points: Array, colour: Colour, width: float) -> None:
+def stroke(canvas: Image, points: Array, colour: Colour, width: float, smooth: bool = True) -> None:
     """Draw a line with round ends through the points."""
     ink, thickness = [float(c) for c in colour], max(1, round(width))
-    cv2.polylines(canvas, [_fixed(points)], False, ink, thickness, cv2.LINE_AA, _SHIFT)
+    line = cv2.LINE_AA if smooth else cv2.LINE_8
+    cv2.polylines(canvas, [_fixed(points)], False, ink, thickness, line, _SHIFT)
 
 
 def disc(canvas: Image, centre: Array | tuple[float, float], radius: float, colour: Colour) -> None:
@@ -42,7 +43,7 @@ def shade(canvas: Image, shadow: Image, softness: float, depth: float) -> None:
     box = 2 * int(softness) + 1
     soft = cv2.blur(cv2.blur(shadow[area], (box, box)), (box, box))
     light = cv2.convertScaleAbs(soft, alpha=-depth, beta=255)
-    canvas[area] = cv2.multiply(canvas[area], cv2.merge([light] * 3), scale=1 / 255)
+    cv2.multiply(canvas[area], cv2.merge([light] * 3), canvas[area], scale=1 / 255)
 
 
 def hsv(hue: float, saturation: float, value: float) -> Array:

@@ -12,6 +12,7 @@ from models.simulator.conditions import Condition, Conditions
 from models.simulator.furniture import Chip, Stick, Table
 from models.simulator.places import Places
 from models.simulator.play import HandPlay
+from models.simulator.scene import Scene
 from models.simulator.script import Script
 from models.simulator.stage import TOUCH, Stage
 from models.simulator.tiles import TileSet
@@ -43,9 +44,14 @@ class Performance:
             self.truth.hands.append((t, np.inf))
             if "clutter" in conditions:
                 _litter(rng, stage, table, t)
-            places = Places(rng, table, tiles, script.tiles)
-            t = HandPlay(rng, stage, places, self.truth, hand, t, conditions).perform()
+            places = Places(rng, table, tiles, script.tiles, conditions)
+            t = HandPlay(
+                Scene(rng, stage, places, self.truth, hand, conditions, t + 1.2), t
+            ).perform()
         self.duration = t + _TAIL_S
+        t = 0.0
+        while "passers-by" in conditions and (t := t + rng.uniform(8, 35)) < self.duration:
+            stage.passes.append((t, t + rng.uniform(1.5, 4), int(rng.integers(4))))
 
 
 def rehearse(script: Script, seed: int, conditions: Collection[Condition] = ()) -> Performance:
@@ -61,6 +67,8 @@ def _any_table() -> Table:
 
 def _sweep(rng: Generator, stage: Stage, start: float) -> float:
     """Push everything into the centre, a handful at a time; return when the table is clear."""
+    for hand in (*stage.hands.values(), *stage.off_hands.values()):
+        hand.rest_at(hand.edge, start)
     while stage.lying:
         seat, hand = min(stage.hands.items(), key=lambda item: item[1].free_at)
         first = min(

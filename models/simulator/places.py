@@ -1,20 +1,36 @@
 """Where tiles go on the table: walls, hands, rivers and melds."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.random import Generator
 
+from models.arrays import Array
 from models.simulator.camera import seat_angle, seen_from, turn
+from models.simulator.conditions import Conditions
 from models.simulator.furniture import Table
 from models.simulator.tiles import Pose, Tile, TileSet
 
 
 class Places:
-    def __init__(self, rng: Generator, table: Table, tiles: TileSet, count: int | None) -> None:
+    def __init__(
+        self,
+        rng: Generator,
+        table: Table,
+        tiles: TileSet,
+        count: int | None,
+        conditions: Conditions,
+    ) -> None:
         self._rng, self.table, self.tiles = rng, table, tiles
         self._count = count
         self._untidy = rng.uniform(0.2, 0.9)
         self._river_shift = rng.normal(0, 2.5, 4)
         self.hand_near = table.half - rng.uniform(28, 42, 4)
+        self._looseness = rng.uniform(0.3, 1, 4) if "loose-rivers" in conditions else np.zeros(4)
+        self._river_slant = rng.normal(0, 0.04, 4) if "loose-rivers" in conditions else np.zeros(4)
+        # How far short of the corner each player's melds lie: leftwards, and inwards.
+        loose_melds = "loose-melds" in conditions
+        self._meld_shift = rng.uniform(0, (35, 30), (4, 2)) if loose_melds else np.zeros((4, 2))
 
     def lay(
         self,
@@ -35,7 +51,12 @@ class Places:
         stacks = []
         for seat in (3, 2, 1, 0):
             slant = seat_angle(seat) + self._rng.uniform(-0.09, 0.02)
-            middle = seen_from(seat, self._rng.normal(0, 5), self._rng.uniform(218, 240))
+            right, near = self._rng.normal(0, 5), self._rng.uniform(218, 240)
+            # Clear of the other walls' ends, and of the standing tiles.
+            near = max(near, 8.5 * self.tiles.width + self.tiles.length / 2)
+            middle = seen_from(
+                seat, right, min(near, self.table.half - 46 - 0.8 * self.tiles.length)
+            )
             for index in range(stacks_a_side):
                 along = ((stacks_a_side - 1) / 2 - index) * self.tiles.width
                 place = middle + turn(slant) @ (along, 0)
@@ -54,16 +75,35 @@ class Places:
 
     def in_river(self, seat: int, name: str, row: int, before: list[bool], sideways: bool) -> Tile:
         """The next place in a row; `before` says which of the tiles already there lie sideways."""
-        width, length = self.tiles.width + 0.5, self.tiles.length + 0.8
+        loose = self._looseness[seat]
+        width, length = self.tiles.width + 0.5 + 2.5 * loose, self.tiles.length + 0.8 + 3 * loose
         right = -3 * width + self._river_shift[seat] + sum(length if s else width for s in before)
         right += (length if sideways else width) / 2
         near = self.table.console_half + 3 + (row + 0.5) * length
-        return self.lay(seat, name, right, near, sideways=sideways)
+        slant = self._river_slant[seat]
+        near += slant * right + 70 * abs(slant)
+        tile = self.lay(seat, name, right, near, sideways=sideways)
+        if not loose:
+            return tile
+        place = tile.place + self._rng.normal(0, 1.1 * loose, 2)
+        return replace(tile, place=place, angle=tile.angle + self._rng.normal(slant, 0.07 * loose))
+
+    def is_free_for_wall(self, place: Array) -> bool:
+        """Whether a wall tile here is out of the way of every river and hand, however they grow."""
+        width, length = self.tiles.width, self.tiles.length
+        for seat in range(4):
+            right, near = turn(-seat_angle(seat)) @ place
+            river_end = self.table.console_half + 3.5 * length + 6 + 9 * self._looseness[seat]
+            if -4 * width < right < 5 * width and 0 < near < river_end:
+                return False
+            if near > self.hand_near[seat] - length:
+                return False
+        return True
 
     def in_meld(self, seat: int, line: int, names: list[str], sideways: int | None) -> list[Tile]:
         """A meld in the right-hand corner; each later one lies further in."""
-        tiles, edge = [], self.table.half - 4
-        near = self.table.half - 4 - (line + 0.5) * (self.tiles.length + 2)
+        tiles, (edge, near) = [], self.table.half - 4 - self._meld_shift[seat]
+        near -= (line + 0.5) * (self.tiles.length + 2)
         for index, name in reversed(list(enumerate(names))):
             width = (self.tiles.length if index == sideways else self.tiles.width) + 0.4
             pose: Pose = "down" if sideways is None and index in (0, 3) else "up"
@@ -72,7 +112,12 @@ class Places:
         return tiles[::-1]
 
     def set_aside(self, seat: int, name: str, index: int) -> Tile:
-        right = self.table.half - 135 - index % 2 * (self.tiles.width + 0.5)
+        right = (
+            self.table.half
+            - 135
+            - self._meld_shift[seat, 0] / 2
+            - index % 2 * (self.tiles.width + 0.5)
+        )
         return self.lay(
             seat, name, right, self.table.half - 4 - self.tiles.length * (0.5 + index // 2)
         )

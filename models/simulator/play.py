@@ -1,66 +1,47 @@
 """Acts one hand out on the stage with people's timing, and writes down the truth."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import replace
 
 import numpy as np
-from numpy.random import Generator
 
-from models.arrays import Array
+from models.simulator import ending, idling
 from models.simulator.camera import seat_angle, seen_from
-from models.simulator.conditions import Condition, Conditions
 from models.simulator.furniture import Stick
 from models.simulator.mishaps import regroup, scatter, tip_over
-from models.simulator.places import Places
-from models.simulator.river import River
-from models.simulator.script import ASIDES, HandScript, Move
-from models.simulator.stage import TOUCH, Stage
+from models.simulator.scene import Scene
+from models.simulator.script import ASIDES, Move
+from models.simulator.stage import TOUCH
 from models.simulator.tiles import Tile
-from models.simulator.truth import Truth
-from models.simulator.wall import Wall
-from referee import KINDS, kind_of
+from referee import kind_of
 
 _KANS = ("ankan", "kakan", "daiminkan")
 _A_WALL = 10  # Tiles; fewer are only the end of one.
 
 
-@dataclass
-class _Player:
-    river: River
-    standing: list[int] = field(default_factory=list)
-    melds: list[list[int]] = field(default_factory=list)
-    set_aside: int = 0
-
-
 class HandPlay:
     """One hand, from the walls coming up at `start`."""
 
-    def __init__(
-        self,
-        rng: Generator,
-        stage: Stage,
-        places: Places,
-        truth: Truth,
-        script: HandScript,
-        start: float,
-        conditions: Conditions,
-    ) -> None:
-        self._rng, self._stage, self._places, self._truth = rng, stage, places, truth
-        self._script, self._conditions = script, conditions
-        self._pace = rng.uniform(0.3, 0.9) * (0.15 if "fast" in conditions else 1)
-        self._wall = Wall(rng, stage, places, script.indicators)
-        self._players = {seat: _Player(River(seat, stage, places)) for seat in stage.hands}
-        self._now = start + 1.2  # When the last thing that others wait for happened.
+    def __init__(self, scene: Scene, start: float) -> None:
+        self._scene, self._rng, self._stage = scene, scene.rng, scene.stage
+        self._places, self._truth, self._script = scene.places, scene.truth, scene.script
+        self._wall, self._players = scene.wall, scene.players
+        self._pace = scene.rng.uniform(0.3, 0.9) * (0.15 if "fast" in scene.conditions else 1)
         self._last_discard: tuple[int, int] | None = None  # Seat and row.
         self._previous = ""
         self._over = False
         self._put_off: Callable[[], None] | None = None  # Until after the caller's discard.
+        self._by_hand = "dealt-by-hand" in scene.conditions
+        self._dealer_draws = "dealer-draws" in scene.conditions and not self._by_hand
         self._deal(start)
 
     def perform(self) -> float:
         """Return when the last move was made."""
         moves = self._script.moves
         self._note_unpushed()
+        idling.begin(self._scene)
+        if self._dealer_draws:
+            self._draw(Move(type="tsumo", actor=self._script.dealer))
         for index, move in enumerate(moves):
             if move.type in ASIDES:
                 self._aside(move)
@@ -82,17 +63,17 @@ class HandPlay:
             if move.foul:
                 self._truth.incident(self._truth.events[-1]["t"], move.foul, move.actor)
             self._previous = move.type if move.type != "hora" else self._previous
-        return self._now
+        return self._scene.now
 
     def _note_unpushed(self) -> None:
         """A script in which nobody pushes a wall leaves that custom out."""
         pushers = {move.actor for move in self._script.moves if move.type == "push"}
         for seat in self._players.keys() - pushers if pushers else ():
             if len(self._wall.in_front_of(seat)) >= _A_WALL:
-                self._truth.incident(self._now, "wall-manners", seat)
+                self._truth.incident(self._scene.now, "wall-manners", seat)
 
     def _aside(self, move: Move) -> None:
-        rng, stage, seat, now = self._rng, self._stage, move.actor, self._now
+        rng, stage, seat, now = self._rng, self._stage, move.actor, self._scene.now
         hand, player = stage.hands[seat], self._players[seat]
         match move.type:
             case "tidy":
@@ -101,125 +82,154 @@ class HandPlay:
                 regroup(rng, stage, seat, player.standing, now)
             case "push":
                 self._wall.push(seat, now)
-                self._now = max(now, hand.free_at - 0.4)
+                self._scene.now = max(now, hand.free_at - 0.4)
             case "withdraw":
                 hand.go(stage.tile(player.river.numbers[-1]).place, TOUCH, now + rng.uniform(2, 4))
-                self._now = hand.stay(0.4)
-                player.river.straighten(self._now)
-                self._truth.incident(self._now, "riichi-withdrawn", seat)
+                self._scene.now = hand.stay(0.4)
+                player.river.straighten(self._scene.now)
+                self._truth.incident(self._scene.now, "riichi-withdrawn", seat)
                 hand.go_home()
             case "expose":
                 number = player.standing[rng.integers(len(player.standing))]
                 t = tip_over(rng, stage, seat, number, move.pai or "P", now + 0.5)
                 self._truth.incident(t, "exposed-tile", seat)
-                self._now = hand.free_at
+                self._scene.now = hand.free_at
             case "collapse":
                 wall = self._wall.in_front_of(seat)
                 numbers = wall if len(wall) >= _A_WALL and rng.random() < 0.6 else player.standing
                 t = scatter(rng, stage, seat, numbers[: rng.integers(9, 15)], now + 1)
                 self._truth.incident(t, "collapse", seat)
-                self._now = t + 5  # Everyone stops and looks.
-
-    def _happens(self, condition: Condition, chance: float) -> bool:
-        return condition in self._conditions and self._rng.random() < chance
+                self._scene.now = t + 5  # Everyone stops and looks.
 
     def _deal(self, start: float) -> None:
         stage, dealer = self._stage, self._script.dealer
-        if "dealt-by-hand" not in self._conditions:
-            self._wall.raise_up(start, 13 * len(stage.hands) + 1)
+        if not self._by_hand:
+            extra = 0 if self._dealer_draws else 1
+            self._wall.raise_up(start, 13 * len(stage.hands) + extra)
             for seat in stage.hands:
-                self._stand(seat, 13 + (seat == dealer), start)
+                self._stand(seat, 13 + (extra if seat == dealer else 0), start)
+            self._scene.now += 2.5 if self._dealer_draws else 0
             return
         self._wall.raise_up(start, 0)
         seats = sorted(stage.hands, key=lambda seat: (seat - dealer) % 4)
         for seat, count in [*((seat, n) for n in (4, 4, 4, 1) for seat in seats), (dealer, 1)]:
             hand, block = stage.hands[seat], [self._wall.next_tile(False) for _ in range(count)]
-            hand.go(stage.tile(block[0]).place, 2 * TOUCH, self._now + 0.35)
-            self._now = hand.stay(0.15)
+            hand.go(stage.tile(block[0]).place, 2 * TOUCH, self._scene.now + 0.35)
+            self._scene.now = hand.stay(0.15)
             for number in block:
-                stage.remove(self._now, number)
+                stage.remove(self._scene.now, number)
             self._stand(seat, count, hand.go(seen_from(seat, 0, self._places.hand_near[seat]), 30))
             hand.go_home()
         self._wall.turn_indicator(stage.hands[seats[-1]])
-        self._now = stage.hands[seats[-1]].go_home() + 1.5
+        self._scene.now = stage.hands[seats[-1]].go_home() + 1.5
 
     def _stand(self, seat: int, count: int, t: float) -> None:
         standing = self._players[seat].standing
         for _ in range(count):
             standing.append(self._stage.put(t, self._places.in_hand(seat, len(standing))))
 
-    def _carry(self, seat: int, tile: Tile, to: Array) -> float:
-        hand = self._stage.hands[seat]
-        start = hand.free_at
-        hand.loads.append((start, hand.go(to, TOUCH), tile))
-        return hand.free_at
-
     def _pick_from_hand(self, seat: int, count: int, at: float) -> None:
         """Take tiles off the end of the standing hand."""
         standing, hand = self._players[seat].standing, self._stage.hands[seat]
+        at = max(at, self._stage.still_from(standing))
         hand.go(self._places.in_hand(seat, max(len(standing) - 1, 0)).place, 30, at)
         t = hand.stay(0.12)
         for _ in range(min(count, len(standing))):
             self._stage.lift(t, standing.pop())
 
     def _draw(self, move: Move) -> None:
-        rng, seat, hand = self._rng, move.actor, self._stage.hands[move.actor]
+        rng, seat, stage = self._rng, move.actor, self._stage
+        other_hand = self._previous == "dahai" and self._scene.happens("two-handed", 0.4)
+        hand = (stage.off_hands if other_hand else stage.hands)[seat]
         number = self._wall.next_tile(self._previous in (*_KANS, "nukidora"))
-        tile = self._stage.tile(number)
-        if move.hover:
-            hand.go(tile.place + seen_from(seat, 0, 22), 65, self._now - rng.uniform(0.5, 1.0))
-        wait = (0.05, 0.4) if "fast" in self._conditions else (0.22, 0.9)
-        due = self._now - move.early if move.early else self._now + rng.uniform(*wait)
-        hand.go(tile.place, tile.lift + TOUCH, due - 0.12)
+        tile = stage.tile(number)
+        quick = self._previous == "dahai" and self._scene.happens("quick-draws", 0.75)
+        if move.hover or (quick and rng.random() < 0.6):
+            hand.go(
+                tile.place + seen_from(seat, 0, 22), 65, self._scene.now - rng.uniform(0.5, 1.0)
+            )
+        wait = (
+            (0.05, 0.2)
+            if quick
+            else (0.05, 0.4)
+            if "fast" in self._scene.conditions
+            else (0.22, 0.9)
+        )
+        due = self._scene.now - move.early if move.early else self._scene.now + rng.uniform(*wait)
+        hand.go(tile.place, tile.lift + TOUCH, max(due - 0.12, stage.still_from([number])))
         t = hand.stay(0.12)
         self._truth.event(t, "tsumo", seat)
-        if t < self._now:
+        if t < self._scene.now:
             self._truth.incident(t, "premature-draw", seat)
-            self._truth.incidents[-1]["early"] = round(self._now - t, 2)
+            self._truth.incidents[-1]["early"] = round(self._scene.now - t, 2)
         standing = self._players[seat].standing
         home = self._places.in_hand(seat, len(standing))
-        standing.append(
-            self._stage.put(self._carry(seat, self._stage.lift(t, number), home.place), home)
-        )
+        arrival = self._scene.carry(hand, stage.lift(t, number), home.place)
+        standing.append(stage.put(arrival, home))
         if self._previous in _KANS:
             self._wall.turn_indicator(hand)
-        self._now = max(self._now, hand.free_at)
+        self._scene.now = max(self._scene.now, hand.free_at)
+        if other_hand:
+            hand.go_home()
+        if self._previous == "dahai" and self._last_discard and not move.early:
+            idling.idle(self._scene, self._last_discard[0], t + 0.4)
 
     def _discard(self, move: Move, next_is_early: float) -> None:
         rng, seat, hand = self._rng, move.actor, self._stage.hands[move.actor]
         river, name = self._players[seat].river, move.pai or "P"
         tile, row, sideways = river.next_place(name, move.row, move.riichi)
-        self._pick_from_hand(seat, 1, self._now + rng.exponential(self._pace) + next_is_early + 0.2)
-        self._now = t = self._carry(seat, tile, tile.place)
+        self._pick_from_hand(
+            seat, 1, self._scene.now + rng.exponential(self._pace) + next_is_early + 0.2
+        )
+        landed = self._short_of(seat, tile) if self._scene.happens("slid-discards", 0.7) else tile
+        self._scene.now = t = self._scene.carry(hand, landed, landed.place)
         if move.riichi:
             self._truth.event(t, "reach", seat)
         self._truth.event(t, "dahai", seat, pai=name, row=row, column=len(river.rows[row]))
-        if river.lay(t, tile, row, sideways):
+        if river.lay(t, landed, row, sideways):
             self._truth.incident(t, "six-per-row", seat)
         self._last_discard = seat, row
+        if landed is not tile:
+            start = t + rng.uniform(0.03, 0.35)
+            end = hand.drag(
+                tile.place + seen_from(seat, 0, 18), start, start + rng.uniform(0.25, 0.7)
+            )
+            self._stage.slide(start, end, {river.rows[row][-1][0]: tile})
+        if self._scene.happens("ringing", 0.08):
+            self._stage.knocks.append(t)
         hand.stay(rng.uniform(0.15, 0.45))
-        if self._happens("knocking", 0.12):
+        if self._scene.happens("knocking", 0.12):
             river.knock(rng, hand.free_at)
-        if self._happens("lingering", 0.15):
+        if self._scene.happens("lingering", 0.15):
             hand.stay(rng.uniform(1, 2.5))
         if self._put_off:
             self._put_off()
-            self._put_off, self._now = None, t
+            self._put_off, self._scene.now = None, t
         hand.go_home()
-        if self._happens("leaning", 0.1):
+        if self._scene.happens("leaning", 0.1):
             self._stage.leans.append((t + 0.5, t + rng.uniform(2.5, 4.5), (seat + 2) % 4))
         if move.riichi:
             place = seen_from(seat, 0, self._places.table.console_half - 9)
-            self._stage.put(hand.go(place, 12), Stick(place, seat_angle(seat)))
+            stick = self._stage.put(hand.go(place, 12), Stick(place, seat_angle(seat)))
+            self._scene.riichi_sticks.append(stick)
             hand.stay(0.2)
             hand.go_home()
+
+    def _short_of(self, seat: int, tile: Tile) -> Tile:
+        """A discard where it first touches the mat, on bare felt short of its place."""
+        rng = self._rng
+        for _ in range(10):
+            place = tile.place + seen_from(seat, rng.uniform(5, 55), rng.uniform(5, 60))
+            if self._stage.is_clear([place], self._places.tiles.length + 2):
+                return replace(tile, place=place, angle=tile.angle + rng.normal(0, 0.15))
+        return tile
 
     def _call(self, move: Move, following: list[str]) -> None:
         assert self._last_discard is not None
         (target, row), seat, stage = self._last_discard, move.actor, self._stage
         hand, player = stage.hands[seat], self._players[seat]
         # Nobody reaches for a tile that its owner's hand is still on.
-        free = max(self._now, stage.hands[target].free_at - 1.2)
+        free = max(self._scene.now, stage.hands[target].free_at - 1.2)
         self._pick_from_hand(seat, len(move.consumed), free + self._rng.uniform(0.8, 1.3))
         first = len(player.standing) + 1
         shown = [
@@ -237,7 +247,7 @@ class HandPlay:
             hand.go(stage.tile(number).place, TOUCH)
             called = stage.lift(hand.stay(0.15), number)
             told["t"] = round(hand.free_at, 2) if in_turn else told["t"]
-            self._carry(seat, called, stage.tile(shown[0]).place)
+            self._scene.carry(hand, called, stage.tile(shown[0]).place)
             for each in shown:
                 stage.lift(hand.free_at, each)
             names = list(move.consumed)
@@ -245,26 +255,26 @@ class HandPlay:
             names.insert(sideways, name)
             self._lay_meld(seat, names, sideways)
 
-        if following == ["dahai", "tsumo"] and self._happens("late-pickup", 0.7):
-            self._put_off, self._now = collect, hand.free_at
+        if following == ["dahai", "tsumo"] and self._scene.happens("late-pickup", 0.7):
+            self._put_off, self._scene.now = collect, hand.free_at
         else:
             collect(in_turn=True)
 
     def _lay_meld(self, seat: int, names: list[str], sideways: int | None) -> None:
         melds = self._players[seat].melds
         tiles = self._places.in_meld(seat, len(melds), names, sideways)
-        self._now = self._carry(seat, tiles[1], tiles[1].place)
-        melds.append([self._stage.put(self._now, tile) for tile in tiles])
+        self._scene.now = self._scene.carry(self._stage.hands[seat], tiles[1], tiles[1].place)
+        melds.append([self._stage.put(self._scene.now, tile) for tile in tiles])
         self._stage.hands[seat].stay(0.25)
 
     def _declare(self, move: Move) -> None:
         seat, stage, name = move.actor, self._stage, move.pai or "P"
         player = self._players[seat]
-        self._pick_from_hand(seat, 4 if move.type == "ankan" else 1, self._now + 0.6)
+        self._pick_from_hand(seat, 4 if move.type == "ankan" else 1, self._scene.now + 0.6)
         if move.type == "ankan":
             plain, *red_first = sorted(move.consumed, key=len)
             self._lay_meld(seat, [plain, *red_first[::-1]], None)
-            self._truth.event(self._now, "ankan", seat, consumed=move.consumed)
+            self._truth.event(self._scene.now, "ankan", seat, consumed=move.consumed)
             return
         if move.type == "kakan":
             melds = [[stage.tile(number) for number in meld] for meld in player.melds]
@@ -276,27 +286,14 @@ class HandPlay:
         else:
             tile, details = self._places.set_aside(seat, name, player.set_aside), {}
             player.set_aside += 1
-        self._now = self._carry(seat, tile, tile.place)
-        stage.put(self._now, tile)
+        self._scene.now = self._scene.carry(stage.hands[seat], tile, tile.place)
+        stage.put(self._scene.now, tile)
         stage.hands[seat].stay(0.2)
-        self._truth.event(self._now, move.type, seat, pai=name, **details)
+        self._truth.event(self._scene.now, move.type, seat, pai=name, **details)
 
     def _lay_open(self, move: Move) -> None:
-        seat, stage, hand = move.actor, self._stage, self._stage.hands[move.actor]
-        standing = self._players[seat].standing
-        self_draw = move.type == "hora" and self._previous == "tsumo"
-        hand.go(self._places.in_hand(seat, len(standing) // 2).place, 30, self._now + 1.2)
-        self._now = t = hand.stay(0.4)
-        names = [*move.tiles, *[move.pai] * self_draw]
-        for index, number in enumerate(standing):
-            name = (names[index] if index < len(names) else None) or str(self._rng.choice(KINDS))
-            apart = 0.5 * (self_draw and index == len(standing) - 1)
-            stage.put(t, self._places.in_hand(seat, index + apart, name, "up"), number)
-        if move.ura:
-            hand.go_home()
-            self._wall.turn_ura(hand, move.ura)
-            self._now = hand.free_at
-        hand.go_home()
+        seat, self_draw = move.actor, move.type == "hora" and self._previous == "tsumo"
+        t = ending.lay_open(self._scene, move, self_draw)
         if move.type == "show":
             self._truth.event(t, "show", seat, tiles=move.tiles)
         else:
@@ -311,14 +308,16 @@ class HandPlay:
         if river.numbers:
             hand.go(self._stage.tile(river.numbers[-1]).place, TOUCH)
             t, right = hand.stay(0.4), -self._rng.uniform(0, 3)
-            far = self._happens("sliding", 1) and not river.was_slid
+            far = self._scene.happens("sliding", 1) and not river.was_slid
             river.slide(t, right, self._rng.uniform(8, 20) if far else 0)
             hand.go_home()
 
     def _press(self, seat: int) -> None:
         hand = self._stage.hands[seat]
         over = self._over or self._script.played_out
-        t = hand.go(seen_from(seat, 30, 35), 10, self._now + (3.0 if over else 1.6)) + 0.1
+        if over:
+            ending.linger(self._scene, [m for m in self._script.moves if m.type == "hora"])
+        t = hand.go(seen_from(seat, 30, 35), 10, self._scene.now + (3.0 if over else 1.6)) + 0.1
         hand.stay(0.3)
         hand.go_home()
         self._truth.signal(t, "centre-button")
@@ -326,4 +325,4 @@ class HandPlay:
         if self._last_discard and not over and self._wall.live:
             self._truth.incident(t, "button-press", seat)
         self._stage.open_spells.append((t + 0.4, np.inf))
-        self._now, self._over = t + 0.4, True
+        self._scene.now, self._over = t + 0.4, True

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from models.simulator.script import HandScript, Move
+from models.simulator.script import HandScript, Move, Outcome
 from referee import (
     UNREAD,
     AddedKan,
@@ -72,4 +72,27 @@ def replay(hand: Hand, seats: Sequence[int], seed: int) -> HandScript:
                 for actor in hand.result.tenpai or nine_terminals:
                     add("show", actor, tiles=in_order(held[actor]))
     add("press", int(rng.integers(len(seats))))
-    return HandScript(dealer=seats[start.oya], indicators=indicators, moves=moves, played_out=True)
+    return HandScript(
+        dealer=seats[start.oya],
+        indicators=indicators,
+        moves=moves,
+        played_out=True,
+        concealed={seat: list(in_order(tiles)) for seat, tiles in zip(seats, held, strict=True)},
+        outcome=_outcome(hand, seats),
+    )
+
+
+def _outcome(hand: Hand, seats: Sequence[int]) -> Outcome:
+    def by_side(points: Sequence[int] | None) -> list[int] | None:
+        seated = dict(zip(seats, points or (), strict=False))
+        return [seated.get(side, 0) for side in range(4)] if seated else None
+
+    won = any(isinstance(event, Win) for event in hand.events)
+    return Outcome.model_validate(
+        {key: getattr(hand.start, key) for key in ("bakaze", "kyoku", "honba", "kyotaku")}
+        | {
+            "scores": by_side(hand.start.scores),
+            "result": "hora" if won else "ryukyoku",
+            "deltas": by_side(hand.result.deltas),
+        }
+    )

@@ -8,7 +8,7 @@ from numpy.random import Generator
 from models.arrays import Array
 from models.simulator.camera import seat_angle, seen_from
 from models.simulator.places import Places
-from models.simulator.stage import Stage
+from models.simulator.stage import TOUCH, Hand, Stage
 from models.simulator.tiles import Tile
 
 
@@ -59,6 +59,16 @@ class River:
         for number in self.numbers:
             tile = self._stage.tile(number)
             self._stage.put(t, replace(tile, place=tile.place + nudge), number)
+
+    def tidy(self, rng: Generator, hand: Hand, at: float) -> None:
+        """Touch the newest few tiles one after another, turning each straight and nudging it."""
+        stage, nudge = self._stage, seen_from(self._seat, -rng.uniform(0, 3), -rng.uniform(0, 2))
+        for number, sideways in [each for row in self.rows for each in row][-rng.integers(2, 6) :]:
+            tile = stage.tile(number)
+            hand.go(tile.place + seen_from(self._seat, 0, 18), TOUCH, at)
+            angle = seat_angle(self._seat) + np.pi / 2 * sideways
+            angle += np.pi * round((tile.angle - angle) / np.pi)
+            stage.put(hand.stay(0.12), replace(tile, place=tile.place + nudge, angle=angle), number)
 
     def straighten(self, t: float) -> None:
         """The sideways tile is turned upright."""

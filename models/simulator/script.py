@@ -23,6 +23,7 @@ def _known(tile: str) -> str:
 
 _Tile = Annotated[str, AfterValidator(_known)]
 _Seat = Annotated[int, Field(ge=0, le=3)]
+_BySeat = Annotated[list[int], Field(min_length=4, max_length=4)]
 
 
 class _Strict(BaseModel):
@@ -59,11 +60,25 @@ class Move(_Strict):
         return self
 
 
+class Outcome(_Strict):
+    """A hand's standing and result, which the truth repeats. Lists are for seats 0 to 3."""
+
+    bakaze: Literal["E", "S", "W", "N"] | None = None
+    kyoku: int | None = None
+    honba: int | None = None
+    kyotaku: int | None = None
+    scores: _BySeat | None = None
+    result: Literal["hora", "ryukyoku"] | None = None
+    deltas: _BySeat | None = None
+
+
 class HandScript(_Strict):
     dealer: _Seat
     moves: Annotated[list[Move], Field(min_length=1, max_length=400)]
     indicators: Annotated[list[_Tile], Field(min_length=1, max_length=5)] | None = None
     played_out: bool = False  # Its last press is legal, even if no hand was laid open.
+    concealed: dict[_Seat, Annotated[list[_Tile], Field(max_length=14)]] = {}  # At the end.
+    outcome: Outcome | None = None
 
 
 class Script(_Strict):
@@ -79,6 +94,8 @@ class Script(_Strict):
             pons: set[tuple[int, str]] = set()
             in_riichi: set[int] = set()
             previous = discard = ""
+            if not hand.concealed.keys() <= set(self.seats):
+                raise ValueError("concealed tiles are given for a seat where nobody sits")
             for number, move in enumerate(hand.moves, 1):
                 if move.actor not in self.seats or hand.dealer not in self.seats:
                     raise ValueError(f"move {number}: nobody sits there")
@@ -119,6 +136,12 @@ def seeded_script(
     )
 
 
+def tile_set(players: int) -> list[str]:
+    """Four of each kind with one red five a suit, and no 2m to 8m for three players."""
+    kinds = [k for k in KINDS if players == 4 or k[1:] != "m" or k[0] in "19"]
+    return [k + "r" * (copy == 0 and k[0] == "5") for k in kinds for copy in range(4)]
+
+
 def _completes(tile: str, pair: list[str]) -> bool:
     return is_run([tile, *pair]) or {kind_of(tile)} == set(map(kind_of, pair))
 
@@ -126,9 +149,7 @@ def _completes(tile: str, pair: list[str]) -> bool:
 class _Dealer:
     def __init__(self, rng: Generator, seats: list[int], fouls: Collection[str]) -> None:
         self._rng, self._seats, self._fouls = rng, seats, set(fouls)
-        kinds = [k for k in KINDS if len(seats) == 4 or k[1:] != "m" or k[0] in "19"]
-        tiles = [k + "r" * (copy == 0 and k[0] == "5") for k in kinds for copy in range(4)]
-        self._pool: list[str] = rng.permutation(tiles).tolist()
+        self._pool: list[str] = rng.permutation(tile_set(len(seats))).tolist()
         self._moves: list[Move] = []
         self._rows = {seat: [0] for seat in seats}
         self._pons: dict[int, list[str]] = {seat: [] for seat in seats}

@@ -48,8 +48,8 @@ class TileSet:
     ink: Callable[[str], Image] = own_face
 
     @classmethod
-    def random(cls, rng: Generator) -> "TileSet":
-        length = rng.uniform(26, 30)
+    def random(cls, rng: Generator, lengths: tuple[float, float] = (26, 30)) -> "TileSet":
+        length = rng.uniform(*lengths)
         hue = rng.choice([38, 45, 30, 215, 225, 200, 165, 140, 355, 275, rng.uniform(0, 360)])
         return cls(
             width=length * rng.uniform(0.72, 0.78),

@@ -1,14 +1,20 @@
+import json
 from collections import Counter
+from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
 from pydantic import ValidationError
 
-from models.simulator import CONDITIONS, FOULS, Film, Script, seeded_script
+from models.simulator import CONDITIONS, FOULS, Film, Move, Script, rehearse, seeded_script
+from models.simulator.furniture import Stick
 from models.simulator.tiles import Tile
-from referee import kind_of
+from referee import kind_of, parse_tiles
+from tenkame.simulate import load_script
 
 SMALL = (320, 240)
+STORED = Path(__file__).parent / "simulator_v1"  # Written by the first release.
 
 
 def test_a_seed_always_gives_the_same_film_and_another_seed_another():
@@ -85,3 +91,86 @@ def test_a_turned_camera_loses_no_tile_when_a_hand_is_laid_open():
     near = film._camera.area_around(np.array([[*discard.place, 0]]), 12)
     assert np.abs(in_steps[near] - blank[near].astype(int)).mean() > 30
     assert np.abs(in_steps[near] - at_once[near].astype(int)).mean() < 3
+
+
+def test_a_version_1_script_is_acted_as_its_stored_truth_says():
+    stored = json.loads((STORED / "film.truth.json").read_text(encoding="utf-8"))
+    truth = Film(load_script(STORED / "script.json"), 5, SMALL).truth
+    assert {key: truth[key] for key in stored} == stored
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_habits_commit_no_foul_and_leave_every_tile_in_one_place_at_a_time(seed):
+    script = seeded_script(seed, players=3 + seed % 2, hands=2, turns=30)
+    performance = rehearse(script, seed, set(CONDITIONS) - {"dealt-by-hand"})
+    assert performance.truth.incidents == []
+    stage = performance.stage
+    for hand in (*stage.hands.values(), *stage.off_hands.values()):
+        assert hand.times == sorted(hand.times)
+    in_time_order = {number: x for _, number, x in sorted(stage.changes, key=lambda c: c[0])}
+    assert {number for number, thing in in_time_order.items() if thing} == set(stage.lying)
+    for glide in stage.glides:
+        assert not [
+            t for t, n, _ in stage.changes if n == glide.number and glide.start < t < glide.end
+        ]
+
+
+def after_the_win(performance, kind):
+    won = performance.truth.events[-1]["t"]
+    return [x for t, _, x in performance.stage.changes if t > won + 0.01 and isinstance(x, kind)]
+
+
+def laid_open(performance):
+    won = performance.truth.events[-1]["t"]
+    return [x.name for t, _, x in performance.stage.changes if x and round(t, 2) == won]
+
+
+def off_hand_moves(performance):
+    return any(len(hand.times) > 1 for hand in performance.stage.off_hands.values())
+
+
+WINNING = list(parse_tiles("123456789p1122z"))
+SIGNS = {
+    "slid-discards": lambda p: any(g.after.pose == "up" for g in p.stage.glides),
+    "wall-pushing": lambda p: any(g.after.angle != g.before.angle for g in p.stage.glides),
+    "wall-parting": lambda p: any(g.after.pose == "down" for g in p.stage.glides),
+    "two-handed": off_hand_moves,
+    "resting": off_hand_moves,
+    "resting-on-tiles": off_hand_moves,
+    "fidgeting": off_hand_moves,
+    "covered-shows": off_hand_moves,
+    "unsorted-shows": lambda p: laid_open(p)[:13] != WINNING,
+    "winning-tile-apart": lambda p: len(laid_open(p)) == 13,
+    "winning-tile-among": lambda p: laid_open(p)[-1] != "E",
+    "paying": lambda p: after_the_win(p, Stick),
+    "peeking": lambda p: after_the_win(p, Tile),
+    "pushing-over": lambda p: len(after_the_win(p, Tile)) >= 13,
+    "dealer-draws": lambda p: p.truth.events[0]["type"] == "tsumo",
+    "passers-by": lambda p: p.stage.passes,
+}
+
+
+@pytest.mark.parametrize("habit", SIGNS)
+def test_a_habit_shows_when_it_is_named_and_not_otherwise(habit):
+    turns = [
+        Move(type=kind, actor=turn % 4, pai="9m")
+        for turn in range(12)
+        for kind in ("tsumo", "dahai")
+    ]
+    win = Move(type="hora", actor=0, tiles=WINNING, pai="E")
+    moves = [*turns[1:], turns[0], win, Move(type="press", actor=1)]
+    script = Script(hands=[{"dealer": 0, "moves": moves}])
+    assert any(SIGNS[habit](rehearse(script, seed, {habit})) for seed in range(5))
+    assert not SIGNS[habit](rehearse(script, 0))
+
+
+def test_quick_draws_come_from_a_twentieth_of_a_second_after_a_slid_discard_first_touches():
+    performance = rehearse(seeded_script(2, turns=50), 2, {"quick-draws", "slid-discards"})
+    turns = [
+        (discard["t"], draw["t"])
+        for discard, draw in pairwise(performance.truth.events)
+        if (discard["type"], draw["type"]) == ("dahai", "tsumo")
+    ]
+    assert 0.04 <= min(draw - discard for discard, draw in turns) < 0.08
+    glides = performance.stage.glides
+    assert sum(any(g.start < draw < g.end for g in glides) for _, draw in turns) >= 3

@@ -1,20 +1,35 @@
 """What the simulator is asked to film: real hands, under seeded conditions, with planted fouls."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from random import Random
 from typing import Any
 
 import referee
-from models.simulator import CONDITIONS, Condition, Move, Script, replay, seeded_script
+from models.simulator import Condition, Move, Outcome, Script, replay, seeded_script
 from referee import Hand, is_complete, kind_of
 
 _CALLS = ("chi", "pon", "daiminkan")
 _BETWEEN_HANDS: tuple[Condition, ...] = ("dealt-by-hand", "wiping")
 _SIZES = ((800, 720), (1000, 900), (1000, 900), (1200, 1080))  # The middles of wider pictures.
-_CHANCE = 0.16  # Of each condition, so a film has about three.
+_HARDSHIPS: tuple[Condition, ...] = (
+    "fast", "left-handed", "lingering", "late-pickup", "sliding", "knocking", "leaning",
+    "clutter", "hidden-backs", "dealt-by-hand", "wiping",
+    "glare", "flicker", "exposure-jumps", "tilt", "rotation", "lens", "uneven-rate", "blackout",
+)  # fmt: skip
+_CHANCE = 0.16  # Of each hardship, so a film has about three.
+# The habits of a parlour's regulars, and what else a parlour brings, with their chances in a film.
+HABITS: dict[Condition, float] = {
+    "quick-draws": 0.8, "slid-discards": 0.6, "two-handed": 0.4, "loose-rivers": 0.5,
+    "loose-melds": 0.5, "resting": 0.7, "resting-on-tiles": 0.4, "fidgeting": 0.5, "tidying": 0.5,
+    "wall-pushing": 0.7, "wall-parting": 0.5, "topping-down": 0.5,
+    "unsorted-shows": 0.3, "covered-shows": 0.3, "winning-tile-apart": 0.5,
+    "winning-tile-among": 0.2, "paying": 0.8, "peeking": 0.6, "pushing-over": 0.7,
+    "odd-sizes": 0.6, "dealer-draws": 0.5, "focus-hunting": 0.2, "passers-by": 0.3, "ringing": 0.3,
+}  # fmt: skip
+_GAME_SIZE = (960, 960)  # Closely framed, a tile is about 25 pixels wide.
 
 
 @dataclass
@@ -25,8 +40,11 @@ class Case:
     rate: int
     quality: int
     rules: str = "tenhou"
-    # For each hand of a real game: its round and counters, and the deltas if it was left clean.
-    hands: list[dict[str, Any]] = field(default_factory=list)
+
+    @property
+    def hands(self) -> list[dict[str, Any]]:
+        """Each hand's standing and result, where they are known."""
+        return [(hand.outcome or Outcome()).model_dump() for hand in self.script.hands]
 
 
 @lru_cache(maxsize=2)
@@ -36,7 +54,7 @@ def _game(path: Path) -> list[Hand]:
 
 
 def filming(rng: Random, script: Script) -> Case:
-    conditions: set[Condition] = {each for each in CONDITIONS if rng.random() < _CHANCE}
+    conditions: set[Condition] = {each for each in _HARDSHIPS if rng.random() < _CHANCE}
     size = _SIZES[-1] if "rotation" in conditions else rng.choice(_SIZES)
     return Case(script, conditions, size, rng.choice([10, 10, 12, 15]), rng.choice([23, 26, 32]))
 
@@ -53,19 +71,43 @@ def real_case(files: list[Path], seed: int, fouls: bool, count: int = 1) -> Case
     case = filming(rng, Script(seats=seats, tiles=108 if len(seats) == 3 else None, hands=scripts))
     if count > 1:
         case.conditions |= {each for each in _BETWEEN_HANDS if rng.random() < 0.5}
-    for hand, script in zip(hands, case.script.hands, strict=True):
-        spoilt = fouls and _plant(rng, script.moves, seats)
-        paid = dict(zip(seats, hand.result.deltas or (), strict=False))
-        start = hand.start
-        case.hands.append(
-            {
-                "bakaze": start.bakaze,
-                "honba": start.honba,
-                "kyotaku": start.kyotaku,
-                "deltas": None if spoilt else [paid.get(seat, 0) for seat in range(4)],
-            }
-        )
+    for script in case.script.hands if fouls else ():
+        _plant(rng, script.moves, seats)
+        if rng.random() < 0.3 and _spoil_hand(script.moves) and script.outcome:
+            script.outcome.deltas = None
     return case
+
+
+def game_case(record: Path, seed: int, *, fouls: bool, hands: int | None = None) -> Case:
+    """A real game, or its first `hands`, played by regulars.
+
+    With `fouls`, every other hand has some. None changes a payment, so the standings hold.
+    """
+    rng, game = Random(seed), _game(record)[:hands]
+    players = len(game[0].start.seats)
+    seats = sorted(rng.sample(range(4), players))
+    first = rng.randrange(players)
+    chairs = seats[first:] + seats[:first]
+    scripts = [replay(hand, chairs, seed + number) for number, hand in enumerate(game)]
+    for script in scripts[::2] if fouls else ():
+        _plant(rng, script.moves, seats)
+    case = filming(rng, Script(seats=seats, tiles=108 if players == 3 else None, hands=scripts))
+    case.conditions -= {"blackout"}
+    case.conditions |= {"close-framing", *habits(rng)}
+    case.size = (1100, 1100) if case.conditions & {"rotation", "tilt"} else _GAME_SIZE
+    return case
+
+
+def habits(rng: Random) -> set[Condition]:
+    return {habit for habit, chance in HABITS.items() if rng.random() < chance}
+
+
+def is_whole_game(record: Path) -> bool:
+    """Whether it begins at East 1, and every hand has a result."""
+    game = _game(record)
+    start = game[0].start
+    is_first = (start.bakaze, start.kyoku, start.honba, start.kyotaku) == ("E", 1, 0, 0)
+    return is_first and all(hand.result.deltas is not None for hand in game)
 
 
 def short_case(seed: int) -> Case:
@@ -82,8 +124,8 @@ def short_case(seed: int) -> Case:
     return case
 
 
-def _plant(rng: Random, moves: list[Move], seats: list[int]) -> bool:
-    """True if the hand no longer has its record's result."""
+def _plant(rng: Random, moves: list[Move], seats: list[int]) -> None:
+    """Faulty rows, premature draws, and bad calls by players who will show no hand."""
     _misplace_rows(moves, {seat: rng.choice([5, 7]) for seat in rng.sample(seats, 3)})
     turns = [
         i for i, move in enumerate(moves) if move.type == "tsumo" and moves[i - 1].type == "dahai"
@@ -104,7 +146,6 @@ def _plant(rng: Random, moves: list[Move], seats: list[int]) -> bool:
             discard.pai, discard.foul = kind_of(taken.pai or ""), "swap-call"
         else:
             call.consumed[1], call.foul = "W" if taken.pai != "W" else "S", "invalid-meld"
-    return rng.random() < 0.3 and _spoil_hand(moves)
 
 
 def _misplace_rows(moves: list[Move], first_rows: dict[int, int]) -> None:

@@ -94,7 +94,7 @@ class VideoScore:
     def add_scores(self, name: str, truth: Json, reports: Json) -> None:
         """Against the deltas in the records that the hands were played from."""
         for number, hand in enumerate(truth.get("hands", [])):
-            if hand["deltas"] is None:
+            if hand.get("deltas") is None:
                 continue
             given, bare = (
                 next((h["deltas"] for h in reports[way]["hands"][number:]), None)
