@@ -1,21 +1,23 @@
 """Cameras, recordings, video files, photos and the table's signals. Internal to Tenkame."""
 
 from hardware.camera.footage import Footage
+from hardware.camera.problems import CameraProblem
 from hardware.camera.recorder import SEGMENT_S, Recorder, record_file
 from hardware.camera.sources import Source, hide_passwords, kind_of_source, list_cameras
 from hardware.camera.stream import Camera
 from hardware.errors import InputError
 from hardware.link import Link, LinkSettings, list_ports
-from hardware.link.table_log import read_table_log, table_log_line, write_table_log
+from hardware.link.table_log import read_table_log, signals_until, table_log_line, write_table_log
 from hardware.text import read_text
 from hardware.video.frame import Frame
-from hardware.video.photo import read_photo, write_photo
+from hardware.video.photo import decode_photo, open_photo, read_photo, write_photo
 from hardware.video.reader import VideoFile
 from hardware.video.writer import write_video
 
 __all__ = [
     "SEGMENT_S",
     "Camera",
+    "CameraProblem",
     "Footage",
     "Frame",
     "InputError",
@@ -24,14 +26,17 @@ __all__ = [
     "Recorder",
     "Source",
     "VideoFile",
+    "decode_photo",
     "hide_passwords",
     "kind_of_source",
     "list_cameras",
     "list_ports",
+    "open_photo",
     "read_photo",
     "read_table_log",
     "read_text",
     "record_file",
+    "signals_until",
     "table_log_line",
     "write_photo",
     "write_table_log",

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import av
 from av.container import InputContainer
-from av.video.reformatter import VideoReformatter
 
-from hardware.camera.recorder import LEAD_S, TICK
-from hardware.video.decoder import decode_lightly
+from hardware.camera.recorder import LEAD_S
+from hardware.video.decoder import Decoder
 from hardware.video.frame import Frame
+from hardware.video.timeline import TICK, Packet
 
 _REORDER_S = 0.7
 _SEGMENT = re.compile(r"[0-9]{14}\.ts")
@@ -44,9 +44,7 @@ class Footage:
         for name in names[first:]:
             yield _start_of(name), self._folder / name
 
-    def _packets(
-        self, start: float, end: float
-    ) -> Iterator[tuple[InputContainer, av.Packet, float]]:  # type: ignore[type-arg]
+    def _packets(self, start: float, end: float) -> Iterator[tuple[InputContainer, Packet, float]]:
         """In decoding order, from the last key frame that is not after `start`."""
         for begins, path in takewhile(lambda found: found[0] <= end, self.segments(start)):
             with (
@@ -68,21 +66,19 @@ class Footage:
                         yield file, packet, t
 
     def frames(self, start: float, end: float) -> Iterator[Frame]:
-        converters = [VideoReformatter(), VideoReformatter()]
         latest = start - 1e-3
-        for picture in self._pictures(start, end):
-            t = float((picture.pts or 0) * TICK)
-            if latest < t <= end:
-                latest = t
-                yield Frame(picture, t, converters)
+        for frame in self._decoded(start, end):
+            if latest < frame.t <= end:
+                latest = frame.t
+                yield frame
 
-    def _pictures(self, start: float, end: float) -> Iterator[av.VideoFrame]:
+    def _decoded(self, start: float, end: float) -> Iterator[Frame]:
         # One decoder for all segments, since frames at a segment's start can refer to the last.
-        decoder = av.CodecContext.create("h264", "r")
-        decode_lightly(decoder)
+        context = av.CodecContext.create("h264", "r")
+        decoder = Decoder(context)
         for _, packet, t in self._packets(start, end):
             packet.pts, packet.dts = round(t / TICK), None
-            decoder.skip_frame = "NONREF" if t < start - 1e-3 else "DEFAULT"
+            context.skip_frame = "NONREF" if t < start - 1e-3 else "DEFAULT"
             with suppress(av.FFmpegError):
                 yield from decoder.decode(packet)
         with suppress(av.FFmpegError):
@@ -91,7 +87,7 @@ class Footage:
     def copy(self, start: float, end: float, path: Path) -> float | None:
         """Write an MP4 without encoding it again; return its start, or None if there is nothing."""
 
-        def packets() -> Iterator[tuple[InputContainer, av.Packet, float]]:  # type: ignore[type-arg]
+        def packets() -> Iterator[tuple[InputContainer, Packet, float]]:
             return takewhile(lambda found: found[2] <= end, self._packets(start, end))
 
         # A first pass finds the decoding times: the showing times in order, and early enough.

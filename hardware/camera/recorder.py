@@ -4,50 +4,49 @@ A segment is named by the millisecond of the table's clock at which it starts.
 """
 
 import shutil
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from fractions import Fraction
+from itertools import islice
 from pathlib import Path
 from threading import Lock
 
 import av
-from av.container import InputContainer, OutputContainer
+from av.container import OutputContainer
 
-from hardware.camera.sources import Source, open_source
 from hardware.errors import InputError
+from hardware.video.container import container_aspect, open_video
 from hardware.video.frame import Frame
 from hardware.video.reader import VideoFile
+from hardware.video.timeline import TICK, Packet, timed_packets
 
-TICK = Fraction(1, 90_000)
 LEAD_S = 2  # A segment's own time at its start, which leaves room for earlier decoding times.
 SEGMENT_S = 10.0
-_REORDER_TICKS = 60_000
+_REORDER_TICKS, _MOST_REORDERED = 60_000, 17
+_SAMPLED = 60  # Packets, from the start of a file.
 
 
-def can_copy(container: InputContainer, is_file: bool) -> bool:
-    """Whether browsers play the stream as it is, and it lies the way up that it is watched."""
-    decoder = container.streams.video[0].codec_context
-    if decoder.name != "h264" or decoder.pix_fmt not in ("yuv420p", "yuvj420p", None):
-        return False
-    if not is_file:
+def browsers_play(stream: av.VideoStream) -> bool:
+    """Whether a stream can be recorded without encoding it again."""
+    decoder = stream.codec_context
+    return decoder.name == "h264" and decoder.pix_fmt in ("yuv420p", "yuvj420p", None)
+
+
+def can_copy_file(video: Path) -> bool:
+    """Whether browsers play its packets as they are, with nothing that only its container says."""
+    container, stream = open_video(video)
+    with container:
+        if not browsers_play(stream) or container_aspect(stream):
+            return False
+        packets = [packet for packet, _ in islice(timed_packets(container, stream), _SAMPLED)]
+        times = [packet.pts or 0 for packet in packets]
+        if stream.codec_context.has_b_frames and times == sorted(times):
+            return False  # Its B-frames lack their showing times, as in an AVI file.
+        for packet in packets:
+            with suppress(av.InvalidDataError):
+                for picture in stream.decode(packet):
+                    return not picture.rotation
         return True
-    with av.open(container.name) as again:
-        return not any(
-            picture.rotation for picture, _ in zip(again.decode(video=0), [0], strict=False)
-        )
-
-
-def timed_packets(container: InputContainer) -> Iterator[tuple[av.Packet, float]]:  # type: ignore[type-arg]
-    """A file's packets, with their time from its start."""
-    stream = container.streams.video[0]
-    t = 0.0
-    for packet in container.demux(stream):
-        if packet.pts is not None:
-            t = float((packet.pts - (stream.start_time or 0)) * packet.time_base)
-        elif packet.size:
-            t += 1 / float(stream.guessed_rate or 15)
-        if packet.size:
-            yield packet, t
 
 
 class Recorder:
@@ -60,9 +59,10 @@ class Recorder:
         self._start = float("-inf")
         self._shape: object = None  # What the open segment was set up for.
         self._dts = 0
+        self._recent: deque[int] = deque(maxlen=_MOST_REORDERED)  # Showing times.
         self._lock = Lock()
 
-    def copy(self, packet: av.Packet, t: float, stream: av.VideoStream) -> None:  # type: ignore[type-arg]
+    def copy(self, packet: Packet, t: float, stream: av.VideoStream) -> None:
         with self._guarded():
             if stream is not self._shape:
                 self._close()
@@ -73,21 +73,26 @@ class Recorder:
             own = av.Packet(bytes(packet))
             own.stream, own.time_base = self._output.streams[0], TICK
             own.is_keyframe, pts = packet.is_keyframe, self._ticks(t)
-            # Cameras' own decoding times are often missing or out of order.
-            self._dts = max(self._dts + 1, pts - _REORDER_TICKS)
+            # Cameras' own decoding times are often missing or out of order. Ours stay behind all
+            # recent frames, since B-frames from before a gap are stored after it.
+            self._recent.append(pts)
+            self._dts = max(self._dts + 1, min(self._recent) - _REORDER_TICKS)
             own.dts, own.pts = self._dts, max(pts, self._dts)
             self._output.mux(own)
 
-    def encode(self, picture: av.VideoFrame | None, frame: Frame) -> None:
-        """`picture` is the frame as it was decoded, which saves converting it twice."""
+    def encode(self, frame: Frame) -> None:
         with self._guarded():
-            if picture is None or picture.rotation:
+            picture = frame.picture
+            if picture.rotation:
                 picture = av.VideoFrame.from_ndarray(frame.image(), "bgr24")
             if self._due(frame.t, frame.size) and (output := self._open(frame.t)):
                 options = {"preset": "ultrafast", "tune": "zerolatency", "crf": "26", "g": "30"}
                 new = output.add_stream("libx264", 15, options | {"threads": "1"})
                 new.width, new.height = (side // 2 * 2 for side in frame.size)
                 new.pix_fmt, new.codec_context.time_base = "yuv420p", TICK
+                if not picture.format.is_rgb:  # Unless told, a player would guess at the colours.
+                    new.codec_context.colorspace = picture.colorspace
+                    new.codec_context.color_range = picture.color_range
             if self._output is None:
                 return
             picture.pts, picture.time_base = self._ticks(frame.t), TICK
@@ -118,6 +123,7 @@ class Recorder:
     def _open(self, t: float) -> OutputContainer | None:
         self._close()
         self._start, self._dts = round(max(t, 0), 3), 0
+        self._recent.clear()
         self._folder.mkdir(parents=True, exist_ok=True)
         if shutil.disk_usage(self._folder).free > self._least_free:
             path = self._folder.resolve() / f"{round(self._start * 1000):014}.ts"
@@ -136,14 +142,15 @@ def record_file(video: Path, folder: Path, least_free: float) -> None:
     """Store a video as if it had been recorded from a camera, with its own times."""
     recorder = Recorder(folder, least_free)
     try:
-        with open_source(Source(str(video.resolve()))) as container:
-            if can_copy(container, is_file=True):
-                for packet, t in timed_packets(container):
-                    recorder.copy(packet, t, container.streams.video[0])
-                return
-        with VideoFile(video) as source:
-            for frame in source.frames():
-                recorder.encode(None, frame)
+        if can_copy_file(video):
+            container, stream = open_video(video)
+            with container:
+                for packet, t in timed_packets(container, stream):
+                    recorder.copy(packet, t, stream)
+        else:
+            with VideoFile(video) as source:
+                for frame in source.frames():
+                    recorder.encode(frame)
     except av.FFmpegError as error:
         raise InputError(video, f"the video is damaged: {error.strerror}") from error
     finally:

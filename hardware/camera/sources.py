@@ -1,6 +1,8 @@
 """Opens what a camera's address names: a network stream, a USB device or a video file."""
 
+import errno
 import re
+import ssl
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +12,8 @@ from urllib.parse import quote
 import av
 from av.container import InputContainer
 
-from hardware.video.reader import CONTAINERS
+from hardware.camera.problems import CameraProblem
+from hardware.video.container import open_video
 
 _TIMEOUTS_S = (6.0, 4.0)  # To open, and for each packet.
 _USB_NAMES = (Path("/dev/v4l/by-id"), Path("/dev/v4l/by-path"))
@@ -28,7 +31,10 @@ class Source:
     fps: int = 15
     latency: float = 0.0  # From light reaching the camera to the picture leaving it.
     loop: bool = False  # A file starts again at its end.
-    decoder: str | None = None  # The kind of device to try for a camera.
+    decoder: str | None = None  # The kind of GPU to try for a camera.
+    tls_verify: bool = True  # These two are for rtsps://.
+    ca_file: str | None = None  # Trusted in place of the system's authorities.
+    logins: str | None = None  # The folder in which refused logins are remembered.
 
 
 def kind_of_source(address: str) -> Literal["rtsp", "usb", "file"]:
@@ -55,25 +61,66 @@ def list_cameras() -> list[tuple[str, str]]:
     ]
 
 
-def open_source(source: Source) -> InputContainer:
+def host_and_login(address: str) -> tuple[str, str]:
+    """Of a network camera. One with no user before its host may take the login in its path."""
+    authority, _, path = _escaped(address).partition("//")[2].partition("/")
+    login, _, host = authority.partition("?")[0].rpartition("@")
+    return host.lower(), login or path
+
+
+def open_source(source: Source) -> tuple[InputContainer, av.VideoStream]:
+    """Raises FFmpegError or OSError, and InputError for a file."""
     match kind_of_source(source.address):
         case "rtsp":
-            scheme, rest = source.address.split(":", 1)
-            # Left as typed, a # / or ? in the password would end the host's name early.
-            rest = _TYPED_PASSWORD.sub(lambda found: found[1] + quote(found[2], "%"), rest)
-            options = {
-                "rtsp_transport": "tcp",  # Lost UDP packets would smear the picture.
-                "allowed_media_types": "video",
-                "fpsprobesize": "0",
-            }
-            return av.open(f"{scheme.lower()}:{rest}", "r", "rtsp", options, timeout=_TIMEOUTS_S)
+            container = _open_network(source)
         case "usb":
             options = {
                 "input_format": "mjpeg",  # Uncompressed, most fall to 10 fps or less.
                 "video_size": "{}x{}".format(*source.size),
                 "framerate": str(source.fps),
             }
-            return av.open(source.address, "r", "v4l2", options, timeout=_TIMEOUTS_S)
+            container = _open(source.address, "v4l2", options)
         case "file":
-            options = {"format_whitelist": CONTAINERS, "protocol_whitelist": "file"}
-            return av.open(f"file:{source.address}", "r", options=options)
+            return open_video(Path(source.address))
+    if not container.streams.video or container.streams.video[0].codec_context is None:
+        container.close()
+        raise OSError(None, "it sends no picture that can be decoded")
+    return container, container.streams.video[0]
+
+
+def _open_network(source: Source) -> InputContainer:
+    address = _escaped(source.address)
+    options = {
+        "rtsp_transport": "tcp",  # Lost UDP packets would smear the picture.
+        "allowed_media_types": "video",
+        "fpsprobesize": "0",
+        "tls_verify": str(int(source.tls_verify)),  # FFmpeg's default depends on its version.
+    }
+    if authorities := source.ca_file or ssl.get_default_verify_paths().cafile:
+        options["ca_file"] = authorities
+    try:
+        return _open(address, "rtsp", options)
+    except OSError as error:
+        # FFmpeg has no error of its own for a certificate.
+        if error.errno == errno.EIO and source.tls_verify and address.startswith("rtsps:"):
+            raise OSError(None, CameraProblem.NOT_TRUSTED) from None
+        raise
+
+
+def _escaped(address: str) -> str:
+    """Left as typed, a # / or ? in the password would end the host's name early."""
+    scheme, rest = address.split(":", 1)
+    rest = _TYPED_PASSWORD.sub(lambda found: found[1] + quote(found[2], "%"), rest)
+    return f"{scheme.lower()}:{rest}"
+
+
+def _open(address: str, demuxer: str, options: dict[str, str]) -> InputContainer:
+    return av.open(
+        address,
+        format=demuxer,
+        # Plain `options` reach the decoder too. Told to expect 1080 lines, the MJPEG decoder takes
+        # a camera's 720 for half of an interlaced picture.
+        container_options=options,
+        metadata_errors="replace",  # A session's name may be in Shift_JIS.
+        timeout=_TIMEOUTS_S,
+    )

@@ -1,21 +1,28 @@
 """A live camera: read without pause, reconnected for ever, its frames stamped at capture."""
 
+import math
 import time
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
 from dataclasses import dataclass
+from pathlib import Path
 from queue import Empty, Full, Queue
 from threading import Event, Thread
+from typing import TypeAlias, cast
 
 import av
 from av.container import InputContainer
-from av.video.reformatter import VideoReformatter
 
-from hardware.camera.recorder import TICK, Recorder, can_copy, timed_packets
-from hardware.camera.sources import Source, kind_of_source, open_source
+from hardware.camera.logins import Logins
+from hardware.camera.problems import CameraProblem, problem_of
+from hardware.camera.recorder import Recorder, browsers_play, can_copy_file
+from hardware.camera.sources import Source, host_and_login, kind_of_source, open_source
 from hardware.camera.timestamps import Stamps
+from hardware.errors import InputError
+from hardware.video.container import container_aspect
 from hardware.video.decoder import Decoder
 from hardware.video.frame import Frame
+from hardware.video.timeline import TICK, Packet, timed_packets
 
 _QUEUED_PACKETS = 200
 # From this far behind, frames are dropped until they are fresh again. Stopping any sooner would
@@ -24,28 +31,45 @@ _STALE_S, _FRESH_S = 3.0, 0.3
 _WARM_UP_S = 0.3
 _RETRY_S = (0.5, 4.0)
 _STUCK_S = 15.0
+_KEY_FRAME_WITHIN_S = 5.0
+
+_Timed: TypeAlias = Generator[tuple[Packet, float], None, None]
 
 
 @dataclass(frozen=True)
-class _Packet:
-    data: av.Packet  # type: ignore[type-arg]
+class _Queued:
+    packet: Packet
     decoder: Decoder
-    copied: bool
+    copied: bool  # Into the recording, as it came.
     came: float
 
 
 class Camera:
     """One thread reads and records; whoever calls `frames` decodes."""
 
-    def __init__(self, source: Source, now: Callable[[], float], recorder: Recorder | None) -> None:
-        self.problem: str | None = None  # Why there is no connection. It never has the address.
-        self.received = self.dropped = 0
+    def __init__(
+        self,
+        source: Source,
+        now: Callable[[], float],
+        recorder: Recorder | None,
+        file_from: float = 0.0,
+    ) -> None:
+        """`file_from` is the seconds of a video file to skip, the first time through."""
+        self.problem: str | None = None  # Why there is no picture. It never has the address.
+        self.received = 0
+        self.dropped = 0  # Frames that this PC was too slow for.
+        self.damaged = 0  # Frames that came broken or out of order.
         self.behind = False
         self.file_start: float | None = None  # When the file's own time was zero.
         self._source, self._now, self._recorder = source, now, recorder
-        self._queue: Queue[_Packet] = Queue(_QUEUED_PACKETS)
-        self._converters = [VideoReformatter(), VideoReformatter()]
-        self._latest = float("-inf")
+        self._file_from = file_from
+        self._kind = kind_of_source(source.address)
+        self._logins: Logins | None = None
+        if self._kind == "rtsp":
+            folder = Path(source.logins) if source.logins else None
+            self._logins = Logins(folder, *host_and_login(source.address))
+        self._queue: Queue[_Queued] = Queue(_QUEUED_PACKETS)
+        self._latest = -math.inf
         self._alive_at = time.monotonic()
         self._stopping = Event()
         self._thread = Thread(target=self._run, name="camera", daemon=True)
@@ -65,25 +89,23 @@ class Camera:
     def frames(self, wait: float) -> Iterator[Frame]:
         """What the next packet holds, if one comes within `wait` seconds."""
         try:
-            packet = self._queue.get(timeout=wait)
-            pictures = packet.decoder.decode(packet.data)
+            queued = self._queue.get(timeout=wait)
+            frames = queued.decoder.decode(queued.packet)
         except Empty:
             return
         except av.FFmpegError:
-            self.dropped += 1
+            self.damaged += 1
             return
-        for picture in pictures:
-            t = float((picture.pts or 0) * TICK)
-            if t <= self._latest or picture.is_corrupt:
-                self.dropped += 1
+        for frame in frames:
+            if frame.t <= self._latest or frame.picture.is_corrupt:
+                self.damaged += 1
                 continue
-            self._latest = t
-            frame = Frame(picture, t, self._converters)
-            if self._recorder and not packet.copied:
-                self._recorder.encode(picture, frame)
-            lag = self._now() - t - self._source.latency
+            self._latest = frame.t
+            if self._recorder and not queued.copied:
+                self._recorder.encode(frame)
+            lag = self._now() - frame.t - self._source.latency
             # A camera that resumes lets go of its last frames late, through no fault of this PC.
-            waited = self._now() - packet.came > _FRESH_S
+            waited = self._now() - queued.came > _FRESH_S
             self.behind = lag > _FRESH_S if self.behind else lag > _STALE_S and waited
             self.behind &= not self._queue.empty()
             if self.behind:
@@ -93,18 +115,24 @@ class Camera:
 
     def _run(self) -> None:
         pause = _RETRY_S[0]
-        is_file = kind_of_source(self._source.address) == "file"
+        is_file = self._kind == "file"
         while not self._stopping.is_set():
             self._alive_at, before = time.monotonic(), self.received
             try:
-                with open_source(self._source) as container:
-                    self._read(container, is_file)
+                container, stream = self._connect()
+                with container:
+                    self._read(container, stream)
                 self.problem = "the video has ended" if is_file else "the stream has ended"
-            except av.error.ExitError:
-                self.problem = "it sends nothing"
+            except InputError as error:
+                self.problem = error.cause
             except (av.FFmpegError, OSError) as error:
-                self.problem = error.strerror  # Its other fields hold the address.
-            while is_file and self.received and not self._source.loop and not self._pause(1):
+                self.problem = problem_of(error, self._kind == "usb")
+            while (
+                is_file
+                and self.file_start is not None
+                and not self._source.loop
+                and not self._pause(1)
+            ):
                 pass
             pause = _RETRY_S[0] if self.received > before else min(2 * pause, _RETRY_S[1])
             self._pause(pause)
@@ -113,50 +141,99 @@ class Camera:
         self._alive_at = time.monotonic()
         return self._stopping.wait(seconds)
 
-    def _read(self, container: InputContainer, is_file: bool) -> None:
-        if not container.streams.video or container.streams.video[0].codec_context is None:
-            raise OSError(None, "it sends no picture that can be decoded")
-        stream = container.streams.video[0]
-        # Only the stream's own decoder knows which way up a file is.
-        decoder = Decoder(stream.codec_context, None if is_file else self._source.decoder)
-        copied = can_copy(container, is_file)
-        whole = False  # After a lost packet nothing decodes until the next key frame.
-        for packet, t in (self._paced if is_file else self._stamped)(container):
-            self._alive_at, self.problem = time.monotonic(), None
+    def _connect(self) -> tuple[InputContainer, av.VideoStream]:
+        if (logins := self._logins) is None:
+            return open_source(self._source)
+        with logins.turn():
+            self._alive_at = time.monotonic()
+            if not logins.wait_s():
+                try:
+                    opened = open_source(self._source)
+                except (av.HTTPUnauthorizedError, av.HTTPForbiddenError):
+                    logins.refused()
+                else:
+                    logins.accepted()
+                    return opened
+        minutes = math.ceil(logins.wait_s() / 60)
+        raise OSError(None, f"{CameraProblem.LOGIN_REFUSED}; the next try is in {minutes} min")
+
+    def _read(self, container: InputContainer, stream: av.VideoStream) -> None:
+        if self._kind == "file":
+            # Only the stream's own decoder knows which way up a file is, so no GPU is tried.
+            decoder = Decoder(stream.codec_context, aspect=container_aspect(stream))
+            copied = can_copy_file(Path(self._source.address))
+            packets = self._paced(container, stream)
+        else:
+            decoder = Decoder(stream.codec_context, self._source.decoder)
+            copied = browsers_play(stream)
+            packets = self._stamped(container, stream)
+        with closing(packets):
+            whole = False  # After a lost packet, nothing decodes until the next key frame.
+            for packet, t in self._from_a_key_frame(packets):
+                packet.time_base, packet.pts, packet.dts = TICK, round(t / TICK), None
+                if self._recorder and copied:
+                    self._recorder.copy(packet, t, stream)
+                queued = _Queued(packet, decoder, copied, self._now())
+                whole = (whole or packet.is_keyframe) and self._enqueue(queued)
+                self.dropped += not whole
+
+    def _from_a_key_frame(self, packets: _Timed) -> _Timed:
+        """A camera is joined between key frames, and what comes first cannot be decoded."""
+        joined, started = self._now(), False
+        for packet, t in packets:
             if self._stopping.is_set():
                 return
-            whole |= packet.is_keyframe
+            self._alive_at = time.monotonic()
             self.received += 1
-            packet.time_base, packet.pts, packet.dts = TICK, round(t / TICK), None
-            if self._recorder and copied:
-                self._recorder.copy(packet, t, stream)
-            with suppress(Full):
-                if whole:
-                    self._queue.put_nowait(_Packet(packet, decoder, copied, self._now()))
-                    continue
-            whole = False
-            self.dropped += 1
+            started |= packet.is_keyframe
+            overdue = not started and self._now() > joined + _KEY_FRAME_WITHIN_S
+            self.problem = CameraProblem.NO_KEY_FRAME if overdue else None
+            if started:
+                yield packet, t
 
-    def _stamped(self, container: InputContainer) -> Iterator[tuple[av.Packet, float]]:  # type: ignore[type-arg]
+    def _enqueue(self, queued: _Queued) -> bool:
+        try:
+            self._queue.put_nowait(queued)
+        except Full:
+            return False
+        return True
+
+    def _stamped(self, container: InputContainer, stream: av.VideoStream) -> _Timed:
         stamps, held = Stamps(), []
         # What was buffered while connecting comes in a rush, and is dated by what follows it.
         warm = self._now() + _WARM_UP_S
-        for packet in container.demux(container.streams.video[0]):
-            if not packet.size:
-                continue
-            arrival = self._now() - self._source.latency
-            stamp = None if packet.pts is None else float(packet.pts * packet.time_base)
-            if stamp is not None:
-                stamps.add(stamp, arrival)
-            held.append((packet, stamp, arrival))
-            if self._now() > warm or len(held) >= _QUEUED_PACKETS:
-                for each, stamp, arrival in held:
-                    yield each, arrival if stamp is None else stamp + stamps.offset
-                held.clear()
+        with closing(cast(Generator[Packet, None, None], container.demux(stream))) as demuxed:
+            for packet in map(_own_copy, demuxed) if self._kind == "usb" else demuxed:
+                if not packet.size:
+                    continue
+                arrival = self._now() - self._source.latency
+                stamp = None if packet.pts is None else float(packet.pts * packet.time_base)
+                if stamp is not None:
+                    stamps.add(stamp, arrival)
+                held.append((packet, stamp, arrival))
+                if self._now() > warm or len(held) >= _QUEUED_PACKETS:
+                    for each, stamp, arrival in held:
+                        yield each, arrival if stamp is None else stamp + stamps.offset
+                    held.clear()
 
-    def _paced(self, container: InputContainer) -> Iterator[tuple[av.Packet, float]]:  # type: ignore[type-arg]
-        self.file_start = start = self._now()
-        for packet, t in timed_packets(container):
+    def _paced(self, container: InputContainer, stream: av.VideoStream) -> _Timed:
+        skipped, self._file_from = self._file_from, 0.0
+        self.file_start = start = self._now() - skipped
+        for packet, t in timed_packets(container, stream):
+            if skipped and t < skipped:
+                continue
             while (early := start + t - self._now()) > 0 and not self._pause(min(early, 1)):
                 pass
             yield packet, start + t
+
+
+def _own_copy(packet: Packet) -> Packet:
+    """A USB camera's packets point into the driver's memory, which closing the device unmaps.
+
+    Even freeing one after that is unsafe, so nothing may keep the original.
+    """
+    own: Packet = av.Packet(packet.size)  # Given a size, it adds the padding that decoders need.
+    if packet.size:
+        own.update(bytes(packet))
+        own.time_base, own.pts, own.is_keyframe = packet.time_base, packet.pts, packet.is_keyframe
+    return own

@@ -22,6 +22,8 @@ _MOST_PATIENCE_S = 0.25
 _LONGEST_POLL_S = 0.4  # Even if bytes keep coming.
 _JITTER_S = 0.01
 _LONGEST_FRAME = 9
+# The bus must be silent between frames, or a module takes the request for the end of its answer.
+_SILENT_CHARACTERS, _CHARACTER_BITS, _LEAST_SILENCE_S = 3.5, 11, 0.00175
 
 _framer = FramerRTU(DecodePDU(is_server=False))
 
@@ -42,6 +44,7 @@ class ModbusPoller:
         self._candidates = re.compile(
             rb"(?=(\x%02x(?:\x02\x%02x.{%d}|\x82.)..))" % (self._address, size, size), re.DOTALL
         )
+        self._silence = max(_SILENT_CHARACTERS * _CHARACTER_BITS / settings.baud, _LEAST_SILENCE_S)
         self._pending = b""
         self._asked = self._first_asked = 0.0
         self._latency = math.inf
@@ -60,6 +63,13 @@ class ModbusPoller:
         return self._requests[0]
 
     def feed(self, chunk: bytes, now: float) -> list[Reading]:
+        readings = self._read(chunk, now)
+        # Noise that never stops cannot hold the next poll back for ever.
+        if readings or now < self._asked + _LONGEST_POLL_S:
+            self.due = max(self.due, now + self._silence)
+        return readings
+
+    def _read(self, chunk: bytes, now: float) -> list[Reading]:
         data = self._pending + chunk
         answer, used = None, 0
         for match in self._candidates.finditer(data):

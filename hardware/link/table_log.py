@@ -12,6 +12,7 @@ from hardware.text import read_text
 from referee import Signal, SignalKind, When, first_problem
 
 _MAX_BYTES = 10_000_000
+_OPENS_WITHIN_S = 2.0  # Of a press.
 
 
 class _Line(BaseModel):
@@ -32,6 +33,17 @@ def read_table_log(path: Path) -> list[Signal]:
             raise InputError(path, f"line {number}: {first_problem(error)}") from error
         signals.append(Signal(when=When.at(line.t), kind=line.type, confidence=line.confidence))
     return signals
+
+
+def signals_until(signals: list[Signal], end: float) -> list[Signal]:
+    """Those that a video ending at `end` covers. Play went on unseen, so the rest accuse nobody.
+
+    A press in the video's last moment keeps the opening that it caused.
+    """
+    covered = [signal for signal in signals if signal.when.t <= end]
+    presses = [signal.when.t for signal in covered if signal.kind == "centre-button"]
+    opens_by = max(presses, default=end - _OPENS_WITHIN_S) + _OPENS_WITHIN_S
+    return covered + [s for s in signals if s.kind == "centre-open" and end < s.when.t <= opens_by]
 
 
 def table_log_line(signal: Signal) -> str:

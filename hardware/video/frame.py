@@ -1,5 +1,6 @@
 """A decoded picture, converted to colour only where and as large as someone asks."""
 
+from fractions import Fraction
 from functools import cache, cached_property
 from typing import Any, TypeAlias
 
@@ -15,25 +16,38 @@ _PLANAR = ("yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444p")
 # The shares of red and blue in brightness, by FFmpeg's number for BT.709 and BT.2020.
 _SHARES = {1: (0.2126, 0.0722), 9: (0.2627, 0.0593), 10: (0.2627, 0.0593)}
 _BT601_SHARES = (0.299, 0.114)
+_MOST_STRETCH = 4  # A pixel that is said to be narrower or wider than this is taken as square.
 
 
 class Frame:
-    """`converters` are two that the frames of one stream share, as they are slow to set up."""
+    """A picture as a player shows it: upright, and with square pixels.
 
-    def __init__(self, frame: av.VideoFrame, t: float, converters: list[VideoReformatter]) -> None:
+    The frames of one stream share `converters`, as they are slow to set up. `aspect` is a stored
+    pixel's width over its height; recorders save space with 2.
+    """
+
+    def __init__(
+        self,
+        picture: av.VideoFrame,
+        t: float,
+        converters: tuple[VideoReformatter, VideoReformatter],
+        aspect: Fraction | None = None,
+    ) -> None:
         self.t = t
-        self._frame, self._converters = frame, converters
-        self._turns = round(frame.rotation / 90) % 4  # Phones store their picture sideways.
+        self.keyed_at = t  # The time of the latest key frame up to this one.
+        self.picture, self._converters = picture, converters
+        self._turns = round(picture.rotation / 90) % 4  # Phones store their picture sideways.
+        self._stretched = _stretched(picture.width, picture.height, aspect)
         self._image: _Image | None = None
 
     @property
     def size(self) -> tuple[int, int]:
-        width, height = self._frame.width, self._frame.height
+        width, height = self._stretched
         return (height, width) if self._turns % 2 else (width, height)
 
     def image(self) -> _Image:
         if self._image is None:
-            colour = self._converters[0].reformat(self._frame, format="bgr24")
+            colour = self._converters[0].reformat(self.picture, *self._stretched, "bgr24")
             self._image = self._upright(colour.to_ndarray())
         return self._image
 
@@ -59,10 +73,11 @@ class Frame:
     @cached_property
     def _planes(self) -> tuple[list[_Image], _Image]:
         """The decoder's own memory, and the matrix that makes colours of it."""
-        frame = self._frame
-        if frame.format.name not in _PLANAR:
+        frame = self.picture
+        if frame.format.name not in _PLANAR or (frame.width, frame.height) != self._stretched:
             frame = self._converters[1].reformat(
                 frame,
+                *self._stretched,
                 format=_PLANAR[0],
                 dst_colorspace=Colorspace.ITU709,
                 dst_color_range=ColorRange.MPEG,
@@ -75,6 +90,15 @@ class Frame:
 
     def _upright(self, image: _Image) -> _Image:
         return np.ascontiguousarray(np.rot90(image, self._turns) if self._turns else image)
+
+
+def _stretched(width: int, height: int, aspect: Fraction | None) -> tuple[int, int]:
+    """The size with square pixels. One side grows, so that no detail is lost."""
+    if not aspect or aspect == 1 or not 1 / _MOST_STRETCH <= aspect <= _MOST_STRETCH:
+        return width, height
+    if aspect > 1:
+        return 2 * round(width * aspect / 2), height
+    return width, 2 * round(height / aspect / 2)
 
 
 def _resized(plane: _Image, size: tuple[int, int]) -> _Image:

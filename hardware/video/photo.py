@@ -1,31 +1,106 @@
 """Photo files, read as bytes so that a failure has its cause, which OpenCV's own calls hide."""
 
+import io
+from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import av
 import cv2
+import imagesize
 import numpy as np
 from numpy.typing import NDArray
 
 from hardware.errors import InputError
+from hardware.video.heif import Heif, is_heif
+
+_MAX_MB = 200
+_MAX_PIXELS, _MAX_SIDE = 250_000_000, 65_535  # The largest phones take 200 megapixels.
+# A larger photo is decoded at a half, a quarter or an eighth of its width and height.
+_WORKING_PIXELS, _WORKING_SIDE = 26_000_000, 16_384
+_FLAGS = {
+    1: cv2.IMREAD_COLOR,
+    2: cv2.IMREAD_REDUCED_COLOR_2,
+    4: cv2.IMREAD_REDUCED_COLOR_4,
+    8: cv2.IMREAD_REDUCED_COLOR_8,
+}
+_SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG", b"GIF8", b"BM", b"II*\0", b"MM\0*")
+_NOT_A_PICTURE = "not a picture, or cut off (JPEG, HEIC, PNG and WebP are read)"
+
+
+@dataclass(frozen=True)
+class Photo:
+    image: NDArray[Any]  # In colour and upright.
+    shrink: int  # How many times narrower the image is than the original.
+
+    def in_original(self, points: list[list[float]]) -> list[list[float]]:
+        """Points of the image, as pixels of the original."""
+        half = (self.shrink - 1) / 2  # A pixel's middle is in the middle of those that it replaces.
+        return [[round(value * self.shrink + half, 1) for value in point] for point in points]
+
+
+def is_photo(head: bytes) -> bool:
+    return head.startswith(_SIGNATURES) or head[8:12] == b"WEBP" or is_heif(head)
+
+
+def open_photo(path: Path) -> Photo:
+    try:
+        with path.open("rb") as file:
+            data = b"".join(islice(iter(lambda: file.read(1_000_000), b""), _MAX_MB + 1))
+    except OSError as error:
+        raise InputError(path, error.strerror) from error
+    return decode_photo(data, path)
 
 
 def read_photo(path: Path) -> NDArray[Any]:
-    """The picture in colour, turned upright as its EXIF tag says."""
+    """Its image alone, for a caller that reports no coordinates."""
+    return open_photo(path).image
+
+
+def decode_photo(data: bytes, name: object) -> Photo:
+    """Raises InputError under `name`. The size is checked before any pixel is decoded."""
+    if not data:
+        raise InputError(name, "the file is empty")
+    if not is_photo(data):
+        raise InputError(name, _NOT_A_PICTURE)
+    if len(data) > _MAX_MB * 1_000_000:
+        raise InputError(name, f"the photo is too large: the limit is {_MAX_MB} MB")
     try:
-        data = np.fromfile(path, np.uint8)
-    except OSError as error:
-        raise InputError(path, error.strerror) from error
-    if data.size == 0:
-        raise InputError(path, "the file is empty")
-    image = cv2.imdecode(data, cv2.IMREAD_COLOR)
-    if image is None:
-        raise InputError(path, "not a picture, or cut off (JPEG, PNG and WebP are read)")
-    return image
+        heif = Heif(data) if is_heif(data) else None
+        width, height = heif.size if heif else imagesize.get(io.BytesIO(data))
+        shrink = _shrink_for(width, height, name)
+        image = (
+            heif.decode(shrink)
+            if heif
+            else cv2.imdecode(np.frombuffer(data, np.uint8), _FLAGS[shrink])
+        )
+    except InputError:
+        raise
+    except (ValueError, av.FFmpegError, cv2.error) as error:
+        raise InputError(name, _NOT_A_PICTURE) from error
+    if image is None or image.size == 0:
+        raise InputError(name, _NOT_A_PICTURE)
+    return Photo(image, shrink)
+
+
+def _shrink_for(width: int, height: int, name: object) -> int:
+    if min(width, height) < 1:
+        raise InputError(name, _NOT_A_PICTURE)
+    pixels, side = width * height, max(width, height)
+    if pixels > _MAX_PIXELS or side > _MAX_SIDE:
+        limit = f"{_MAX_PIXELS // 10**6} megapixels, and {_MAX_SIDE:,} pixels a side"
+        raise InputError(
+            name, f"the photo is too large at {width} x {height}: the limit is {limit}"
+        )
+    return next(
+        n for n in _FLAGS if pixels <= n * n * _WORKING_PIXELS and side <= n * _WORKING_SIDE
+    )
 
 
 def write_photo(path: Path, image: NDArray[Any]) -> None:
-    if not cv2.haveImageWriter(path.suffix):
+    # OpenCV crashes on text that is not valid Unicode, as a Shift_JIS name is not.
+    if not (path.suffix.isascii() and cv2.haveImageWriter(path.suffix)):
         raise InputError(path, "name a .jpg or .png file")
     try:
         path.write_bytes(cv2.imencode(path.suffix, image)[1].tobytes())

@@ -9,8 +9,7 @@ import av
 from numpy.typing import NDArray
 
 from hardware.errors import InputError
-
-_TICK = Fraction(1, 90_000)
+from hardware.video.timeline import TICK
 
 
 def write_video(
@@ -31,12 +30,12 @@ def write_video(
             options = {"crf": str(quality), "preset": preset, "threads": str(threads)}
             stream = output.add_stream("libx264", Fraction(rate).limit_denominator(1001), options)
             stream.pix_fmt = "yuv420p"
-            stream.codec_context.time_base = _TICK
+            stream.codec_context.time_base = TICK
             for index, (t, image) in enumerate(frames):
                 if index == 0:  # yuv420p needs even sides.
                     stream.height, stream.width = (side // 2 * 2 for side in image.shape[:2])
                 frame = av.VideoFrame.from_ndarray(image[: stream.height, : stream.width], "bgr24")
-                frame.pts, frame.time_base = round(t / _TICK), _TICK
+                frame.pts, frame.time_base = round(t / TICK), TICK
                 output.mux(stream.encode(frame))
             output.mux(stream.encode())
     except (OSError, av.FFmpegError) as error:

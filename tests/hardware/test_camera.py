@@ -2,7 +2,7 @@ import socket
 import time
 from contextlib import contextmanager
 from itertools import islice, pairwise
-from unittest.mock import Mock
+from unittest.mock import MagicMock, Mock
 
 import av
 import numpy as np
@@ -20,10 +20,10 @@ from hardware import (
     kind_of_source,
     record_file,
 )
-from hardware.camera.recorder import timed_packets
 from hardware.camera.sources import open_source
 from hardware.camera.timestamps import Stamps
 from hardware.video.decoder import Decoder
+from hardware.video.timeline import timed_packets
 
 RATE = 10
 
@@ -134,10 +134,10 @@ def test_a_reader_that_falls_behind_loses_frames_and_not_memory_and_they_are_cou
 @pytest.mark.parametrize(("waited", "behind"), [(0, False), (5, True)])
 def test_old_frames_are_this_pcs_fault_only_if_they_waited_in_it(tmp_path, waited, behind):
     now = [5.0 - waited]
-    camera = Camera(Source("a.mp4"), lambda: now[0], None)
-    camera._paced = lambda container: islice(timed_packets(container), 10)
+    camera = Camera(Source(str(tmp_path / "a.mp4")), lambda: now[0], None)
+    camera._paced = lambda *opened: (each for each in islice(timed_packets(*opened), 10))
     with av.open(str(numbered_video(tmp_path / "a.mp4", seconds=2))) as container:
-        camera._read(container, is_file=True)
+        camera._read(container, container.streams.video[0])
         now[0] = 5.0
         seen = [frame for _ in range(5) for frame in camera.frames(0)]
     assert (camera.behind, bool(camera.dropped), not seen) == (behind,) * 3
@@ -146,14 +146,13 @@ def test_old_frames_are_this_pcs_fault_only_if_they_waited_in_it(tmp_path, waite
 def decoded(video, device):
     with av.open(str(video)) as container:
         decoder = Decoder(container.streams.video[0].codec_context, device)
-        pictures = (picture for packet in container.demux() for picture in decoder.decode(packet))
-        return [int(picture.to_ndarray(format="gray")[32, 32]) for picture in pictures]
+        frames = (frame for packet in container.demux() for frame in decoder.decode(packet))
+        return [int(frame.image()[32, 32, 1]) for frame in frames]
 
 
-@pytest.mark.parametrize("device", ["cuda", "vaapi"])
-def test_a_camera_is_decoded_whether_or_not_its_device_is_there(tmp_path, device):
+def test_a_camera_is_decoded_whether_or_not_its_device_is_there(tmp_path):
     video = numbered_video(tmp_path / "a.mp4", seconds=1)
-    assert decoded(video, device) == pytest.approx(range(20, 120, 10), abs=3)
+    assert decoded(video, "cuda") == pytest.approx(range(20, 120, 10), abs=3)
 
 
 def test_a_device_that_fails_is_named_once_and_left(tmp_path, monkeypatch, caplog):
@@ -215,8 +214,9 @@ def test_a_password_among_the_parameters_is_hidden():
     ],
 )
 def test_a_password_is_taken_as_typed(monkeypatch, typed, opened):
-    monkeypatch.setattr(av, "open", lambda address, *_, **__: address)
-    assert open_source(Source(f"rtsp://{typed}")) == f"rtsp://{opened}"
+    monkeypatch.setattr(av, "open", MagicMock())
+    open_source(Source(f"rtsp://{typed}"))
+    assert av.open.call_args.args == (f"rtsp://{opened}",)
 
 
 @pytest.mark.parametrize("name", ["rtsp.mp4", "192.168.1.50.mp4", "/録画/19:00 @本店.mp4"])

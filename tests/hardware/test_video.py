@@ -60,11 +60,11 @@ def test_a_phones_rotation_tag_is_obeyed(tmp_path):
     ("content", "message"),
     [
         (b"", "the file is empty"),
-        (b"hello\n" * 500, "not a video"),
-        (b"ffconcat version 1.0\nfile other.mp4\n", "not a video"),
+        (b"hello\n" * 500, "unknown kind of file"),
+        (b"ffconcat version 1.0\nfile other.mp4\n", "unknown kind of file"),
     ],
 )
-def test_what_is_not_a_video_is_named(tmp_path, content, message):
+def test_a_file_that_cannot_be_opened_is_named(tmp_path, content, message):
     (tmp_path / "a.mp4").write_bytes(content)
     with pytest.raises(InputError, match=f"a.mp4: {message}"):
         times(tmp_path / "a.mp4")
@@ -72,7 +72,7 @@ def test_what_is_not_a_video_is_named(tmp_path, content, message):
 
 def test_a_photo_is_not_a_video(tmp_path):
     write_photo(tmp_path / "a.jpg", noise(0))
-    with pytest.raises(InputError, match="not a video"):
+    with pytest.raises(InputError, match="this is a photo"):
         times(tmp_path / "a.jpg")
 
 

@@ -74,7 +74,7 @@ def test_a_record_is_imported_and_a_bad_file_beside_it_is_named(shared, tmp_path
         "import", tmp_path / "bad.mp4", record, "--rules", "tenhou", "--data", tmp_path / "d"
     )
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
-    assert "bad.mp4: not a video" in done.stderr
+    assert "bad.mp4: unknown kind of file" in done.stderr
     judged = json.loads(run("judge", record, "--rules", "tenhou", "--json").stdout)
     with Archive(tmp_path / "d") as archive:
         hands = archive.hands.page(Filter(limit=100))[::-1]

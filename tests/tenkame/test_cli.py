@@ -43,7 +43,7 @@ def test_bad_inputs_are_each_named_and_the_good_one_is_still_judged(opening, tmp
     )
     causes = {
         "empty": "empty",
-        "text": "not a video",
+        "text": "unknown kind of file",
         "cut": "cut off",
         "wall": "no table",
         "far": "too small",

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from dashboard import Check
+from hardware import CameraProblem
 from tenkame.service.worker.messages import Status
 
 _LEAST_FPS, _GOOD_FPS = 7.0, 9.5
@@ -16,6 +17,42 @@ _NO_PICTURE = (
     "program is using it.",
     "映像が届きません{}。カメラの電源、ケーブル、アドレス、パスワードと、ほかのソフトが使っていないかを確認してください。",
 )
+# What to do about a camera that says why it gives no picture.
+_REMEDIES = {
+    CameraProblem.LOGIN_REFUSED: (
+        "Correct them, and set the camera's RTSP digest algorithm to MD5 or MD5/SHA256. Tries are "
+        "minutes apart, because a camera locks out a PC that fails too often.",
+        "カメラがユーザー名かパスワードを受け付けません。入力を直し、カメラのRTSPダイジェスト認証を"
+        "MD5（またはMD5/SHA256）にしてください。失敗が続くとカメラにロックされるため、"
+        "再接続は数分から30分の間隔をあけて行います。",
+    ),
+    CameraProblem.NOT_TRUSTED: (
+        "In tenkame.toml, name the camera's certificate as this table's `ca-file`, or set "
+        "`tls-verify = false`. Check also that the port is the camera's TLS port.",
+        "カメラのTLS証明書を確認できません。tenkame.toml でこの卓の ca-file に証明書を指定するか、"
+        "tls-verify = false にしてください。ポート番号がTLS用かどうかも確認してください。",
+    ),
+    CameraProblem.NO_KEY_FRAME: (
+        "Set the camera's I-frame interval to 30 frames or fewer, and switch off its smart codec.",
+        "カメラからキーフレームが届きません。Iフレーム間隔を30以下にし、"
+        "スマートコーデックを切ってください。",
+    ),
+    CameraProblem.USB_BANDWIDTH: (
+        "Plug it into a socket on another USB controller, with no hub, or lower this table's "
+        "`size`. Two cameras can be too many for one controller.",
+        "USBの帯域が足りません。ハブを使わず、ほかのカメラとは別系統のUSBポートに挿すか、"
+        "この卓の size を下げてください。",
+    ),
+    CameraProblem.USB_PERMISSION: (
+        "Add the user who runs Tenkame to the video group, and restart the service.",
+        "カメラを開く権限がありません。Tenkameを動かすユーザーを video グループに追加し、"
+        "サービスを再起動してください。",
+    ),
+    CameraProblem.USB_NO_MJPEG: (
+        "Choose a name that `tenkame cameras` lists, or use a camera that has MJPEG.",
+        "このカメラはMJPEGで出力できません。一覧から選び直すか、MJPEG対応のカメラを使ってください。",
+    ),
+}
 _CANNOT_START = (
     "This table cannot start ({}). Correct its `weights` or `table-log` in tenkame.toml.",
     "この卓を開始できません（{}）。tenkame.toml の weights か table-log を直してください。",
@@ -45,6 +82,14 @@ _CAMERA = {
     "moved": (
         "The camera has moved. Aim it at the whole mat again, and tighten its mount.",
         "カメラがずれています。マット全体が映るように戻し、しっかり固定してください。",
+    ),
+    "mirrored": (
+        "The picture is mirrored. Switch off Mirror or Flip in the camera's settings.",
+        "映像が左右反転しています。カメラの設定でミラー（反転）をオフにしてください。",
+    ),
+    "corners": (
+        "The pinned corners do not fit the mat. Pin them on its four corners, or remove them.",
+        "指定した四隅がマットと合っていません。マットの四隅に合わせ直すか、指定を解除してください。",
     ),
     "too-slow": (
         "Too few frames are judged. Set the camera to 15 fps and 1080p, or watch fewer tables.",
@@ -85,8 +130,7 @@ def table_checks(status: Status) -> list[Check]:
 
 def _camera(status: Status) -> Check:
     if status.cause == "no-signal":
-        reason = f" ({status.problem})" if status.problem else ""
-        return _check("camera", "bad", *(text.format(reason) for text in _NO_PICTURE))
+        return _no_picture(status.problem)
     if status.cause == "worker-down" and status.problem:
         return _check("camera", "bad", *(text.format(status.problem) for text in _CANNOT_START))
     if status.cause in _CAMERA:
@@ -103,6 +147,14 @@ def _camera(status: Status) -> Check:
     return _check(
         "camera", "good", f"The mat is in view at {size}.", f"マットが映っています（{size}）。"
     )
+
+
+def _no_picture(problem: str | None) -> Check:
+    for known, (en, ja) in _REMEDIES.items():
+        if problem and problem.startswith(known):
+            return _check("camera", "bad", f"No picture: {problem}. {en}", ja)
+    reason = f" ({problem})" if problem else ""
+    return _check("camera", "bad", *(text.format(reason) for text in _NO_PICTURE))
 
 
 def _frame_rate(fps: float, falls_behind: bool) -> Check:

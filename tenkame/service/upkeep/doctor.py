@@ -5,7 +5,7 @@ import time
 from contextlib import ExitStack
 
 from dashboard import Check
-from hardware import InputError
+from hardware import CameraProblem, InputError
 from tenkame.service.config import CONFIG_FILE, Config, load_config
 from tenkame.service.data_folder import DataFolder
 from tenkame.service.upkeep.checks import disk_check, table_checks
@@ -48,7 +48,8 @@ def _tried(data: DataFolder, config: Config) -> list[Status]:
     def told_enough(table: str) -> bool:
         status = statuses[table]
         fine = status.frames >= _ENOUGH_FRAMES and not status.cause and status.link != "lost"
-        refused = status.problem is not None and status.link != "lost"
+        failed = status.problem not in (None, CameraProblem.NO_KEY_FRAME)
+        refused = failed and status.link != "lost"
         return fine or refused or status.t > first.get(table, math.inf) + _TRY_S
 
     origin = time.monotonic()

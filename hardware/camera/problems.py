@@ -1,0 +1,34 @@
+"""Why a camera gives no picture, in words that never hold its address or password."""
+
+import errno
+from enum import StrEnum
+
+import av
+
+
+class CameraProblem(StrEnum):
+    """Those that `tenkame doctor` has advice for. A camera's `problem` begins with the text."""
+
+    LOGIN_REFUSED = "it refused the user name or password"
+    NOT_TRUSTED = "its TLS certificate is not trusted"
+    NO_KEY_FRAME = "it has yet to send a key frame"
+    USB_BANDWIDTH = "the USB bus has too little bandwidth left"
+    USB_PERMISSION = "this user may not open it"
+    USB_NO_MJPEG = "it does not offer MJPEG"
+
+
+_USB: dict[int | None, str] = {
+    errno.ENOSPC: CameraProblem.USB_BANDWIDTH,  # "No space left on device", which is no disk.
+    errno.EACCES: CameraProblem.USB_PERMISSION,
+    errno.EINVAL: CameraProblem.USB_NO_MJPEG,
+    errno.EBUSY: "another program or table is using it",
+    errno.ENODEV: "it is unplugged",
+    errno.ENOENT: "it is unplugged",
+}
+
+
+def problem_of(error: av.FFmpegError | OSError, is_usb: bool) -> str:
+    if isinstance(error, av.error.ExitError):  # Our timeout.
+        return "it sends nothing"
+    # The error's other fields hold the address.
+    return (_USB.get(error.errno) if is_usb else None) or error.strerror or "it cannot be read"
