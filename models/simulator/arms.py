@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from models.arrays import Array, Image
 from models.simulator.camera import Camera
-from models.simulator.paint import any_colour, hsv, shade, stroke
+from models.simulator.paint import any_colour, hsv, shade, stroke_each
 
 _Limb = tuple[Array, Array, float]  # Two ends and a thickness, in millimetres.
 
@@ -87,35 +87,23 @@ def draw_arm(
     bare, sleeved = arm.limbs()
     shadow = np.zeros(canvas.shape[:2], np.uint8)
     scale = camera.px_per_mm(np.array([*arm.tip[:2], 0.0]))
-    for start, end, thickness in bare + sleeved:
-        ends = np.array([start, end])
-        ends = np.column_stack([ends[:, :2] + ends[:, 2:] * light, np.zeros(2)])
-        stroke(shadow, camera.project(ends), [255], thickness * scale, smooth=False)
+    ends = np.array([limb[:2] for limb in bare + sleeved])
+    thickness = np.array([limb[2] for limb in bare + sleeved])
+    cast = ends + ends[..., 2:] * np.array([*light, -1])
+    stroke_each(shadow, camera.project(cast), [255], thickness * scale, smooth=False)
     shade(canvas, shadow, 9 * scale, 0.35)
 
-    skin, cloth = _projected(camera, bare), _projected(camera, sleeved)
+    pixels = camera.project(ends)
+    widths = thickness * [camera.px_per_mm(start) for start in ends[:, 0]]
+    skin, cloth = np.s_[: len(bare)], np.s_[len(bare) :]
     for share, brightness in ((1.0, 0.72), (0.8, 0.88), (0.5, 1.0)):
-        _draw_limbs(canvas, skin, arm.person.skin * brightness, share)
+        stroke_each(canvas, pixels[skin], arm.person.skin * brightness, widths[skin] * share)
     sleeve = np.zeros_like(shadow)
     for share, brightness in ((1.0, 165), (0.85, 215), (0.55, 255)):
-        _draw_limbs(sleeve, cloth, np.array([brightness]), share)
-    _dress(canvas, sleeve, arm, cloth[0][0], scale)
+        stroke_each(sleeve, pixels[cloth], [brightness], widths[cloth] * share)
+    _dress(canvas, sleeve, arm, pixels[cloth][0], scale)
     if cover is not None:
-        _draw_limbs(cover, skin + cloth, np.zeros(1), 1.0)
-
-
-def _projected(camera: Camera, limbs: list[_Limb]) -> list[tuple[Array, float]]:
-    """Each limb's two ends and its width, in pixels."""
-    ends = camera.project(np.array([limb[:2] for limb in limbs]))
-    widths = [thickness * camera.px_per_mm(start) for start, _, thickness in limbs]
-    return list(zip(ends, widths, strict=True))
-
-
-def _draw_limbs(
-    canvas: Image, limbs: list[tuple[Array, float]], colour: Array, share: float
-) -> None:
-    for ends, width in limbs:
-        stroke(canvas, ends, colour, width * share)
+        stroke_each(cover, pixels, [0], widths)
 
 
 def _dress(canvas: Image, sleeve: Image, arm: Arm, forearm: Array, scale: float) -> None:

@@ -22,11 +22,25 @@ def fill(canvas: Image, points: Array, colour: Colour) -> None:
     cv2.fillConvexPoly(canvas, _fixed(points), np.asarray(colour).tolist(), cv2.LINE_8, _SHIFT)
 
 
-def stroke(canvas: Image, points: Array, colour: Colour, width: float, smooth: bool = True) -> None:
+def fill_each(canvas: Image, outlines: Array, colours: Array) -> None:
+    """Fill convex outlines in order, each with its own colour."""
+    for outline, colour in zip(_fixed(outlines), colours.reshape(-1, 3).tolist(), strict=True):
+        cv2.fillConvexPoly(canvas, outline, colour, cv2.LINE_8, _SHIFT)
+
+
+def stroke_each(
+    canvas: Image, ends: Array, colour: Colour, widths: Array, smooth: bool = True
+) -> None:
+    """Draw straight lines with round ends, each with its own width."""
+    ink, line = [float(c) for c in colour], cv2.LINE_AA if smooth else cv2.LINE_8
+    for (start, end), width in zip(_fixed(ends).tolist(), widths.tolist(), strict=True):
+        cv2.line(canvas, start, end, ink, max(1, round(width)), line, _SHIFT)
+
+
+def stroke(canvas: Image, points: Array, colour: Colour, width: float) -> None:
     """Draw a line with round ends through the points."""
     ink, thickness = [float(c) for c in colour], max(1, round(width))
-    line = cv2.LINE_AA if smooth else cv2.LINE_8
-    cv2.polylines(canvas, [_fixed(points)], False, ink, thickness, line, _SHIFT)
+    cv2.polylines(canvas, [_fixed(points)], False, ink, thickness, cv2.LINE_AA, _SHIFT)
 
 
 def disc(canvas: Image, centre: Array | tuple[float, float], radius: float, colour: Colour) -> None:

@@ -12,13 +12,16 @@ from numpy.random import Generator
 
 from models.arrays import Array, Image
 from models.simulator.artwork import FACE_PX, own_face
-from models.simulator.camera import Camera, turn
-from models.simulator.paint import fill, hsv, shade
+from models.simulator.camera import Camera
+from models.simulator.paint import fill, fill_each, hsv, shade
 from referee import BACK
 
 Pose = Literal["up", "down", "standing"]
 _CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]], float)
 _TEXTURE_CORNERS = ((_CORNERS + 1) / 2 * FACE_PX - 0.5).astype(np.float32)
+# Each of a tile's eight sides has a white band and a coloured one. These index their corners.
+_BAND_RINGS = np.array([[0, 0, 1, 1], [1, 1, 2, 2]])
+_BAND_CORNERS = (np.arange(8)[:, None, None] + np.array([0, 1, 1, 0])) % 8
 
 
 @dataclass(frozen=True)
@@ -74,6 +77,28 @@ class TileSet:
         return np.stack(cuts, axis=1).reshape(8, 2)
 
     @cached_property
+    def normals(self) -> Array:
+        """The outward direction of each edge of the outline."""
+        edges = np.roll(self.outline, -1, 0) - self.outline
+        normals: Array = edges[:, ::-1] * (1, -1) / np.hypot(*edges.T)[:, None]
+        return normals
+
+    @cached_property
+    def _textures(self) -> dict[str, Image]:
+        return {}
+
+    def texture(self, name: str, light: float) -> Image:
+        """A face or the back. Level ones, which have all the light, are made only once."""
+        if light == 1 and name in self._textures:
+            return self._textures[name]
+        plain = self.back * light if name == BACK else self.ink(name) * (self.white * light / 255)
+        texture = cv2.convertScaleAbs(plain * self.bevel)
+        # Training's `ink` may give a new design each time that it is asked.
+        if light == 1 and self.ink is own_face:
+            self._textures[name] = texture
+        return texture
+
+    @cached_property
     def bevel(self) -> Image:
         """The share of light across a face, falling off at its rounded edge."""
         flat: Image = np.pad(np.ones((FACE_PX[1] - 2, FACE_PX[0] - 2), np.float32), 1)
@@ -114,8 +139,8 @@ def draw_tiles(
 class _Solid:
     def __init__(self, tile: Tile, look: TileSet, camera: Camera) -> None:
         self._tile, self._look, self._camera = tile, look, camera
-        right, near = (np.array([*axis, 0.0]) for axis in turn(tile.angle).T)
-        up = np.array([0.0, 0.0, 1.0])
+        cos, sin = np.cos(tile.angle), np.sin(tile.angle)
+        right, near, up = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
         # Across the face, down the face, and out of the face.
         self._axes = np.array(
             {"up": (right, near, up), "down": (-right, near, -up), "standing": (right, -up, near)}[
@@ -145,15 +170,12 @@ class _Solid:
 
     def draw_sides(self, canvas: Image, cover: Image | None) -> None:
         look, pixels = self._look, self._pixels
-        edges = np.roll(look.outline, -1, 0) - look.outline
-        normals = (edges[:, ::-1] * (1, -1) / np.hypot(*edges.T)[:, None]) @ self._axes[:2]
+        normals = look.normals @ self._axes[:2]
         light = self._brightness(normals)
         light[::2] *= 1 - look.seam * 0.8  # The cut corners show as the gaps between tiles.
-        for edge in np.flatnonzero(normals @ self._to_eye > 0):
-            ends = [edge, (edge + 1) % 8]
-            for ring, colour in enumerate((look.white, look.back)):
-                band = np.concatenate([pixels[ring, ends], pixels[ring + 1, ends[::-1]]])
-                fill(canvas, band, colour * light[edge])
+        seen = normals @ self._to_eye > 0
+        colours = light[seen, None, None] * np.array([look.white, look.back])
+        fill_each(canvas, pixels[_BAND_RINGS, _BAND_CORNERS[seen]].reshape(-1, 4, 2), colours)
         if cover is not None:
             fill(cover, cv2.convexHull(pixels.reshape(-1, 2).astype(np.float32))[:, 0], [0])
 
@@ -167,21 +189,16 @@ class _Solid:
         high = np.minimum(np.ceil(quad.max(axis=0)), self._camera.size).astype(int)
         if (high <= low).any() or cv2.contourArea(quad.astype(np.float32)) < 4:
             return None
-        light = self._brightness(side * self._axes[2])
-        if side > 0:
-            texture = self._look.ink(self._tile.name) * (look.white * light / 255)
-        else:
-            texture = look.back * light
+        light = self._brightness(side * self._axes[2]).round(9)
+        texture = look.texture(self._tile.name if side > 0 else BACK, float(light))
         warp = cv2.getPerspectiveTransform(_TEXTURE_CORNERS, (quad - low - 0.5).astype(np.float32))
         size = (int(high[0] - low[0]), int(high[1] - low[1]))
-        painted = cv2.warpPerspective(
-            cv2.convertScaleAbs(texture * look.bevel), warp, size, borderMode=cv2.BORDER_REPLICATE
-        )
+        painted = cv2.warpPerspective(texture, warp, size, borderMode=cv2.BORDER_REPLICATE)
         inside = np.zeros(painted.shape[:2], np.uint8)
         outline = self._pixels[0 if side > 0 else 2]
         fill(inside, outline - low, [255])
         area = np.s_[low[1] : high[1], low[0] : high[0]]
-        canvas[area] = cv2.copyTo(painted, inside, canvas[area].copy())
+        cv2.copyTo(painted, inside, canvas[area])
         if cover is not None:
             fill(cover, outline, [number])
         return DrawnFace(self._tile.name if side > 0 else BACK, quad, number)
