@@ -43,12 +43,15 @@ def read(
         Path | None, Option(help="Write the annotated picture to this file, or into this folder.")
     ] = None,
     weights: Weights = None,
+    rules: Annotated[
+        str | None, Option(metavar="BOOK", help="Name only tiles that this rule book's set has.")
+    ] = None,
 ) -> None:
     """Find and name the tiles in photos, and group the rivers into rows."""
     outputs = _annotated_paths(photos, annotate, ".jpg")
 
     def job(photo: str, _: Progress) -> dict[str, Any]:
-        return tenkame.read_photo(photo, annotate=outputs[photo], weights=weights)
+        return tenkame.read_photo(photo, annotate=outputs[photo], weights=weights, rules=rules)
 
     _report(_in_turn(job, photos), None if as_json else show_reading)
 

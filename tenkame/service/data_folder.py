@@ -140,7 +140,15 @@ class DataFolder:
         address = str((self.path / own.camera).resolve()) if is_file else own.camera
         return Job(
             table=table,
-            source=Source(address, own.size, own.fps, own.latency, own.loop, own.decoder),
+            source=Source(
+                address,
+                own.size,
+                own.fps,
+                own.latency,
+                own.loop,
+                own.decoder,
+                logins=placed("logins"),
+            ),
             corners=own.corners,
             corners_size=own.corners_size if own.corners else None,
             link=own.link,
