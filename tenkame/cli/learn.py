@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from hardware import InputError, read_photo
+from hardware import InputError, open_photo
 from tenkame.cli.options import Json, Weights
 from tenkame.learning import LAYOUTS, learn_tiles
 
@@ -42,7 +42,10 @@ def learn(
         return
     if photo is None:
         raise InputError("learn", "name a photo; --show-layout prints how to lay the tiles out")
-    report = learn_tiles(read_photo(photo), out, layout.value, weights=weights, source=photo)
+    opened = open_photo(photo)
+    report = learn_tiles(opened.image, out, layout.value, weights=weights, source=photo)
+    for tile in report["tiles"]:
+        tile["quad"] = opened.in_original(tile["quad"])
     if as_json:
         print(json.dumps(report))
         return

@@ -1,6 +1,5 @@
 import socket
 import time
-from contextlib import contextmanager
 from itertools import islice, pairwise
 from unittest.mock import MagicMock, Mock
 
@@ -24,6 +23,7 @@ from hardware.camera.sources import open_source
 from hardware.camera.timestamps import Stamps
 from hardware.video.decoder import Decoder
 from hardware.video.timeline import timed_packets
+from tests.support.cameras import camera_on, frames_until
 
 RATE = 10
 
@@ -90,24 +90,6 @@ def test_nothing_is_recorded_on_a_disk_that_is_too_full_or_cannot_be_written(tmp
     assert not any(Footage(tmp_path / "full").segments())
 
 
-@contextmanager
-def camera_on(address, recorder=None, now=time.monotonic, **more):
-    camera = Camera(Source(str(address), **more), now, recorder)
-    camera.start()
-    try:
-        yield camera
-    finally:
-        camera.stop()
-
-
-def frames_until(camera, done):
-    frames, deadline = [], time.monotonic() + 30
-    while not done(frames):
-        assert time.monotonic() < deadline
-        frames += camera.frames(0.05)
-    return frames
-
-
 @pytest.mark.parametrize(("codec", "name"), [("libx264", "a.mp4"), ("mjpeg", "a.avi")])
 def test_a_file_is_played_on_our_clock_and_recorded_on_it(tmp_path, codec, name):
     recorder = Recorder(tmp_path / "out", 0)
@@ -119,6 +101,16 @@ def test_a_file_is_played_on_our_clock_and_recorded_on_it(tmp_path, codec, name)
     assert_in_step(frames, camera.file_start)
     recorded = list(Footage(tmp_path / "out").frames(frames[0].t, frames[-1].t + 0.01))
     assert [f.t for f in recorded] == pytest.approx([f.t for f in frames], abs=0.002)
+
+
+def test_a_file_can_be_taken_up_in_its_middle(tmp_path):
+    camera = Camera(
+        Source(str(numbered_video(tmp_path / "a.mp4", seconds=6))), time.monotonic, None, 3.9
+    )
+    camera.start()
+    first = frames_until(camera, bool)[0]
+    camera.stop()
+    assert first.t - camera.file_start == pytest.approx(4, abs=0.001)  # The next key frame.
 
 
 def test_a_reader_that_falls_behind_loses_frames_and_not_memory_and_they_are_counted(tmp_path):

@@ -173,3 +173,20 @@ def test_noise_is_no_reading_and_does_not_hide_the_next_answer(chunks):
     assert not heard or FIRST_ON in b"".join(chunks)
     poller.request(0)
     assert [reading.inputs for reading in poller.feed(framed(1, 2, 1, 6), 0)] == [6]
+
+
+@pytest.mark.parametrize(("baud", "silence"), [(4800, 0.008), (9600, 0.004), (115_200, 0.00175)])
+@pytest.mark.parametrize("wire", ["slow bytes", "noise around", "doubled", "late", "slow"])
+def test_the_bus_is_silent_for_three_and_a_half_characters_before_each_poll(baud, silence, wire):
+    delays = {"late": 0.0249, "slow": 0.04}
+    answers = WIRES.get(wire) or (lambda n, t, request, answer: [(delays[wire], answer)])
+    heard, gaps = [], []
+
+    def noting(n, t, request, answer):
+        gaps.extend(t - at for at in heard[-8:] if at <= t)
+        chunks = answers(n, t, request, answer)
+        heard.extend(t + delay for delay, _ in chunks)
+        return chunks
+
+    listen(closed(), noting, 1, LinkSettings(port="p", baud=baud))
+    assert min(gaps) > silence - 1e-9

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hardware import InputError, read_table_log, write_table_log
+from hardware import InputError, read_table_log, signals_until, write_table_log
 from referee import Signal, When
 
 CLEAN = '{"t": -17.9, "type": "dice"}\n{"t": 41.2, "type": "centre-button"}\n'
@@ -57,3 +57,10 @@ def test_noise_never_invents_a_signal(tmp_path_factory, at, junk):
     with suppress(InputError):
         data = CLEAN.encode()
         assert len(read(tmp_path_factory.getbasetemp(), data[:at] + junk + data[at:])) == 2
+
+
+@pytest.mark.parametrize(("end", "kept"), [(15, 1), (102.3, 3), (200, 4)])
+def test_signals_after_a_videos_end_are_left_out_but_for_a_last_presss_opening(end, kept):
+    log = [(-17.9, "dice"), (102.2, "centre-button"), (102.6, "centre-open"), (110, "centre-open")]
+    signals = [Signal(when=When.at(t), kind=kind) for t, kind in log]
+    assert signals_until(signals, end) == signals[:kept]
