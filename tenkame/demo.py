@@ -11,8 +11,8 @@ from tenkame.service.config import create_config, edit_config
 from tenkame.service.data_folder import DataFolder
 from tenkame.service.evidence.clips import cut_imported
 from tenkame.service.importing import import_file
+from tenkame.service.network.web_server import listening, web_server
 from tenkame.service.running import Service
-from tenkame.service.serve import listening, web_server
 from tenkame.service.shop import LiveShop
 
 _RECORDING = Path(__file__).resolve().parent / "demo_files" / "demo.mp4"

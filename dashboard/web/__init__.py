@@ -26,10 +26,10 @@ def staff_app(
     shop: Shop,
     *,
     demo: bool = False,
-    https: bool = False,
     addresses: Callable[[], list[str]] = list,
+    fingerprints: Callable[[], dict[str, str]] = dict,
 ) -> FastAPI:
-    """`addresses` gives the base URLs at which phones reach it. A demo has no sign-in."""
+    """A demo has no sign-in. `addresses` and `fingerprints` are explained in `Site`."""
     app = FastAPI(
         title="Tenkame",
         version="1",
@@ -39,7 +39,7 @@ def staff_app(
         redoc_url=None,
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
     )
-    app.state.site = site = Site(archive, shop, demo, https, addresses)
+    app.state.site = site = Site(archive, shop, demo, addresses, fingerprints)
     for router in (*api.ROUTERS, *pages.ROUTERS):
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))

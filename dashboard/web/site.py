@@ -19,11 +19,12 @@ class Site:
         archive: Archive,
         shop: Shop,
         demo: bool,
-        https: bool,
         addresses: Callable[[], list[str]],
+        fingerprints: Callable[[], dict[str, str]],
     ) -> None:
         self.archive, self.shop = archive, shop
-        self.https, self.addresses = https, addresses
+        self.addresses = addresses  # The URLs at which a new phone begins.
+        self.fingerprints = fingerprints  # Of the authority to trust, by the dashboard's URL.
         self.demo = Account(id=0, name="demo", role="manager") if demo else None
         self.pulse = Pulse(archive, shop)
         self.importer = Importer(shop, archive.database.path.parent / "uploads")

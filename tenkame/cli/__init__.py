@@ -1,5 +1,6 @@
 """The command line."""
 
+import io
 import sqlite3
 import sys
 from importlib.metadata import version
@@ -53,6 +54,9 @@ def _tenkame(
 def main() -> None:
     cv2.setNumThreads(1)  # The pictures are too small for threads to pay.
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # A file's name need not be UTF-8.
     try:
         app(prog_name="tenkame")
     except InputError as error:

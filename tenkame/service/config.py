@@ -3,16 +3,25 @@
 import os
 import re
 from collections.abc import Callable
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import tomlkit
-from pydantic import AfterValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 from tomlkit.exceptions import TOMLKitError
 
 from dashboard import IMPORTS, Corners
 from hardware import InputError, LinkSettings, hide_passwords, kind_of_source, read_text
 from referee import CAUSES, Section, first_problem, unknown
+from tenkame.service.network.addresses import parse_host
 from tenkame.video import mat_corners
 
 CONFIG_FILE = "tenkame.toml"
@@ -41,6 +50,19 @@ def _a_camera(address: str) -> str:
     if not address.isprintable():
         raise ValueError("it holds a character that cannot be shown")
     return address
+
+
+def _without_vaapi(decoder: object) -> object:
+    """An older config may name it. It never worked, and the CPU decoded in its place."""
+    return None if decoder == "vaapi" else decoder
+
+
+def _a_host(host: str) -> str:
+    return str(parse_host(host))
+
+
+def _an_address(address: str) -> str:
+    return str(ip_address(address))
 
 
 def _a_foul(rule: str) -> str:
@@ -81,7 +103,7 @@ class TableConfig(_Section):
     )
     fps: Annotated[int, Field(ge=1, le=60)] = 15
     latency: Annotated[float, Field(ge=0, le=3)] = 0.0
-    decoder: Literal["cuda", "vaapi"] | None = None
+    decoder: Annotated[Literal["cuda"] | None, BeforeValidator(_without_vaapi)] = None
     loop: bool = False
     table_log: str | None = None
     weights: str | None = None
@@ -99,6 +121,8 @@ class _Server(_Section):
     port: Annotated[int, Field(ge=0, le=65535)] = 8000
     certificate: str | None = None
     key: str | None = None
+    names: Annotated[list[Annotated[str, AfterValidator(_a_host)]], Field(max_length=20)] = []
+    proxies: list[Annotated[str, AfterValidator(_an_address)]] = []
 
     @model_validator(mode="after")
     def _both_or_neither(self) -> Self:
@@ -171,7 +195,7 @@ def write_whole(path: Path, text: str) -> None:
     """A power cut leaves the old file or the new. Only its owner may read it, for the passwords."""
     part = path.with_name(f"{path.name}.part")
     try:
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(mode=0o700, exist_ok=True)
         part.touch(0o600)
         with part.open("w", encoding="utf-8") as file:
             file.write(text)

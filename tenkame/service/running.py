@@ -77,7 +77,9 @@ class Service:
     def _follow_config(self) -> None:
         tables, clock = self.config.tables, self.archive.clock
         jobs = {
-            table: self.data.job(self.config, table, clock.origin)
+            table: self.data.job(self.config, table, clock.origin).model_copy(
+                update={"rules": self._rules[table].text}
+            )
             for table in tables
             if tables[table].watching
         }

@@ -93,7 +93,7 @@ def test_the_archive_holds_no_password_and_no_token(dashboard, staff):
 
 @pytest.mark.parametrize("https", [False, True])
 def test_the_cookie_is_kept_from_scripts_and_from_plain_http(dashboard, staff, https):
-    client = Dashboard(dashboard.archive, https=https).stranger()
+    client = dashboard.stranger(base_url="https://localhost" if https else "http://localhost")
     cookie = sign_in(client).headers["set-cookie"]
     assert ("HttpOnly" in cookie, "SameSite=lax" in cookie, "Secure" in cookie) == (1, 1, https)
 

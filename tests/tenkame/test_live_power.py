@@ -123,7 +123,7 @@ def test_workers_do_not_outlive_a_killed_service_and_only_one_service_runs(tmp_p
         until(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE, 15)
 
 
-def test_https_is_an_option(tmp_path):
+def test_the_config_may_name_a_certificate(tmp_path):
     authority, trust = trustme.CA(), ssl.create_default_context()
     authority.configure_trust(trust)
     pem = tmp_path / "shop.pem"

@@ -41,9 +41,20 @@ class Playing(BaseModel):
     table: Name | None
 
 
+def _is_encrypted(visit: Visit) -> bool:
+    """Behind a reverse proxy, only the headers show that the browser used HTTPS."""
+    request = visit.request
+    schemes = (
+        request.url.scheme,
+        request.headers.get("origin", "").partition(":")[0],
+        request.headers.get("x-forwarded-proto"),
+    )
+    return "https" in schemes
+
+
 def _sign_in(visit: Visit, response: Response, account: Account, action: str) -> Account:
     token = visit.archive.accounts.sign_in(account)
-    response.set_cookie(COOKIE, token, SESSION_S, secure=visit.site.https, httponly=True)
+    response.set_cookie(COOKIE, token, SESSION_S, secure=_is_encrypted(visit), httponly=True)
     visit.request.state.account = account
     visit.log(action)
     return account
@@ -71,7 +82,7 @@ def who_am_i(visit: Staff) -> Account:
 @router.delete("/session", status_code=204)
 def sign_out(visit: Staff, response: Response) -> None:
     visit.archive.accounts.sign_out(visit.request.cookies.get(COOKIE, ""))
-    response.delete_cookie(COOKIE, secure=visit.site.https, httponly=True)
+    response.delete_cookie(COOKIE, secure=_is_encrypted(visit), httponly=True)
     visit.log("sign-out")
 
 

@@ -35,6 +35,11 @@ def keep_up(data: DataFolder, archive: Archive, keep: Keep) -> None:
             age = abs(time.time() - path.stat().st_mtime)
             if age > (_IN_USE_S if short_of(keep.free_gb * 1e9) else _SCRATCH_S):
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
+    # A worker's copy of the hand under way, left behind when its table was switched off.
+    for path in data.footage().glob("*/hand.*"):
+        with suppress(OSError):
+            if abs(time.time() - path.stat().st_mtime) > _SCRATCH_S:
+                path.unlink()
     uncut = archive.evidence.wanted()
     for recorded, t, path in heapq.merge(*map(_segments, _folders(data))):
         too_old = recorded < now - keep.footage_days * _DAY_S

@@ -21,6 +21,7 @@ class Job(BaseModel):
     link: LinkSettings | None
     table_log: str | None
     weights: str | None
+    rules: str | None = None  # The text of the table's rule book.
     footage: str
     least_free: float
     plan_half_mm: float  # How much of the table its pictures show.

@@ -1,0 +1,121 @@
+"""Serves HTTPS and plain HTTP on one port, so that an address typed either way gets an answer."""
+
+import asyncio
+import logging
+import signal
+import socket
+import ssl
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from ipaddress import ip_address
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from hardware import InputError
+from tenkame.service.network.addresses import Address
+
+_log = logging.getLogger(__name__)
+_TLS_HANDSHAKE = b"\x16"  # The first byte of every TLS connection, and of no HTTP request.
+_SILENT_S = 20.0
+_Contexts = Callable[[Address], ssl.SSLContext]
+
+
+@contextmanager
+def listening(host: str, port: int) -> Iterator[socket.socket]:
+    """Bound first, so that a taken port is known at once and an early visitor waits."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        cause = f"it is in use or not allowed on {host}; pick another with --port"
+        raise InputError(f"port {port}", cause) from error
+    with listener:
+        # Asyncio leaves this off for such a socket, and each answer then waits 40 ms for an ACK.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        yield listener
+
+
+def local_address(connection: socket.socket) -> Address:
+    return ip_address(connection.getsockname()[0].partition("%")[0])
+
+
+def web_server(app: ASGIApp, tls: _Contexts | None = None) -> uvicorn.Server:
+    """`tls` gives the certificate for one of the PC's addresses. Without it there is only HTTP.
+
+    From now on Ctrl+C and SIGTERM make the server's `run` return.
+    """
+    config = uvicorn.Config(
+        app,
+        lifespan="off",  # There is none, and a second Ctrl+C would log its cancelling.
+        log_config=None,
+        log_level="warning",
+        timeout_graceful_shutdown=2,
+        proxy_headers=False,
+    )
+    server = _BothSchemes(config, tls) if tls else uvicorn.Server(config)
+    # Uvicorn raises the signal again when it has stopped, and workers have yet to be.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: setattr(server, "should_exit", True))
+    return server
+
+
+class _BothSchemes(uvicorn.Server):
+    """Accepts connections itself, and hands each to Uvicorn once its first byte shows its kind."""
+
+    def __init__(self, config: uvicorn.Config, tls: _Contexts) -> None:
+        super().__init__(config)
+        self._tls = tls
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets=[])
+        for listener in sockets or []:
+            listener.setblocking(False)
+            self._tasks.add(asyncio.create_task(self._accept(listener)))
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await super().shutdown(sockets)
+
+    async def _accept(self, listener: socket.socket) -> None:
+        while True:
+            try:
+                connection, _ = await asyncio.get_running_loop().sock_accept(listener)
+            except OSError as error:  # Such as too many open files.
+                _log.warning("a connection could not be accepted: %s", error.strerror)
+                await asyncio.sleep(1)
+                continue
+            task = asyncio.create_task(self._hand_over(connection))
+            self._tasks.add(task)
+            task.add_done_callback(self._tasks.discard)
+
+    async def _hand_over(self, connection: socket.socket) -> None:
+        handed_over = False  # Then asyncio closes it.
+        try:
+            async with asyncio.timeout(_SILENT_S):
+                is_tls = await _first_byte(connection) == _TLS_HANDSHAKE
+                context = self._tls(local_address(connection)) if is_tls else None
+                loop, handed_over = asyncio.get_running_loop(), True
+                await loop.connect_accepted_socket(self._protocol, connection, ssl=context)
+        except OSError:  # It stayed silent, hung up, or does not trust the certificate.
+            if not handed_over:
+                connection.close()
+
+    def _protocol(self) -> asyncio.Protocol:
+        return self.config.http_protocol_class(  # type: ignore[call-arg]
+            config=self.config, server_state=self.server_state, app_state=self.lifespan.state
+        )
+
+
+async def _first_byte(connection: socket.socket) -> bytes:
+    """It is left in the socket, to be read again."""
+    loop, arrived = asyncio.get_running_loop(), asyncio.Event()
+    loop.add_reader(connection, arrived.set)
+    try:
+        await arrived.wait()
+    finally:
+        loop.remove_reader(connection)
+    return connection.recv(1, socket.MSG_PEEK)
