@@ -104,6 +104,8 @@ class TableConfig(_Section):
     fps: Annotated[int, Field(ge=1, le=60)] = 15
     latency: Annotated[float, Field(ge=0, le=3)] = 0.0
     decoder: Annotated[Literal["cuda"] | None, BeforeValidator(_without_vaapi)] = None
+    ca_file: str | None = None  # These two are for rtsps://.
+    tls_verify: bool = True
     loop: bool = False
     table_log: str | None = None
     weights: str | None = None

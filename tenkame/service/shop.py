@@ -9,8 +9,6 @@ from threading import Lock
 from typing import Any
 from uuid import uuid4
 
-import cv2
-import numpy as np
 from pydantic import BaseModel
 
 from dashboard import (
@@ -23,7 +21,7 @@ from dashboard import (
     TableSettings,
     TableStatus,
 )
-from hardware import InputError, hide_passwords, list_cameras, list_ports
+from hardware import InputError, decode_photo, hide_passwords, list_cameras, list_ports
 from tenkame.learning import LAYOUTS, learn_tiles
 from tenkame.service.boxes.hub import is_remote
 from tenkame.service.config import TableConfig
@@ -194,11 +192,9 @@ class LiveShop:
 
     def learn_tiles(self, table: str, photo: bytes, layout: str) -> None:
         self._own(table)
-        image = cv2.imdecode(np.frombuffer(photo, np.uint8), cv2.IMREAD_COLOR) if photo else None
-        if image is None:
-            raise ShopError("not a picture, or cut off (JPEG, PNG and WebP are read)")
         weights = f"{TILES_FOLDER}/{table}-{uuid4().hex[:8]}"  # A new name restarts the worker.
         with _refusals(), self._learning:
+            image = decode_photo(photo, "the photo").image
             (self._data.path / TILES_FOLDER).mkdir(exist_ok=True)
             learn_tiles(image, self._data.path / weights, layout)
             self._service.change_config(

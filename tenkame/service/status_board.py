@@ -62,7 +62,7 @@ class Board:
         with self._lock:
             entry = self._entries.setdefault(status.table, Entry(status, time.monotonic(), box))
             before = entry.current
-            for key in ("frames", "dropped"):
+            for key in ("frames", "dropped", "damaged"):
                 count, earlier = getattr(status, key), getattr(entry.status, key)
                 entry.totals[key] += count - earlier if count >= earlier else count
             if before.cause:

@@ -28,12 +28,14 @@ class _Figures(Collector):
         statuses = {table: entry.current for table, entry in entries.items()}
         count = service.archive.incidents.count_by_table
 
-        def total(key: str) -> dict[str, float]:
-            return {table: entry.totals[key] for table, entry in entries.items()}
+        def total(*keys: str) -> dict[str, float]:
+            return {
+                table: sum(entry.totals[key] for key in keys) for table, entry in entries.items()
+            }
 
         counters: _Table = {
             "frames": ("Frames looked at", total("frames")),
-            "dropped_frames": ("Frames received and not looked at", total("dropped")),
+            "dropped_frames": ("Frames received and not looked at", total("dropped", "damaged")),
             "blind_seconds": ("Time shown as blind", total("blind")),
             "worker_restarts": (
                 "Workers that crashed or hung",

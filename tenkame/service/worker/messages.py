@@ -54,8 +54,9 @@ class Status(_Message):
     corners: _Points | None = None
     unpinned: bool = False  # The pinned corners are for a picture of another size.
     signals: list[tuple[float, SignalKind]] = []
-    frames: int = 0  # These two count from the worker's start.
-    dropped: int = 0
+    frames: int = 0  # These three count from the worker's start.
+    dropped: int = 0  # Frames that the PC was too slow for.
+    damaged: int = 0  # Frames that came broken.
     lag: float = 0.0
     date: FiniteFloat | None = None  # A box's own, as it sends this.
 
