@@ -64,11 +64,13 @@ class DataFolder:
         file = self.path / ARCHIVE_FILE
         if not (file.is_file() and file.stat().st_size):
             # A new archive would delete those clips as strays, and cut its own from that footage.
-            if any(self.path.glob(f"{EVIDENCE_FOLDER}/*")) or any(self.footage().glob("*/*.ts")):
+            # The reserve is there once a service has run in this folder.
+            traces = (f"{EVIDENCE_FOLDER}/*", f"{FOOTAGE_FOLDER}/*/*.ts", "reserve")
+            if any(any(self.path.glob(trace)) for trace in traces):
                 raise InputError(
                     file,
-                    f"it is missing or empty; put it back, or delete {EVIDENCE_FOLDER}/ and "
-                    f"{FOOTAGE_FOLDER}/ to begin afresh",
+                    "it is missing or empty; put it back, `tenkame restore` a backup into a new "
+                    "folder, or begin afresh in a new folder",
                 )
             if not create:
                 raise InputError(self.path, "there is no archive here; name its folder with --data")
@@ -147,6 +149,8 @@ class DataFolder:
                 own.latency,
                 own.loop,
                 own.decoder,
+                tls_verify=own.tls_verify,
+                ca_file=placed(own.ca_file),
                 logins=placed("logins"),
             ),
             corners=own.corners,
