@@ -1,38 +1,62 @@
 """Renders the simulator's films for the figures, once."""
 
+import csv
 import json
 from collections.abc import Iterator
-from itertools import count
+from itertools import cycle
 from pathlib import Path
+from random import Random
 
 from benchmarks.mishaps import mishap_case
 from hardware import write_table_log, write_video
 from models.simulator import Film
-from tests.support.figures.cases import Case, real_case, short_case
+from tests.support.figures.cases import Case, game_case, is_whole_game, short_case
+from tests.support.figures.records import tenhou_files
 
-FIRST_SEED = 9000  # Those of docs/figures.md. New figures need seeds that no mend has seen.
+# The seeds of docs/figures.md. Once code has been changed to mend these films, take new ones.
+FIRST_SEED = 20_000
+_GAME_HANDS = range(3, 7)  # Short games, so that the same time shows more tables and people.
 
 
-def films(records: list[Path], discards: int, presses: int, folder: Path) -> Iterator[Path]:
-    """Real hands until there are `discards`: every other with fouls, and every sixth two in a row.
-
-    A press in mid-hand would cut them short, so each of those has a short film of its own.
-    """
-    for seed in count(FIRST_SEED):
-        if discards <= 0 and seed >= FIRST_SEED + presses:
+def game_films(logs: Path, discards: int, folder: Path) -> Iterator[Path]:
+    """Whole games until there are `discards`: two in three of four players, and half with fouls."""
+    four, three = _short_games(logs, 4), _short_games(logs, 3)
+    for seed, records in enumerate(cycle([four, three, four]), FIRST_SEED):
+        if discards <= 0 or (record := next(records, None)) is None:
             return
-        if seed < FIRST_SEED + presses:
-            yield rendered(short_case(seed), seed, folder / f"short-{seed}.mp4")
-        if discards > 0:
-            case = real_case(records, seed, fouls=seed % 2 == 1, count=1 + (seed % 6 == 2))
-            discards -= sum(m.type == "dahai" for hand in case.script.hands for m in hand.moves)
-            yield rendered(case, seed, folder / f"real-{seed}.mp4")
+        case = game_case(record, seed, fouls=seed % 2 == 0)
+        discards -= sum(move.type == "dahai" for hand in case.script.hands for move in hand.moves)
+        yield rendered(case, seed, folder / f"game-{seed}.mp4")
+
+
+def _short_games(logs: Path, players: int) -> Iterator[Path]:
+    with (logs / "index.tsv").open(encoding="utf-8") as index:
+        short = {
+            logs / row["file"]
+            for row in csv.DictReader(index, delimiter="\t")
+            if int(row["players"]) == players and int(row["hands"]) in _GAME_HANDS
+        }
+    # Files with the same stem hold the same game.
+    games = list({path.stem: path for path in tenhou_files(logs) if path in short}.values())
+    return filter(is_whole_game, Random(FIRST_SEED).sample(games, len(games)))
+
+
+def press_films(count: int, folder: Path) -> Iterator[Path]:
+    """A press in mid-hand would cut a game short, so each has a short film of its own."""
+    for seed in range(FIRST_SEED, FIRST_SEED + count):
+        yield rendered(short_case(seed), seed, folder / f"press-{seed}.mp4")
 
 
 def mishap_films(each: int, folder: Path) -> Iterator[Path]:
     for seed in range(FIRST_SEED, FIRST_SEED + each):
         yield rendered(mishap_case(seed, 4), seed, folder / f"mishaps4-{seed}.mp4")
         yield rendered(mishap_case(seed + 500, 3), seed + 500, folder / f"mishaps3-{seed}.mp4")
+
+
+def finished(folder: Path, prefix: str) -> list[Path]:
+    """The films that are in the folder already."""
+    videos = sorted(folder.glob(f"{prefix}*.mp4"))
+    return [video for video in videos if video.with_suffix(".table.jsonl").exists()]
 
 
 def rendered(case: Case, seed: int, video: Path) -> Path:

@@ -1,22 +1,22 @@
 """Prints the video figures in docs/figures.md. Run it again to resume."""
 
 import argparse
+import time
 from pathlib import Path
 
 import cv2
 
 from benchmarks.alterations import ALTERATIONS, altered
-from benchmarks.films import films, mishap_films
-from tests.support.figures.false_alarms import false_alarms, measured_slips
+from benchmarks.films import finished, game_films, mishap_films, press_films
+from tests.support.figures.false_alarms import false_alarms
 from tests.support.figures.intervals import interval, share
 from tests.support.figures.records import tenhou_files
+from tests.support.figures.sightings import Slips
 from tests.support.figures.videos import CALLS, VideoScore, score_videos
 
-_FOULS = (
-    "six-per-row", "premature-draw", "button-press",
-    "swap-call", "invalid-meld", "false-win", "noten-riichi", "tile-count", "riichi-withdrawn",
-    "flower-discard", "exposed-tile", "collapse", "ura-not-shown", "wall-manners",
-)  # fmt: skip
+_PARTS = ("parlour", "videos", "altered", "games", "presses", "mishaps", "sightings")
+_SEEN, _UNSEEN = "rendered; seen in development", "rendered; not seen in development"
+_BANDS = (("below 0.9", 0.0, 0.9), ("0.9 to 0.99", 0.9, 0.99), ("0.99 and above", 0.99, 2.0))
 
 
 def _line(label: str, text: str) -> None:
@@ -25,14 +25,13 @@ def _line(label: str, text: str) -> None:
 
 def _rate(count: int, discards: int) -> str:
     low, high = interval(count, discards)
-    return f"{count} in {discards} discards ({1000 * low:.2f} to {1000 * high:.2f} in 1,000)"
+    return f"{count} in {discards:,} discards ({1000 * low:.2f} to {1000 * high:.2f} in 1,000)"
 
 
-def print_score(title: str, score: VideoScore, unlinked: VideoScore) -> None:
+def print_score(score: VideoScore, unlinked: VideoScore) -> None:
     def right(*kinds: str) -> str:
         return share(sum(score.right[k] for k in kinds), sum(score.expected[k] for k in kinds))
 
-    print(f"{title} (rendered)")
     for label, kinds in (
         ("discards: seat, tile and order", ("dahai",)),
         ("calls, kans and riichi", (*CALLS, "reach")),
@@ -41,15 +40,11 @@ def print_score(title: str, score: VideoScore, unlinked: VideoScore) -> None:
     ):
         _line(label, f"{right(*kinds)}, {sum(score.extra[k] for k in kinds)} extra")
     if score.expected["score"]:
-        _line(
-            "hands scored exactly, round given", f"{right('score')}, {score.extra['score']} wrongly"
-        )
-        _line(
-            "hands scored with nothing given",
-            share(score.right["scored unaided"], score.expected["score"]),
-        )
-    for rule in (rule for rule in _FOULS if score.expected[rule]):
-        _line(rule, f"{right(rule)}, {score.sure[rule]} sure")
+        others = f"{score.extra['score']} wrongly, {score.extra['question']} with a question"
+        _line("hands paid with no typing", f"{right('score')}, {others}")
+    for rule in sorted(score.sure):  # It has an entry for every rule that was broken.
+        label = "draws 0.5 s early or more" if rule == "premature-draw" else rule
+        _line(label, f"{right(rule)}, {score.sure[rule]} sure")
     if presses := unlinked.expected["button-press"]:
         _line("button-press, no link", share(unlinked.right["button-press"], presses))
     for way, each in (("", score), (", no link", unlinked)):
@@ -58,54 +53,85 @@ def print_score(title: str, score: VideoScore, unlinked: VideoScore) -> None:
     _line("live: shown within 2 s", f"{right('live')}, {score.extra['withdrawn']} more withdrawn")
     if score.expected["blackout"]:
         _line("rivers right after a blackout", right("blackout"))
+    for band, low, high in _BANDS:
+        claims = [
+            (chance, is_right) for _, chance, is_right in score.claims if low <= chance < high
+        ]
+        if claims:
+            chances, rights = zip(*claims, strict=True)
+            given = f"{sum(chances) / len(claims):.3f} on average"
+            _line(f"moves given {band}", f"{share(sum(rights), len(claims))} right, given {given}")
 
 
-def _report(title: str, videos: list[Path], cache: Path, mistakes: list[str]) -> VideoScore:
-    score, unlinked = (score_videos(videos, way, cache) for way in ("link", "no link"))
-    print_score(title, score, unlinked)
-    mistakes += score.mistakes + [
-        f"no link, {x}" for x in unlinked.mistakes if x not in score.mistakes
-    ]
-    return score
+def _measure(title: str, videos: list[Path], args: argparse.Namespace) -> None:
+    if not videos:
+        return
+    score, unlinked = (
+        score_videos(videos, way, args.cache, args.old_logs) for way in ("link", "no link")
+    )
+    print(f"{title}: {len(videos)} films")
+    print_score(score, unlinked)
+    if args.mistakes:
+        only_unlinked = [f"no link, {x}" for x in unlinked.mistakes if x not in score.mistakes]
+        for mistake in score.mistakes + only_unlinked:
+            print(f"    {mistake}")
+
+
+def _sightings(args: argparse.Namespace) -> None:
+    slips = Slips(missed=0.01, misread=0.01, invented=0.01, draw_missed=0.04, shadow=0.1)
+    counts, alarms = false_alarms(tenhou_files(args.data / "logs"), args.sightings, slips)
+    print("legal play as observations (no pixels; seen in development)")
+    for certainty in ("sure", "review"):
+        _line(f"false {certainty}", _rate(counts[certainty], counts["discards"]))
+    for alarm in alarms if args.mistakes else ():
+        print(f"    {alarm}")
+
+
+def _arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.video", description=__doc__)
+    add = parser.add_argument
+    add("data", type=Path, help="the folder with parlour/, videos/ and logs/")
+    add("--only", nargs="+", choices=_PARTS, default=_PARTS, help="the parts to measure")
+    add("--discards", type=int, default=3000, help="to render, in whole games")
+    add("--presses", type=int, default=30, help="short films that end in a press")
+    add("--mishaps", type=int, default=30, help="of each rarer foul")
+    add("--sightings", type=int, default=100_000, help="discards without pixels")
+    add("--altered", nargs="+", choices=ALTERATIONS, default=ALTERATIONS)
+    add("--cache", type=Path, default=Path("runs/videos"), help="keep films and logs here")
+    add("--no-render", action="store_true", help="measure only the films that the cache has")
+    add("--old-logs", action="store_true", help="reuse observation logs made by other code")
+    add("--mistakes", action="store_true", help="list every mistake")
+    args = parser.parse_args()
+    if not all((args.data / name).is_dir() for name in ("parlour", "videos", "logs")):
+        parser.error("give a folder with parlour/, videos/ and logs/")
+    return args
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.video", description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder with videos/ and logs/")
-    parser.add_argument("--discards", type=int, default=2000, help="to render, from real games")
-    parser.add_argument("--presses", type=int, default=30, help="short films that end in a press")
-    parser.add_argument("--mishaps", type=int, default=30, help="of each rarer foul")
-    parser.add_argument("--sightings", type=int, default=100_000, help="discards without pixels")
-    parser.add_argument("--altered", nargs="*", choices=ALTERATIONS, default=ALTERATIONS)
-    parser.add_argument("--cache", type=Path, default=Path("runs/videos"), help="keep videos here")
-    parser.add_argument("--mistakes", action="store_true", help="list every mistake")
-    args = parser.parse_args()
-    if not all((args.data / name).is_dir() for name in ("videos", "logs")):
-        parser.error("give a folder with videos/ and logs/")
+    args = _arguments()
     cv2.setNumThreads(1)
     args.cache.mkdir(parents=True, exist_ok=True)
-    mistakes: list[str] = []
-    others = sorted((args.data / "videos").glob("*.mp4"))
-    _report("another renderer's videos", others, args.cache, mistakes)
-    for how in args.altered:
-        _report(
-            f"the same, {how}", [altered(v, how, args.cache) for v in others], args.cache, mistakes
-        )
-    records = tenhou_files(args.data / "logs")
-    if videos := list(films(records, args.discards, args.presses, args.cache)):
-        score = _report(f"{len(videos)} films from our simulator", videos, args.cache, mistakes)
-        if args.sightings:
-            slips = measured_slips(score)
-            counts, alarms = false_alarms(records, args.sightings, slips)
-            print("legal play as sightings, with those films' mistakes (no pixels)")
-            _line("chances", ", ".join(f"{name} {x:.2%}" for name, x in vars(slips).items()))
-            for certainty in ("sure", "review"):
-                _line(f"false {certainty}", _rate(counts[certainty], counts["discards"]))
-            mistakes += alarms
-    if videos := list(mishap_films(args.mishaps, args.cache)):
-        _report(f"{len(videos)} short films of rarer fouls", videos, args.cache, mistakes)
-    if args.mistakes:
-        print(*mistakes, sep="\n")
+    if args.old_logs:
+        print("Observation logs may be from other code, so these figures test only the decoder.")
+    videos = sorted((args.data / "videos").glob("*.mp4"))
+    if "parlour" in args.only:
+        _measure(f"parlour films ({_SEEN})", sorted((args.data / "parlour").glob("*.mp4")), args)
+    if "videos" in args.only:
+        _measure(f"single hands ({_SEEN})", videos, args)
+    for how in args.altered if "altered" in args.only else ():
+        copies = [altered(video, how, args.cache) for video in videos]
+        _measure(f"single hands, {how} ({_SEEN})", copies, args)
+    for part, title, prefix, films in (
+        ("games", "whole games", "game", game_films(args.data / "logs", args.discards, args.cache)),
+        ("presses", "presses in mid-hand", "press", press_films(args.presses, args.cache)),
+        ("mishaps", "rarer fouls", "mishaps", mishap_films(args.mishaps, args.cache)),
+    ):
+        if part in args.only:
+            ready = finished(args.cache, prefix) if args.no_render else list(films)
+            _measure(f"{title} ({_UNSEEN})", ready, args)
+    if "sightings" in args.only:
+        _sightings(args)
+    print(f"{time.process_time() / 60:.1f} CPU minutes")
 
 
 if __name__ == "__main__":

@@ -84,3 +84,26 @@ def test_the_video_score_wants_the_right_seat_tile_and_time():
         {"hands": [{"events": wrong}], "incidents": [foul | {"seat": 1}]},
     )
     assert (score.right.total(), score.extra) == (0, {"dahai": 2, "misread": 1, "sure": 1})
+
+
+@pytest.mark.parametrize(
+    ("told", "right", "wrong"),
+    [
+        ([{"deltas": [1000, -1000, 0, 0]}], 1, 0),
+        ([{"deltas": [2000, -2000, 0, 0]}], 0, 1),
+        ([{"deltas": None, "question": {"needs": ["ura"]}}], 0, 0),
+        ([{"deltas": [1000, -1000, 0, 0], "question": {"needs": ["ura"]}}], 0, 0),
+        ([{"deltas": [0, 0, 0, 0]}, {"deltas": [1000, -1000, 0, 0]}], 0, 1),
+        ([], 0, 0),
+    ],
+)
+def test_a_hand_is_paid_only_if_told_whole_with_its_deltas_and_no_question(told, right, wrong):
+    truth = {"hands": [{"start": 0, "end": 9, "deltas": [1000, -1000, 0, 0]}]}
+    hands = [hand | {"events": [{"type": "dahai", "t": 5}]} for hand in told]
+    score = VideoScore()
+    score.add_scores("a", truth, {"hands": hands})
+    assert (score.expected["score"], score.right["score"], score.extra["score"]) == (
+        1,
+        right,
+        wrong,
+    )

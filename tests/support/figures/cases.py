@@ -81,7 +81,8 @@ def real_case(files: list[Path], seed: int, fouls: bool, count: int = 1) -> Case
 def game_case(record: Path, seed: int, *, fouls: bool, hands: int | None = None) -> Case:
     """A real game, or its first `hands`, played by regulars.
 
-    With `fouls`, every other hand has some. None changes a payment, so the standings hold.
+    With `fouls`, every other hand has some that change no payment, so that the standings hold,
+    and the last hand may be shown with wrong tiles.
     """
     rng, game = Random(seed), _game(record)[:hands]
     players = len(game[0].start.seats)
@@ -91,8 +92,9 @@ def game_case(record: Path, seed: int, *, fouls: bool, hands: int | None = None)
     scripts = [replay(hand, chairs, seed + number) for number, hand in enumerate(game)]
     for script in scripts[::2] if fouls else ():
         _plant(rng, script.moves, seats)
+    if fouls and rng.random() < 0.5 and _spoil_hand(scripts[-1].moves) and scripts[-1].outcome:
+        scripts[-1].outcome.deltas = None
     case = filming(rng, Script(seats=seats, tiles=108 if players == 3 else None, hands=scripts))
-    case.conditions -= {"blackout"}
     case.conditions |= {"close-framing", *habits(rng)}
     case.size = (1100, 1100) if case.conditions & {"rotation", "tilt"} else _GAME_SIZE
     return case

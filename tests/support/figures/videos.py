@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tests.support.figures.watching import same_incident, truth_of, watched
+from tests.support.figures.watching import deadline, same_incident, truth_of, watched
 
 Json = dict[str, Any]
 
@@ -15,7 +15,6 @@ _WITHIN_S = 2.0
 # A noten riichi is dated by the first hand that opens, and an unpushed wall has no one moment.
 _LOOSELY_DATED_S = {"noten-riichi": 8.0, "wall-manners": 60.0}
 _LEAST_EARLY_S = 0.5
-_LIVE_WITHIN_S = 2.0
 _TURNS_TO_RECOVER = 2
 
 
@@ -26,6 +25,8 @@ class VideoScore:
     extra: Counter[str] = field(default_factory=Counter)  # By event type, and by certainty.
     sure: Counter[str] = field(default_factory=Counter)  # Of the fouls found, by rule.
     mistakes: list[str] = field(default_factory=list)
+    # Every move that was reported: its type, the chance given that it is right, and whether it is.
+    claims: list[tuple[str, float, bool]] = field(default_factory=list)
 
     def add(self, name: str, truth: Json, report: Json) -> None:
         self._add_moves(name, truth, report)
@@ -36,6 +37,12 @@ class VideoScore:
         self.right[kind] += right
         self.mistakes += [] if right else [mistake]
 
+    def _claim(self, event: Json, right: bool) -> None:
+        chance = event.get("confidence", 1.0)
+        if event["type"] not in ("tsumo", "hora"):
+            chance *= event.get("reading", 1.0)
+        self.claims.append((event["type"], chance, right))
+
     def _add_moves(self, name: str, truth: Json, report: Json) -> None:
         pool = [e for hand in report["hands"] for e in hand["events"] if e["type"] in _MOVES]
         last_discard, in_place = -1.0, {}
@@ -43,11 +50,8 @@ class VideoScore:
             # A drawn tile is concealed, and so is the winning tile of a self-draw.
             named = event["type"] not in ("tsumo", "hora")
             keys = ["type", "actor", "target", *["pai", "consumed"] * named]
-            near = [
-                e
-                for e in pool
-                if _in_time(e["t"], event["t"], truth) and _agree(e, event, keys[:2])
-            ]
+            near = [e for e in pool if _agree(e, event, keys[:2]) and _in_time(e, event, truth)]
+            near.sort(key=lambda e: abs(e["t"] - event["t"]))
             found = next((e for e in near if _agree(e, event, keys)), None)
             if event["type"] == "dahai":
                 found = found if found and found["t"] >= last_discard else None
@@ -59,8 +63,10 @@ class VideoScore:
             self._check(event["type"], found is not None, f"{name}: missed {event}")
             if found or near:
                 pool.remove(found or near[0])
+                self._claim(found or near[0], found is not None)
         for extra in pool:
             self.extra[extra["type"]] += 1
+            self._claim(extra, False)
             self.mistakes.append(f"{name}: extra {extra['type']} at {extra['t']}")
         for _, end in truth.get("blind", []):
             later = [right for t, right in in_place.items() if t > end][_TURNS_TO_RECOVER:]
@@ -91,18 +97,20 @@ class VideoScore:
                 f"{name}: false {extra['certainty']} {extra['rule']} at {extra['t']}"
             )
 
-    def add_scores(self, name: str, truth: Json, reports: Json) -> None:
-        """Against the deltas in the records that the hands were played from."""
+    def add_scores(self, name: str, truth: Json, report: Json) -> None:
+        """A hand is paid if it is told as one hand, with its true deltas and no open question."""
         for number, hand in enumerate(truth.get("hands", [])):
-            if hand.get("deltas") is None:
+            if hand["deltas"] is None:
                 continue
-            given, bare = (
-                next((h["deltas"] for h in reports[way]["hands"][number:]), None)
-                for way in ("round given", "link")
-            )
-            self._check("score", given == hand["deltas"], f"{name}: {given} for {hand['deltas']}")
-            self.extra["score"] += given not in (None, hand["deltas"])
-            self.right["scored unaided"] += bare is not None
+            parts = [told for told in report["hands"] if _has_a_discard_in(told, hand)]
+            paid = [p["deltas"] for p in parts if p["deltas"] is not None and not p.get("question")]
+            right = len(parts) == 1 and paid == [hand["deltas"]]
+            wrong = any(deltas != hand["deltas"] for deltas in paid)
+            asked = [part["question"] for part in parts if part.get("question")]
+            told = f"told in {len(parts)} parts, paying {paid} and asking {asked}"
+            self._check("score", right, f"{name}: hand {number} {told}, for {hand['deltas']}")
+            self.extra["score"] += wrong
+            self.extra["question"] += bool(asked)
 
     def add_live(self, name: str, truth: Json, reports: Json) -> None:
         final = reports["link"]["incidents"]
@@ -110,14 +118,20 @@ class VideoScore:
             if not any(same_incident(shown, incident) for incident in final):
                 self.extra["withdrawn"] += 1
                 self.mistakes.append(f"{name}: shown live and then withdrawn: {shown}")
-                continue
-            # An early draw is no foul until the discard has landed.
-            discards = (
-                e["t"] for e in truth["events"] if e["type"] == "dahai" and e["t"] > shown["t"]
+        for incident in final:
+            on_time = any(
+                same_incident(shown, incident) and shown["shown_at"] <= deadline(incident, truth)
+                for shown in reports["live"]
             )
-            t = next(discards, shown["t"]) if shown["rule"] == "premature-draw" else shown["t"]
-            late = shown["shown_at"] - t
-            self._check("live", late <= _LIVE_WITHIN_S, f"{name}: {late:.1f} s late: {shown}")
+            self._check(
+                "live", on_time, f"{name}: shown late: {incident['rule']} at {incident['t']}"
+            )
+
+
+def _has_a_discard_in(told: Json, hand: Json) -> bool:
+    return any(
+        e["type"] == "dahai" and hand["start"] < e["t"] < hand["end"] for e in told["events"]
+    )
 
 
 def _agree(a: Json, b: Json, keys: list[str]) -> bool:
@@ -131,17 +145,20 @@ def _is_blind(t: float, truth: Json) -> bool:
     return any(start - _WITHIN_S < t < end + _WITHIN_S for start, end in truth.get("blind", []))
 
 
-def _in_time(found: float, t: float, truth: Json) -> bool:
-    return abs(found - t) <= _WITHIN_S or (_is_blind(t, truth) and _is_blind(found, truth))
+def _in_time(found: Json, event: Json, truth: Json) -> bool:
+    both_blind = _is_blind(event["t"], truth) and _is_blind(found["t"], truth)
+    return both_blind or abs(found["t"] - event["t"]) <= _WITHIN_S
 
 
-def score_videos(videos: list[Path], way: str = "link", cache: Path | None = None) -> VideoScore:
+def score_videos(
+    videos: list[Path], way: str = "link", cache: Path | None = None, old_logs: bool = False
+) -> VideoScore:
     """Each video has NAME.truth.json and NAME.table.jsonl beside it. No corners are given."""
     score = VideoScore()
     for video in videos:
-        truth, reports = truth_of(video), watched(video, cache)
+        truth, reports = truth_of(video), watched(video, cache, old_logs)
         score.add(video.stem, truth, reports[way])
+        score.add_scores(video.stem, truth, reports[way])
         if way == "link":
-            score.add_scores(video.stem, truth, reports)
             score.add_live(video.stem, truth, reports)
     return score

@@ -1,93 +1,152 @@
-"""Watches a video once, and judges it in each of the ways that the figures need."""
+"""Perceives a video once, and judges its observation log in each way that the figures need."""
 
 import hashlib
 import json
-from dataclasses import replace
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import referee
 from hardware import InputError, read_table_log
-from referee import Event, HandStart, Signal
+from referee import Event, RuleBook, Signal
+from tenkame.standing import Standing
 from tenkame.video import watch_video
-from vision import Watcher
+from vision import Log, read_log, retell_hand, retell_log, write_log
 
-_LIVE_EVERY_S = 0.5
+Json = dict[str, Any]
+
+LIVE_WITHIN_S = 2.0
+_LIVE_EVERY_S = 5.0
 _SAME_INCIDENT_S = 1.0
-_JUDGED_BY = ("referee", "models/weights", "vision")
+_ROOT = Path(__file__).parents[3]
+# The code that an observation log depends on, and that a report depends on besides.
+_PERCEIVING = (
+    "vision/perceive/*.py", "vision/table/*.py", "vision/watcher.py", "vision/observations.py",
+    "models/reader.py", "models/crops.py", "models/weights/*",
+)  # fmt: skip
+_JUDGING = ("referee/**/*.*", "vision/decode/**/*.*", "vision/retell.py", "tests/**/watching.py")
 
 
-def truth_of(video: Path) -> dict[str, Any]:
-    truth: dict[str, Any] = json.loads(video.with_suffix(".truth.json").read_text(encoding="utf-8"))
+def truth_of(video: Path) -> Json:
+    truth: Json = json.loads(video.with_suffix(".truth.json").read_text(encoding="utf-8"))
     return truth
 
 
-def watched(video: Path, folder: Path | None = None) -> dict[str, Any]:
-    """Reports by name, and what a live table would have shown. Kept in `folder` for this code."""
+def watched(video: Path, folder: Path | None = None, old_logs: bool = False) -> Json:
+    """Reports with and without the table log, and what a live table would have shown.
+
+    The observation log and the reports are kept in `folder`, for as long as the code that made
+    them is unchanged. With `old_logs`, the newest log will do, whatever code made it.
+    """
     if folder is None:
-        return _watch(video)
-    kept = folder / f"{video.stem}.{_version()}.json"
+        with TemporaryDirectory() as temporary:
+            return watched(video, Path(temporary))
+    log = folder / f"{video.stem}.{_version(_PERCEIVING)}.observations.gz"
+    if old_logs and not log.exists():
+        logs = folder.glob(f"{video.stem}.*.observations.gz")
+        log = max(logs, key=lambda path: path.stat().st_mtime, default=log)
+    if not log.exists():
+        _keep(log, _observe(video, folder))
+    kept = log.with_suffix(f".{_version(_JUDGING)}.json")
     if not kept.exists():
-        kept.with_suffix(".part").write_text(json.dumps(_watch(video)), encoding="utf-8")
-        kept.with_suffix(".part").replace(kept)
-    reports: dict[str, Any] = json.loads(kept.read_text(encoding="utf-8"))
+        _keep(kept, json.dumps(_reports(video, read_log(log.read_bytes()))).encode())
+    reports: Json = json.loads(kept.read_bytes())
     return reports
 
 
+def _keep(path: Path, data: bytes) -> None:
+    """A run that is stopped leaves no half of a file."""
+    path.with_suffix(".part").write_bytes(data)
+    path.with_suffix(".part").replace(path)
+
+
 @cache
-def _version() -> str:
-    root = Path(__file__).parents[3]
-    files = sorted(path for name in _JUDGED_BY for path in (root / name).rglob("*.*"))
-    code = (path.read_bytes() for path in files if path.suffix != ".pyc")
+def _version(patterns: tuple[str, ...]) -> str:
+    files = sorted(path for pattern in patterns for path in _ROOT.glob(pattern))
+    code = (path.read_bytes() for path in files if path.suffix != ".pyc" and path.is_file())
     return hashlib.sha256(b"".join(code)).hexdigest()[:10]
 
 
-def _watch(video: Path) -> dict[str, Any]:
+def _book(truth: Json) -> RuleBook:
+    """Films of games are of Tenhou's. The lone four-player hands are a shop's."""
+    is_shops = truth["players"] == 4 and "hands" not in truth
+    return referee.load_rule_book(truth.get("rules", "yonma" if is_shops else "tenhou"))
+
+
+def _observe(video: Path, folder: Path) -> bytes:
+    with TemporaryDirectory(dir=folder) as temporary, suppress(InputError):
+        log = Path(temporary) / "log.gz"
+        watch_video(video, _book(truth_of(video)), observations=log)
+        return log.read_bytes()
+    return write_log(Log(hands=()), compressed=True)  # No table was found, so all is missed.
+
+
+def _reports(video: Path, log: Log) -> Json:
     truth, signals = truth_of(video), read_table_log(video.with_suffix(".table.jsonl"))
-    book = referee.load_rule_book(
-        truth.get("rules", "yonma" if truth["players"] == 4 else "tenhou")
-    )
-    live: list[dict[str, Any]] = []
-    due = 0.0
-
-    def each_frame(frame: Any, watcher: Watcher) -> None:
-        nonlocal due
-        if frame.t < due:
-            return
-        due = frame.t + _LIVE_EVERY_S
-        log = _linked(watcher.current(), [s for s in signals if s.when.t <= frame.t])
-        for incident in referee.judge(log, book).incidents:
-            told = {"rule": incident.rule, "seat": incident.seat, "t": incident.t}
-            if not any(same_incident(told, other) for other in live):
-                live.append(told | {"shown_at": frame.t, "certainty": incident.certainty})
-
-    try:
-        seen = watch_video(video, book, each_frame=each_frame)
-    except InputError:  # No table was found, so everything is missed.
-        seen = []
-    linked = _linked(seen, signals)
-    logs = {"link": linked, "no link": seen, "round given": _placed(linked, truth.get("hands", []))}
-    return {name: referee.judge(log, book).to_json() for name, log in logs.items()} | {"live": live}
+    book = _book(truth)
+    seen = retell_log(log, book)
+    linked = _report(_linked(seen, signals), book, truth)
+    return {
+        "link": linked,
+        "no link": _report(seen, book, truth),
+        "live": list(_live(log, signals, book, truth, linked["incidents"])),
+    }
 
 
-def same_incident(a: dict[str, Any], b: dict[str, Any]) -> bool:
-    return (a["rule"], a["seat"]) == (b["rule"], b["seat"]) and abs(
-        a["t"] - b["t"]
-    ) <= _SAME_INCIDENT_S
+def _report(events: list[Event], book: RuleBook, truth: Json) -> Json:
+    """As `tenkame judge --json`, with `--standing` for a film of a game, and exact confidences."""
+    first, start = truth.get("hands", [{}])[0], None
+    if first.get("kyoku"):
+        standing = Standing.parse(
+            f"{first['bakaze']}{first['kyoku']}", first["honba"], first["kyotaku"]
+        )
+        start = standing.position(events, book) if standing else None
+    judgement = referee.judge(events, book, start)
+    report = judgement.to_json()
+    for told, hand in zip(report["hands"], judgement.hands, strict=True):
+        told["events"] = [
+            event.to_json() | {"confidence": event.confidence, "reading": event.reading}
+            for event in hand.events
+        ]
+    return report
+
+
+def deadline(incident: Json, truth: Json) -> float:
+    """When a live table must show it. An early draw is no foul until the discard has landed."""
+    t: float = incident["t"]
+    if incident["rule"] == "premature-draw":
+        t = next((e["t"] for e in truth["events"] if e["type"] == "dahai" and e["t"] > t), t)
+    return t + LIVE_WITHIN_S
+
+
+def _live(
+    log: Log, signals: list[Signal], book: RuleBook, truth: Json, final: list[Json]
+) -> Iterator[Json]:
+    """Each incident of the hand under way, looking every few seconds and at each deadline."""
+    for hand in log.hands:
+        steps = range(1, int((hand.now - hand.start) / _LIVE_EVERY_S) + 1)
+        moments = [hand.start + step * _LIVE_EVERY_S for step in steps]
+        moments += [
+            min(deadline(i, truth), hand.now) for i in final if hand.start <= i["t"] <= hand.now
+        ]
+        shown: list[Json] = []
+        for now in sorted(moments):
+            so_far = [signal for signal in signals if signal.when.t <= now]
+            events = _linked(retell_hand(hand.as_of(now), book), so_far)
+            for incident in referee.judge(events, book).incidents:
+                told = {"rule": incident.rule, "seat": incident.seat, "t": incident.t}
+                if not any(same_incident(told, other) for other in shown):
+                    shown.append(told | {"shown_at": now, "certainty": incident.certainty})
+        yield from shown
+
+
+def same_incident(a: Json, b: Json) -> bool:
+    is_same_foul = (a["rule"], a["seat"]) == (b["rule"], b["seat"])
+    return is_same_foul and abs(a["t"] - b["t"]) <= _SAME_INCIDENT_S
 
 
 def _linked(seen: list[Event], signals: list[Signal]) -> list[Event]:
     return [*(event for event in seen if not isinstance(event, Signal)), *signals]
-
-
-def _placed(log: list[Event], hands: list[dict[str, Any]]) -> list[Event]:
-    """With the round and the counters, which no camera sees."""
-    starts = [event for event in log if isinstance(event, HandStart)]
-    placed = {
-        id(start): replace(
-            start, bakaze=hand["bakaze"], honba=hand["honba"], kyotaku=hand["kyotaku"]
-        )
-        for start, hand in zip(starts, hands, strict=False)
-    }
-    return [placed.get(id(event), event) for event in log]
