@@ -1,6 +1,7 @@
 """From a video file to the log of what happened in it."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -111,13 +112,18 @@ def _writable(output: AnyPath, *inputs: AnyPath | None) -> Path:
     return path
 
 
-def _merged(seen: list[Event], signals: Sequence[Event]) -> list[Event]:
+def with_id(signal: Signal) -> Signal:
+    """A signal from the table is known by its kind and its time."""
+    return replace(signal, id=f"{signal.kind}:{signal.when.t:.3f}")
+
+
+def _merged(seen: list[Event], signals: Sequence[Signal]) -> list[Event]:
     """Where the table itself reports its centre opening, the camera's word is not needed."""
-    return [*(e for e in seen if not (signals and isinstance(e, Signal))), *signals]
+    return [*(e for e in seen if not (signals and isinstance(e, Signal))), *map(with_id, signals)]
 
 
 def _annotated(
-    frames: Iterator[hardware.Frame], watcher: Watcher, signals: Sequence[Event], book: RuleBook
+    frames: Iterator[hardware.Frame], watcher: Watcher, signals: Sequence[Signal], book: RuleBook
 ) -> Iterator[tuple[float, Image]]:
     captions: list[str] = []
     due = 0.0

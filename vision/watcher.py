@@ -1,9 +1,10 @@
 """Frames in, table events out."""
 
+import math
 from dataclasses import dataclass, replace
 
 from models import Array, TileReader
-from referee import Event, RuleBook
+from referee import Event, HandEnd, RuleBook
 from vision.decode.from_log import decode_hand, waits_over
 from vision.observations import MAX_REPORTS, BlindSpell, HandLog, Log, moment
 from vision.perceive.observer import Observer
@@ -17,7 +18,9 @@ _LONGEST_GAP_S = 0.7  # Between frames; a whole draw fits in more.
 _STEP_S, _AT_EDGE_STEP_S, _IDLE_STEP_S = 0.045, 0.09, 0.18
 _IDLE_AFTER_S, _OWN_TILES_MM = 1.5, 70
 _SAME_HAND_S = 4.0  # No hand ends, and gives way to another, in less.
-_SAME_DEAL_S = 20.0
+_SAME_DEAL_S = 20.0  # With no discards to go by.
+_SAME_RIVERS = 0.5  # The share of discards that must lie as they did.
+_DOUBT_S, _COMPARE_EVERY_S = 2.0, 0.6  # Arms may hide them when the table comes back in sight.
 _MOST_BLIND_SPELLS = 1000
 _RETELL_EVERY_S = 10.0  # Time alone changes the story a little.
 
@@ -34,7 +37,8 @@ class View:
 class Watcher:
     """Follows one table. Give it every frame in order, and ask for events at any time.
 
-    `start` is the frames' clock when watching began.
+    `start` is the frames' clock when watching began. `earlier` is what was seen of a hand before
+    that, which is gone on with if its discards still lie as they did.
     """
 
     def __init__(
@@ -44,6 +48,7 @@ class Watcher:
         *,
         book: RuleBook | None = None,
         start: float = 0.0,
+        earlier: HandLog | None = None,
     ) -> None:
         self._book = book
         self._story: tuple[object, list[Event]] = (None, [])
@@ -55,6 +60,13 @@ class Watcher:
         self._t = self._seen_at = start
         self._knocks = self._earlier_looks = 0
         self._saw_tiles = False
+        self._replanned = False  # The mat was found afresh, and the observer has yet to see it.
+        # When the table came back in sight with other rivers, and when they were last compared.
+        self._doubt: tuple[float, float] | None = None
+        if earlier:
+            self._observer = Observer(reader, start, earlier)
+            self._spells = [x for x in earlier.blind if x.end <= earlier.now]
+            self._seen_at = earlier.now
 
     @property
     def blind(self) -> BlindCause | None:
@@ -69,13 +81,12 @@ class Watcher:
     @property
     def waits_over(self) -> int:
         """Zero while a new tile settles. It rises whenever what was held back may be told."""
-        tracks = self._observer.tracker.tracks if self._observer else []
-        return waits_over([track.report for track in tracks], moment(self._t))
+        return waits_over(self._observer.tracks if self._observer else (), moment(self._t))
 
     @property
     def problem(self) -> str | None:
         """Why no frame so far has shown a table with tiles on it."""
-        if self._observer is None:
+        if self._table is None:
             return self._sight.problem
         if self._saw_tiles:
             return None
@@ -121,7 +132,8 @@ class Watcher:
         table = self._sight.table
         if self.blind or table is None:
             return
-        observer = self._take_up(frame, table)
+        if (observer := self._take_up(frame, table)) is None:
+            return
         self._seen_at = frame.t
         if hand := observer.see(frame, table.mat, table.background):
             self._finished.append(self._with_spells(hand, frame.t))
@@ -170,7 +182,12 @@ class Watcher:
         self._finished.clear()
         since = self._observer.since if self._observer else self._t
         self._spells = [x for x in self._spells if x.end > since][-_MOST_BLIND_SPELLS:]
-        return [(hand, events) for hand, events in hands if events]
+        # The end of a hand unmasks its footage, so the decoder's word alone is not enough.
+        return [
+            (hand, [event for event in events if hand.swept or not isinstance(event, HandEnd)])
+            for hand, events in hands
+            if events
+        ]
 
     def _all_spells(self) -> list[BlindSpell]:
         if self._t - self._seen_at > _LONGEST_GAP_S:
@@ -191,35 +208,55 @@ class Watcher:
         if self._table:
             self._table.background.rewind(t)
 
-    def _take_up(self, frame: Frame, table: Table) -> Observer:
-        """Go on with the same hand if this frame can be shown to belong to it."""
+    def _take_up(self, frame: Frame, table: Table) -> Observer | None:
+        """The observer for this frame; None while it is unclear which hand the frame is of."""
         observer, unseen = self._observer, frame.t - self._seen_at
+        new_plan, self._table = table is not self._table, table
+        self._replanned |= new_plan
+        same: bool | None = observer is not None and not observer.overgrown
+        if observer and same and (self._replanned or unseen > _SAME_HAND_S):
+            same = self._is_same_hand(frame, table, observer)
+        if same is None:
+            return None
         if unseen > _LONGEST_GAP_S:
             self._spells.append(_spell(self._seen_at, frame.t))
-        if observer is None or table is not self._table or observer.overgrown:
-            return self._begin(frame, table)
-        if unseen > _SAME_HAND_S:
-            same = observer.same_rivers(frame, table.mat, table.background)
-            if not (unseen < _SAME_DEAL_S if same is None else same):
-                return self._begin(frame, table)
-        if unseen > _LONGEST_GAP_S or self._knocks != self._sight.knocks:
-            self._knocks = self._sight.knocks
-            observer.lose_sight_of_walls()
-            observer.tracker.ask(frame.t)
+        if observer is None or not same:
+            observer = self._begin(frame, table)
+        elif self._replanned:
+            self._earlier_looks += observer.tracker.looks
+            observer = Observer(self._reader, self._seen_at, observer.log())
+        if (
+            self._replanned
+            or not same
+            or unseen > _LONGEST_GAP_S
+            or self._knocks != self._sight.knocks
+        ):
+            observer.lose_sight(frame.t)
+        self._observer, self._knocks = observer, self._sight.knocks
+        self._doubt, self._replanned = None, False
         return observer
+
+    def _is_same_hand(self, frame: Frame, table: Table, observer: Observer) -> bool | None:
+        since, compared_at = self._doubt or (frame.t, -math.inf)
+        if frame.t < compared_at + _COMPARE_EVERY_S:
+            return None
+        self._doubt = (since, frame.t)
+        share = observer.share_of_rivers(frame, table.mat, table.background)
+        if share is None:
+            return frame.t < self._seen_at + _SAME_DEAL_S
+        if share >= _SAME_RIVERS or frame.t > since + _DOUBT_S:
+            return share >= _SAME_RIVERS
+        return None
 
     def _begin(self, frame: Frame, table: Table) -> Observer:
         """What went before ends where it was last seen, and nothing of it is carried over."""
-        start = frame.t
-        if self._observer:
-            self._earlier_looks += self._observer.tracker.looks
-            if hand := self._observer.log():
-                self._finished.append(self._with_spells(hand, self._seen_at))
-            start = self._seen_at  # So that the blind spell counts in the new hand.
-            table.forget(frame)
-        self._table, self._observer = table, Observer(self._reader, start, table.background)
-        self._observer.tracker.ask(frame.t)
-        return self._observer
+        if self._observer is None:
+            return Observer(self._reader, frame.t)
+        self._earlier_looks += self._observer.tracker.looks
+        if hand := self._observer.log():
+            self._finished.append(self._with_spells(hand, self._seen_at))
+        table.forget(frame)
+        return Observer(self._reader, self._seen_at)  # So the blind spell counts in the new hand.
 
 
 def _spell(start: float, end: float) -> BlindSpell:

@@ -11,7 +11,6 @@ from tests.vision.sightings import Table
 from tests.vision.table import SIZE, Frame, moves, watch
 from vision.perceive.background import Background
 from vision.perceive.fingertips import Touches
-from vision.perceive.observer import Observer
 from vision.perceive.tracker import Tracker, _blank_if_found, _last_bare, _lies_flat
 from vision.table.cells import CELLS, cells_around
 from vision.table.plan import MAT_HALF, span
@@ -132,16 +131,6 @@ def test_a_tile_that_is_not_found_at_first_is_looked_for_again(reader):
     watcher, _ = watch(SimpleNamespace(name=reader.name, find=find), stills)
     assert missed
     assert "7m" in [name for name, _ in watcher.view.tiles]
-
-
-def test_a_hand_of_two_discards_is_over_though_one_back_was_not_seen_to_go(reader):
-    table = Table().opening()
-    hands = Observer(reader, 0, Background(0, np.full((CELLS, CELLS, 3), 140, np.uint8)))
-    hands.tracker.tracks, hands._t = table.tracks, 30
-    assert hands._follow_hands(10) is None
-    for track in table.tracks[1:]:
-        table.take(20, track, 0)
-    assert hands._follow_hands(21).swept
 
 
 @pytest.mark.parametrize(("seat", "column", "slid"), [(3, 4, True), (2, 5, False)])

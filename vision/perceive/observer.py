@@ -1,34 +1,39 @@
 """Runs every kind of looking on each frame, and gathers their reports hand by hand."""
 
 from collections import deque
+from dataclasses import replace
 from itertools import count
 
 import numpy as np
 
 from models import TileReader
-from vision.decode.zones import sort_into_zones
+from vision import observations
 from vision.observations import MAX_REPORTS, MAX_TRACKS, HandLog, moment
 from vision.perceive.arm_mask import Arm
 from vision.perceive.background import Background
 from vision.perceive.console import Console
 from vision.perceive.fingertips import Fingertips, Touch, Touches, find_fingertips
+from vision.perceive.hand_boundaries import HandEnding, hand_begins, in_rivers
 from vision.perceive.standing_tiles import Standing
 from vision.perceive.sticks import Sticks
 from vision.perceive.tracker import Tracker
+from vision.perceive.tracks import Track
 from vision.perceive.wall_ends import Walls
 from vision.perceive.wall_reaches import Reaches
 from vision.table.cells import DEPTH, cells_around, places_of
 from vision.table.plan import MAT_HALF, RIVER_REACH, Frame, Mat, as_seen_by
 
-_WALL_TOPS_AT_START = 14
 _MOST_SIGHTINGS = 3000  # Many times what the longest hand gives.
+_BOUNDARY_EVERY_S = 0.5
+_IDLE_MEMORY_S = 90.0  # How long reports are kept while nothing has been discarded.
 
 
 class Observer:
     """Begins with whatever lies on the table, as a hand that may be under way."""
 
-    def __init__(self, reader: TileReader, start: float, background: Background) -> None:
-        self._ids = count(1)
+    def __init__(self, reader: TileReader, start: float, earlier: HandLog | None = None) -> None:
+        """`earlier` is what another observer saw of this hand, to go on from."""
+        self._ids = count(max(earlier.ids, default=0) + 1 if earlier else 1)
         self._touches = Touches(self._ids)
         self._touched_at: deque[Touch] = deque(maxlen=MAX_REPORTS)
         self.tracker = Tracker(reader, self._touches, self._ids)
@@ -39,21 +44,36 @@ class Observer:
         self._arms: list[Arm] = []
         self.fingertips: dict[int, Fingertips] = {}
         self.saw_tiles = False
-        self._hand_start: float | None = start  # None between hands.
-        self._seated = _seated(background)
-        self._fullest_rivers = self._fullest_walls = 0
-        self._t = self._cleared_at = start
+        self._ending: HandEnding | None = HandEnding()  # None between hands.
+        self._seated: tuple[int, ...] = ()
+        self.since = start  # No hand still to be reported began before this.
+        self._t = self._bounded_at = start
+        if earlier:
+            self._take_in(earlier)
 
-    @property
-    def since(self) -> float:
-        """No hand still to be told began before this."""
-        return self._cleared_at if self._hand_start is None else self._hand_start
+    def _take_in(self, earlier: HandLog) -> None:
+        self.since, self._t, self._seated = earlier.start, earlier.now, earlier.seated
+        self.tracker.go_on_from([Track.of_report(track) for track in earlier.tracks], earlier.now)
+        self._touched_at += [
+            Touch(x.seat, np.array(x.place), x.start, x.end, x.id) for x in earlier.touches
+        ]
+        self._walls.visits += earlier.visits
+        self._reaches.made += earlier.reaches
+        self._standing.counts += earlier.counts
+        self._sticks.laid += earlier.sticks
+        self._console.rises += earlier.rises
+        if self._ending:
+            self._ending.update(earlier.now, earlier.tracks, ())
 
     @property
     def overgrown(self) -> bool:
         """Tiles have come and gone for far longer than a hand, as when they are cleaned."""
         at_walls = len(self._walls.visits) + len(self._reaches.made)
         return len(self.tracker.tracks) + at_walls > _MOST_SIGHTINGS
+
+    @property
+    def tracks(self) -> tuple[observations.Track, ...]:
+        return tuple(track.report for track in self.tracker.tracks[:MAX_TRACKS])
 
     def see(self, frame: Frame, mat: Mat, background: Background) -> HandLog | None:
         """Return the hand that this frame shows to be over, if any."""
@@ -65,43 +85,48 @@ class Observer:
         self._walls.update(frame, mat, background)
         self._reaches.update(frame.t, background)
         self._console.update(frame, mat, background)
-        if self._hand_start is not None:
+        if self._ending:
             self._standing.update(frame, mat, background, self.tracker.tracks)
-            self._sticks.update(frame, mat, background, self.tracker.tracks)
-        changes = self.tracker.changes
-        if not self.tracker.update(frame, mat, background):
+        self._sticks.update(frame, mat, background, self.tracker.tracks)
+        if self.tracker.update(frame, mat, background):
+            if self._ending is None:
+                self.tracker.forget_swept(background)
+            self._walls.watch_ends(self.tracker.lying, frame, mat, background)
+            self.saw_tiles |= len(self.tracker.lying) >= 3
+            if self._ending is None or self._ending.most_discards <= 1 or not self._seated:
+                self._seated = _seated(background)
+        if frame.t < self._bounded_at + _BOUNDARY_EVERY_S:
             return None
-        if self._hand_start is None:
-            self.tracker.forget_swept(background)
-        self._walls.watch_ends(self.tracker.lying, frame, mat, background)
-        if self._hand_start is not None and self._fullest_rivers <= 1:
-            self._seated = _seated(background)
-        return None if self.tracker.changes == changes else self._follow_hands(frame.t)
+        self._bounded_at = frame.t
+        return self._follow_hands()
 
-    def lose_sight_of_walls(self) -> None:
+    def lose_sight(self, now: float) -> None:
         """After a knock or a blind spell, that a wall's end looks different proves no draw."""
         self._walls.lose_sight()
         self._reaches.lose_sight(self._t)
         self._sticks.lose_sight()
+        self.tracker.ask(now)
 
-    def same_rivers(self, frame: Frame, mat: Mat, background: Background) -> bool | None:
-        """Whether the discards still lie as they did; None if there are none to go by."""
-        river = sort_into_zones(self.tracker.lying).river
-        clear = [k for k in river if not background.cover[cells_around(k.place, 10)].any()]
-        if self._hand_start is None or not river:
-            return None
-        return 2 * len(self.tracker.still_there(frame, mat, clear or river)) >= len(clear or river)
+    def share_of_rivers(self, frame: Frame, mat: Mat, background: Background) -> float | None:
+        """The share of the discards that still lie as they did; None if there were none."""
+        river = in_rivers(self.tracks) if self._ending else []
+        clear = [
+            track
+            for track in river
+            if not background.cover[cells_around(np.array(track.looks[-1].place), 10)].any()
+        ]
+        wanted = clear or river
+        return self.tracker.count_found(frame, mat, wanted) / len(wanted) if wanted else None
 
-    def log(self, swept: bool = False) -> HandLog | None:
+    def log(self) -> HandLog | None:
         """All that has been seen of the hand under way; None between hands."""
-        if self._hand_start is None:
+        if self._ending is None:
             return None
         return HandLog(
-            start=moment(self._hand_start),
+            start=moment(self.since),
             now=moment(self._t),
-            swept=swept,
-            seated=tuple(sorted(self._seated)),
-            tracks=tuple(track.report for track in self.tracker.tracks[:MAX_TRACKS]),
+            seated=self._seated,
+            tracks=self.tracks,
             touches=tuple(touch.report for touch in self._touched_at),
             visits=tuple(self._walls.visits),
             reaches=tuple(self._reaches.made),
@@ -118,50 +143,45 @@ class Observer:
             # Swapping or nudging a tile can be too slight a change for the small picture.
             self.tracker.ask(touch.start, cells_around(touch.place, 20))
 
-    def _follow_hands(self, t: float) -> HandLog | None:
-        """A hand is over when the rivers have been cleared, and the next begins with new walls."""
-        lying = self.tracker.lying
-        self.saw_tiles |= len(lying) >= 3
-        zones = sort_into_zones(lying)
-        self._fullest_rivers = max(self._fullest_rivers, len(zones.river))
-        self._fullest_walls = max(self._fullest_walls, len(zones.wall))
-        if self._hand_start is None:
-            self._forget()
-            new_walls = sum(track.first_seen > self._cleared_at for track in zones.wall)
-            if new_walls >= _WALL_TOPS_AT_START and len(zones.river) <= 1:
-                self._hand_start = self._cleared_at
-                self._fullest_rivers = self._fullest_walls = 0
-        elif self._rivers_cleared(len(zones.river), len(zones.wall) > self._fullest_walls // 5):
-            hand = self.log(swept=True)
-            self._hand_start, self._cleared_at = None, t
-            return hand
+    def _follow_hands(self) -> HandLog | None:
+        now, tracks = moment(self._t), self.tracks
+        if self._ending is None:
+            if (begins := hand_begins(tracks, self.since, now)) is not None:
+                self._ending = HandEnding()
+                self._forget(begins)
+        elif (ending := self._ending.update(now, tracks, self._console.rises)) and (
+            hand := self.log()
+        ):
+            self._ending, self.since = None, ending.t
+            self._forget(ending.t)
+            return replace(hand.as_of(ending.t), swept=ending.swept)
+        if self._ending is None or not self._ending.most_discards:
+            self._forget(now - _IDLE_MEMORY_S)
         return None
 
-    def _rivers_cleared(self, in_sight: int, walls_stand: bool) -> bool:
-        if self._fullest_rivers < 3:  # A call can empty rivers as small as these.
-            return self._fullest_rivers > 0 and in_sight == 0 and not walls_stand
-        if in_sight > self._fullest_rivers // 5:
-            return False
-        # Something put down over the rivers also takes them out of sight.
-        river = sort_into_zones(self.tracker.tracks).river
-        return 2 * sum(track.left_bare for track in river) >= self._fullest_rivers
-
-    def _forget(self) -> None:
-        self.tracker.tracks = self.tracker.lying
-        self._walls.visits.clear()
-        self._reaches = Reaches(self._ids)
-        self._console.rises.clear()
-        self._touched_at.clear()
-        self._standing, self._sticks = Standing(self._ids), Sticks(self._touches, self._ids)
+    def _forget(self, before: float) -> None:
+        """Drop the reports of what was over by then, and of tiles that the last hand left."""
+        self.tracker.tracks = [
+            k
+            for k in self.tracker.tracks
+            if not k.departure or k.first_seen > max(before, self.since)
+        ]
+        touches = [touch for touch in self._touched_at if touch.end > before]
+        self._touched_at = deque(touches, maxlen=MAX_REPORTS)
+        self._walls.visits = [x for x in self._walls.visits if x.noticed > before]
+        self._reaches.forget(before)
+        self._standing.forget(before)
+        self._sticks.laid = [x for x in self._sticks.laid if x.noticed > before]
+        self._console.rises = [x for x in self._console.rises if x.when.t > before]
 
 
-def _seated(background: Background) -> set[int]:
+def _seated(background: Background) -> tuple[int, ...]:
     """The sides with a hand's worth of something along their edge."""
     places = places_of(~background.bare & (DEPTH > 4))
-    seated = set()
+    seated = []
     for seat in range(4):
         right, near = as_seen_by(seat, places).T
         along_edge = (np.abs(right) < 150) & (near > MAT_HALF - 75)
         if len(np.unique(right[along_edge])) > 40 and along_edge.sum() > 150:
-            seated.add(seat)
-    return seated
+            seated.append(seat)
+    return tuple(seated)

@@ -35,6 +35,10 @@ class Standing:
         self._counted_at = [-np.inf] * 4
         self._next = 0
 
+    def forget(self, before: float) -> None:
+        while self.counts and self.counts[0].t <= before:
+            self._counted_at[self.counts.popleft().seat] = -np.inf
+
     def update(self, frame: Frame, mat: Mat, background: Background, tracks: list[Track]) -> None:
         """One side at a time, and only if it has been disturbed since it was counted."""
         seat, t = self._next, frame.t

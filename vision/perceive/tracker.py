@@ -7,6 +7,7 @@ import numpy as np
 
 from models import CLASSES, NOT_A_TILE, Array, Face, Image, TileReader
 from referee import BACK
+from vision import observations
 from vision.observations import between
 from vision.perceive.background import Background
 from vision.perceive.fingertips import Touches
@@ -58,17 +59,20 @@ class Tracker:
         self._ids = ids
         self.tracks: list[Track] = []
         self.looks = 0
-        self.changes = 0  # Differs once a tile has come, or its state has changed.
         self._reader, self._touches = reader, touches
         self._due = np.full((CELLS, CELLS), np.inf)
         self._first_due = self._began = np.inf
-        self._checked_at = -np.inf
+        self._checked_at = self._seen_until = -np.inf
         self._looked_at = np.full((CELLS, CELLS), -np.inf)
         self._as_it_was = np.full((CELLS, CELLS), -np.inf)  # The last look before it changed.
 
     @property
     def lying(self) -> list[Track]:
         return [track for track in self.tracks if track.departure is None]
+
+    def go_on_from(self, tracks: list[Track], seen_until: float) -> None:
+        """Take over another tracker's tiles. Any other that is found came after `seen_until`."""
+        self.tracks, self._seen_until = tracks, seen_until
 
     def ask(self, t: float, cells: Image | tuple[slice, slice] | None = None) -> None:
         """Have these cells, or the whole mat, looked at from `t` on."""
@@ -103,13 +107,13 @@ class Tracker:
                     self._doubt(frame.t, ready, background)
                 self._looked_at[ready] = frame.t
         self._first_due = float(self._due.min())
-        if self.looks > looks:
-            self.changes = hash(tuple(track.state for track in self.tracks))
         return self.looks > looks
 
     def forget_swept(self, background: Background) -> None:
         """Drop faces that went unnoticed, or a twin laid there later would be taken for them."""
-        self.tracks = [k for k in self.tracks if k.is_back or not _has_left_bare(k, background)]
+        self.tracks = [
+            k for k in self.tracks if k.is_back or k.departure or not _has_left_bare(k, background)
+        ]
 
     def _ask_where_mat_is_lost(self, t: float, background: Background) -> None:
         """A face can average out to a grey mat so nearly that only scraps of it are a change."""
@@ -176,7 +180,21 @@ class Tracker:
             self._begin(frame.t, sighting, background)
         self._join_slides(frame.t)
 
-    def still_there(self, frame: Frame, mat: Mat, tracks: list[Track]) -> list[Track]:
+    def count_found(self, frame: Frame, mat: Mat, tracks: list[observations.Track]) -> int:
+        """How many of these faces in the rivers show at about their places."""
+        low, size = np.full(2, -RIVER_REACH), 2 * int(RIVER_REACH)
+        plan = mat.plan(frame, low, (size, size))
+        boxes = [(quad + low, score) for quad, score in self._reader.find(plan, _LEAST_SCORE)]
+        found = self._name(frame, mat, [box for box in boxes if _lies_flat(box[0])])
+        return sum(
+            any(
+                seen.name == k.name and span(seen.place, np.array(k.looks[-1].place)) < _OVERLAP_MM
+                for seen in found
+            )
+            for k in tracks
+        )
+
+    def _still_there(self, frame: Frame, mat: Mat, tracks: list[Track]) -> list[Track]:
         """Those of the tracks whose places show the same faces as before."""
         faces = self._faces(frame, mat, [(track.outline, 1.0) for track in tracks])
         return [k for k, face in zip(tracks, faces, strict=True) if face.name == k.likeliest]
@@ -225,7 +243,7 @@ class Tracker:
         self, frame: Frame, mat: Mat, missing: list[Track], sightings: list[Sighting]
     ) -> list[Track]:
         """The detector can miss a tile, so the classifier is asked about its place too."""
-        there = self.still_there(frame, mat, missing)
+        there = self._still_there(frame, mat, missing)
         return [
             track
             for track in missing
@@ -273,6 +291,8 @@ class Tracker:
         looked = self._looked_at[middle].min() > -np.inf and not uncovered
         if np.isinf(since) and looked and self._touches.near(sighting.place, _FINGERS_MM, covered):
             since = covered  # Glare hides the mat, but it was seen empty before the hand came.
+        if not looked and sighting.name != BACK:  # Backs are often overlooked.
+            since = max(since, self._seen_until)
         known = np.isfinite(since)
         arrival = self._move(sighting.place, since, t, background, True) if known else None
         track = Track(arrival, id=next(self._ids))

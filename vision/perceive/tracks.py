@@ -167,11 +167,6 @@ class Track:
         self.came_back(later.first_seen)
 
     @property
-    def state(self) -> tuple[object, ...]:
-        """Differs once it has gone, moved, or been read otherwise."""
-        return self.came, self.went, self.left_bare, len(self.path), self.looks > 1, self.name
-
-    @property
     def likeliest(self) -> str:
         return self._tallied()[1]
 

@@ -65,6 +65,11 @@ class Reaches:
                 self._followed[len(self.made)] = False
                 self.made.append(observations.Reach(next(self._ids), touch.seat, spot(place), when))
 
+    def forget(self, before: float) -> None:
+        dropped = sum(reach.when.latest <= before for reach in self.made)
+        self.made = self.made[dropped:]
+        self._followed = {i - dropped: x for i, x in self._followed.items() if i >= dropped}
+
     def lose_sight(self, since: float) -> None:
         """A draw may have been hidden at any time after this, so it counts as two covers."""
         for index in self._followed:

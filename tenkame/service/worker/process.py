@@ -13,6 +13,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from threading import Event, Thread
+from uuid import uuid4
 
 import cv2
 import numpy as np
@@ -23,20 +24,40 @@ from referee import Signal, When
 from tenkame.inputs import tile_reader
 from tenkame.service.worker.messages import Job, Message, Picture, Status
 from tenkame.service.worker.reporter import STARTING_S, PlayTeller, SightTeller
-from vision import Watcher, conceal, conceal_whole, inner_view, tile_width
+from tenkame.service.worker.saved_hand import SavedHand, save_hand, take_up_hand
+from vision import (
+    HandLog,
+    LogError,
+    Watcher,
+    conceal,
+    conceal_whole,
+    inner_view,
+    read_log,
+    tile_width,
+)
 
 _REPORT_EVERY_S, _PICTURE_EVERY_S, _STILL_WHOLE_EVERY_S = 0.4, 1.0, 1.8
 _PICTURE_PX, _QUALITY = 400, [cv2.IMWRITE_JPEG_QUALITY, 75]
 _NO_SIGNAL_S, _STALE_S = 2.5, 3.5
 _LATE_S, _HURRIED_STEP_S = 1.5, 0.12
 _SHOWN_BLIND_AFTER_S = 1.0  # A head that leans over the table for a moment is not news.
+_SAVE_EVERY_S = 3.0
+_LASTED_S = 10.0  # A worker that ran this long was not brought down by the hand that it took up.
 _RATE_OVER_S, _LEAST_FPS = 5.0, 4.5
 
 
 class Worker:
-    def __init__(self, job: Job, camera: Camera, recorder: Recorder, link: Link | None) -> None:
+    def __init__(
+        self,
+        job: Job,
+        camera: Camera,
+        recorder: Recorder,
+        link: Link | None,
+        saved: SavedHand | None = None,
+    ) -> None:
         self._job, self._camera, self._recorder, self._link = job, camera, recorder, link
-        self._started = self._now()
+        self._started = self._saved_at = self._now()
+        self._saved, self._earlier = saved, _hand_in(saved)
         self._reader, self._unpinned = tile_reader(job.weights), False
         self._watch(None if job.corners is None else np.array(job.corners, np.float32))
         self._sight = SightTeller(job.table, self._started)
@@ -51,8 +72,8 @@ class Worker:
         self._whole: tuple[float, Array | None] = (0.0, None)  # When it was made, at what corners.
 
     def _watch(self, corners: Array | None) -> None:
-        self._watcher = Watcher(self._reader, corners, start=self._started)
-        self._play = PlayTeller(self._job.table, self._watcher)
+        self._watcher = Watcher(self._reader, corners, start=self._started, earlier=self._earlier)
+        self._play = PlayTeller(self._job.table, self._watcher, self._saved)
 
     def _now(self) -> float:
         return time.monotonic() - self._job.clock_origin
@@ -73,6 +94,18 @@ class Worker:
             if (self._frame and self._play.is_due(self._frame.t)) or self._now() >= due:
                 due = self._now() + _REPORT_EVERY_S
                 self._report()
+        self._report()
+        self._save(self._now())
+
+    def _save(self, now: float) -> None:
+        saved, start, self._saved_at = self._play.saved(now), self._camera.file_start, now
+        if self._saved:
+            saved.file = self._saved.file
+            saved.starts = self._saved.starts if now < self._started + _LASTED_S else 0
+        if start is not None and self._frame:
+            playing = self._camera.problem is None
+            saved.file = (self._job.source.address, self._frame.t - start) if playing else None
+        save_hand(Path(self._job.footage), saved)
 
     def _take_frames(self) -> None:
         for frame in self._camera.frames(wait=0.1):
@@ -113,7 +146,11 @@ class Worker:
         self._play.hear(now, signals, self._hears_the_lid)
         date = time.time() - now
         messages: list[Message] = [*self._sight.tell(now, date)]
-        messages += self._play.tell(self._frame.t if self._frame else 0, date)
+        # Until a frame comes, a hand that was taken up stands as the last worker told it.
+        plays = self._play.tell(self._frame.t, date) if self._frame else []
+        if plays or now >= self._saved_at + _SAVE_EVERY_S:
+            self._save(now)  # First, so that nothing is told which the next worker would not know.
+        messages += plays
         if frame and now >= self._pictured_at + _PICTURE_EVERY_S:
             self._pictured_at = now
             messages += self._pictures(frame, self._watcher.corners)
@@ -194,6 +231,16 @@ class Worker:
         )
 
 
+def _hand_in(saved: SavedHand | None) -> HandLog | None:
+    if saved is None or saved.observations is None:
+        return None
+    try:
+        return read_log(saved.observations).hands[0]
+    except LogError:  # As after an upgrade to another version of the log.
+        saved.key = uuid4().hex
+        return None
+
+
 def send(message: Message) -> None:
     sys.stdout.buffer.write(message.model_dump_json().encode() + b"\n")
     sys.stdout.buffer.flush()
@@ -214,12 +261,14 @@ def main() -> None:
 
     Thread(target=outlast_stdin, daemon=True).start()
     recorder = Recorder(Path(job.footage), job.least_free)
-    camera = Camera(job.source, lambda: time.monotonic() - job.clock_origin, recorder)
+    saved = take_up_hand(Path(job.footage), time.monotonic() - job.clock_origin)
+    played = saved.file[1] if saved and saved.file and saved.file[0] == job.source.address else 0.0
+    camera = Camera(job.source, lambda: time.monotonic() - job.clock_origin, recorder, played)
     with ExitStack() as stack:
         link = stack.enter_context(Link(job.link)) if job.link else None
         stack.callback(recorder.close)
         try:
-            worker = Worker(job, camera, recorder, link)
+            worker = Worker(job, camera, recorder, link, saved)
         except InputError as error:
             now = time.monotonic() - job.clock_origin
             send(Status(table=job.table, t=now, cause="worker-down", problem=str(error)))

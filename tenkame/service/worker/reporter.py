@@ -8,9 +8,11 @@ from uuid import uuid4
 import numpy as np
 
 from models import Array
-from referee import Event, Signal, store_events
+from referee import Event, Signal, When, store_events
 from tenkame.service.worker.messages import Play, Sight
-from vision import Log, Watcher, write_log
+from tenkame.service.worker.saved_hand import SavedHand
+from tenkame.video import with_id
+from vision import HandLog, Log, Watcher, write_log
 
 STARTING_S = 8.0  # How long a camera may take to send its first picture.
 _SAME_CORNERS_PX = 4.0
@@ -20,19 +22,47 @@ _OPENS_WITHIN_S = 3.0
 # A hand laid open is read a moment later, and until then the press that follows looks like a foul.
 _SIGNALS_WAIT_S = 0.5
 _LONGEST_HOLD_S = 1.1
+_UNSAVED_REVISIONS = 10_000
+_STORED_WITHIN_S = 90.0  # By then the service has stored the hand before.
 
 
 class PlayTeller:
-    def __init__(self, table: str, watcher: Watcher) -> None:
+    def __init__(self, table: str, watcher: Watcher, saved: SavedHand | None = None) -> None:
         self._table, self._watcher = table, watcher
         self._signals: deque[Signal] = deque(maxlen=200)
         self._unlinked: deque[tuple[float, float]] = deque(maxlen=200)
-        self._heard_at = float("-inf")
+        self._heard_at = 0.0
         self._key, self._revision = uuid4().hex, 0
         self._seen: list[Event] = []
         self._told: list[dict[str, Any]] = []
         self._waits_over = 0
         self._told_until = self._seen_until = float("-inf")
+        self._last_finished: Play | None = None
+        self._again: list[Play] = []
+        if saved:
+            # Revisions may have been sent after the last one that could be saved.
+            self._key, self._revision = saved.key, saved.revision + _UNSAVED_REVISIONS
+            self._signals += [
+                with_id(Signal(when=When.at(t), kind=kind, confidence=confidence))
+                for t, kind, confidence in saved.signals
+            ]
+            self._unlinked += saved.unlinked
+            self._heard_at, self._last_finished = saved.t, saved.last_finished
+            self._again = [saved.last_finished] if saved.last_finished else []
+
+    def saved(self, now: float) -> SavedHand:
+        hand = self._watcher.hand_log()
+        if hand and now > hand.start + _STORED_WITHIN_S:
+            self._last_finished = None
+        return SavedHand(
+            t=now,
+            key=self._key,
+            revision=self._revision,
+            observations=_packed(hand) if hand else None,
+            signals=[(x.when.t, x.kind, x.confidence) for x in self._signals],
+            unlinked=list(self._unlinked),
+            last_finished=self._last_finished,
+        )
 
     def is_due(self, seen_until: float) -> bool:
         """Whether something that was held back need no longer be. Ask as frames come."""
@@ -46,7 +76,7 @@ class PlayTeller:
         )
 
     def hear(self, now: float, signals: list[Signal], linked: bool) -> None:
-        self._signals += signals
+        self._signals += map(with_id, signals)
         if not linked:
             goes_on = self._unlinked and self._unlinked[-1][1] == self._heard_at
             self._unlinked.append((self._unlinked.pop()[0] if goes_on else self._heard_at, now))
@@ -54,10 +84,11 @@ class PlayTeller:
 
     def tell(self, seen_until: float, date: float) -> list[Play]:
         """Signals are held back until the video has caught up with them."""
-        plays = []
+        plays, self._again = self._again, []
         for log, hand in self._watcher.take_finished():
             play = self._play(self._merged(hand, seen_until), date, finished=True)
-            play.observations = write_log(Log(hands=(log,), blind=log.blind), compressed=True)
+            play.observations = _packed(log)
+            self._last_finished = play
             plays.append(play)
             self._key, self._told, self._seen = uuid4().hex, [], []
         goes_on, self._seen_until = seen_until > self._seen_until, seen_until
@@ -98,6 +129,10 @@ class PlayTeller:
 
         heard = [signal for signal in self._signals if start.when.t < signal.when.t <= until]
         return [start, *sorted([*filter(needed, rest), *heard], key=lambda event: event.when.t)]
+
+
+def _packed(hand: HandLog) -> bytes:
+    return write_log(Log(hands=(hand,), blind=hand.blind), compressed=True)
 
 
 class SightTeller:
