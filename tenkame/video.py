@@ -49,7 +49,7 @@ def watch_video(
     if log := read_observations(video):
         if corners or annotate or observations or weights or each_frame:
             raise InputError(video, "this is an observation log, which has no pictures")
-        return _merged(retell_log(log, book), signals)
+        return _with_signals(log, book, signals)
     output = None if observations is None else _writable(observations, video, table_log)
     given = None if corners is None else mat_corners(corners)
     watcher = Watcher(tile_reader(weights), given, book=book)
@@ -78,7 +78,7 @@ def watch_video(
             output.write_bytes(write_log(log, compressed=output.suffix.lower() == ".gz"))
         except OSError as error:
             raise InputError(output, f"cannot be written: {error.strerror}") from error
-    return _merged(retell_log(log, book), signals)
+    return _with_signals(log, book, signals)
 
 
 def is_observation_log(source: AnyPath) -> bool:
@@ -117,9 +117,15 @@ def with_id(signal: Signal) -> Signal:
     return replace(signal, id=f"{signal.kind}:{signal.when.t:.3f}")
 
 
-def _merged(seen: list[Event], signals: Sequence[Signal]) -> list[Event]:
+def _with_signals(log: Log, book: RuleBook, signals: list[Signal]) -> list[Event]:
+    """A table log may go on after its video ends, and what the table did then accuses nobody."""
+    end = max((hand.now for hand in log.hands), default=0.0)
+    return _merged(retell_log(log, book), hardware.signals_until(signals, end), bool(signals))
+
+
+def _merged(seen: list[Event], signals: Sequence[Signal], linked: bool) -> list[Event]:
     """Where the table itself reports its centre opening, the camera's word is not needed."""
-    return [*(e for e in seen if not (signals and isinstance(e, Signal))), *map(with_id, signals)]
+    return [*(e for e in seen if not (linked and isinstance(e, Signal))), *map(with_id, signals)]
 
 
 def _annotated(
@@ -130,7 +136,8 @@ def _annotated(
     for frame in frames:
         if frame.t >= due:
             due = frame.t + _CAPTION_EVERY_S
-            log = [event for event in _merged(watcher.events(), signals) if event.when.t <= frame.t]
+            seen = _merged(watcher.events(), signals, bool(signals))
+            log = [event for event in seen if event.when.t <= frame.t]
             incidents = judge(log, book).incidents[-6:]
             captions = [
                 f"{i.t:.1f} s  {i.rule}  seat {'?' if i.seat is None else i.seat}  {i.certainty}"

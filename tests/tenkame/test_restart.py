@@ -20,7 +20,7 @@ def work(folder, video, start, end, *, clock=0.0, heard=()):
     config = Config.model_validate({"version": 1, "tables": {"1": {"camera": "a"}}})
     now, sent = clock + start, []
     job = DataFolder(folder).job(config, "1", time.monotonic())
-    camera = SimpleNamespace(file_start=None, problem=None, behind=False, dropped=0)
+    camera = SimpleNamespace(file_start=None, problem=None, behind=False, dropped=0, damaged=0)
     with pytest.MonkeyPatch.context() as patch, VideoFile(video) as source:
         patch.setattr(process, "send", sent.append)
         patch.setattr(process.Worker, "_now", lambda _: now)

@@ -90,7 +90,9 @@ def test_the_checks_do_not_pass_a_table_that_is_too_slow_or_a_stuck_button():
 def test_a_table_that_has_just_shed_its_backlog_is_shown_as_too_slow(tmp_path, behind, cause):
     config = Config.model_validate({"version": 1, "tables": {"1": {"camera": "a"}}})
     job = DataFolder(tmp_path).job(config, "1", time.monotonic())
-    worker = Worker(job, camera := Mock(dropped=0, problem=None), Recorder(tmp_path, 0), None)
+    worker = Worker(
+        job, camera := Mock(dropped=0, damaged=0, problem=None), Recorder(tmp_path, 0), None
+    )
     worker._watcher, worker._now = Mock(blind=None, corners=None), lambda: 13.0
     frame = Mock(t=13.0, size=(1920, 1080))
     for camera.behind, camera.frames.return_value in ((behind, []), (False, [frame])):

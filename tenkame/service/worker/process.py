@@ -20,7 +20,7 @@ import numpy as np
 
 from hardware import Camera, Frame, InputError, Link, Recorder, read_table_log
 from models import Array, Image
-from referee import Signal, When
+from referee import Signal, When, parse_rule_book
 from tenkame.inputs import tile_reader
 from tenkame.service.worker.messages import Job, Message, Picture, Status
 from tenkame.service.worker.reporter import STARTING_S, PlayTeller, SightTeller
@@ -57,6 +57,7 @@ class Worker:
     ) -> None:
         self._job, self._camera, self._recorder, self._link = job, camera, recorder, link
         self._started = self._saved_at = self._now()
+        self._book = None if job.rules is None else parse_rule_book(job.rules)
         self._saved, self._earlier = saved, _hand_in(saved)
         self._reader, self._unpinned = tile_reader(job.weights), False
         self._watch(None if job.corners is None else np.array(job.corners, np.float32))
@@ -72,7 +73,9 @@ class Worker:
         self._whole: tuple[float, Array | None] = (0.0, None)  # When it was made, at what corners.
 
     def _watch(self, corners: Array | None) -> None:
-        self._watcher = Watcher(self._reader, corners, start=self._started, earlier=self._earlier)
+        self._watcher = Watcher(
+            self._reader, corners, book=self._book, start=self._started, earlier=self._earlier
+        )
         self._play = PlayTeller(self._job.table, self._watcher, self._saved)
 
     def _now(self) -> float:
@@ -227,6 +230,7 @@ class Worker:
             signals=[(heard.when.t, heard.kind) for heard in self._heard],
             frames=self._frames,
             dropped=self._camera.dropped + self._skipped,
+            damaged=self._camera.damaged,
             lag=round(self._behind, 3),
         )
 
