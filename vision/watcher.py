@@ -52,7 +52,7 @@ class Watcher:
     ) -> None:
         self._book = book
         self._story: tuple[object, list[Event]] = (None, [])
-        self._reader, self._sight = reader, Sight(corners)
+        self._reader, self._sight = reader, Sight(reader, corners)
         self._table: Table | None = None
         self._observer: Observer | None = None
         self._finished: list[HandLog] = []
@@ -86,7 +86,7 @@ class Watcher:
     @property
     def problem(self) -> str | None:
         """Why no frame so far has shown a table with tiles on it."""
-        if self._table is None:
+        if self._table is None or self._sight.mirrored:
             return self._sight.problem
         if self._saw_tiles:
             return None

@@ -12,6 +12,7 @@ SIZE = (900, 800)
 class Frame:
     def __init__(self, t, image):
         self.t, self._image, self.size = t, image, image.shape[1::-1]
+        self.keyed_at = t
 
     def image(self):
         return self._image

@@ -1,6 +1,7 @@
 """What can befall a camera over a table, in a rendered hand."""
 
 from functools import cache
+from itertools import islice
 
 import cv2
 import numpy as np
@@ -63,12 +64,51 @@ def test_a_mat_that_the_picture_just_cuts_keeps_its_true_corners(reader, opening
 
 
 @pytest.mark.parametrize(
-    ("off", "blind"), [((12, -10), None), ((90, 0), "no-table"), ((0, -90), "no-table")]
+    ("off", "blind"), [((12, -10), None), ((90, 0), "corners"), ((0, -90), "corners")]
 )
 def test_given_corners_must_fit_the_mat(reader, opening, demo_truth, off, blind):
     watcher = Watcher(reader, np.add(demo_truth["corners"], off))
     watcher.see(Frame(*opening[0]))
     assert watcher.blind == blind
+
+
+@pytest.mark.parametrize("corner", range(4))
+@pytest.mark.parametrize(
+    "towards", [(1 / 3, 0), (0, 1 / 3), (1 / 3, 1 / 3), (0.1, 0.1), (-0.15, 0)]
+)
+def test_one_corner_pinned_in_the_wrong_place_is_blind(
+    reader, opening, demo_truth, corner, towards
+):
+    corners = np.roll(np.array(demo_truth["corners"]), -corner, axis=0)
+    corners[0] += np.array(towards) @ (corners[[1, 3]] - corners[0])
+    watcher = Watcher(reader, corners)
+    watcher.see(Frame(*opening[0]))
+    assert (watcher.blind, watcher.corners) == ("corners", None)
+    assert "corners do not fit" in watcher.problem
+
+
+@pytest.mark.parametrize("flip", [None, 0, 1])
+def test_a_mirrored_picture_is_blind_from_its_start(reader, demo_video, flip):
+    watcher = Watcher(reader, start=40)
+    with VideoFile(demo_video) as video:
+        for frame in islice(video.frames(40), 20):
+            image = frame.image()
+            watcher.see(Frame(frame.t, image if flip is None else cv2.flip(image, flip)))
+    if flip is None:
+        assert (watcher.blind, watcher.problem) == (None, None)
+    else:
+        assert (watcher.blind, watcher.corners) == ("mirrored", None)
+        assert "mirrored" in watcher.problem
+
+
+def test_a_picture_squeezed_to_half_its_width_is_judged_as_it_is(reader, opening, demo_truth):
+    frames = ((t, cv2.resize(image, (700, 1126))) for t, image in opening)
+    watcher, report = watch(reader, frames)
+    seen, true = (
+        plays(e for e in events if e["type"] == "dahai" and e["t"] < 13.5)
+        for events in (report["hands"][0]["events"], demo_truth["events"])
+    )
+    assert (seen, watcher.blind) == (true, None)
 
 
 def test_a_frozen_picture_is_blind_even_through_an_encoder(reader, opening, tmp_path):

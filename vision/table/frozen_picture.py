@@ -1,7 +1,8 @@
 """Tells a camera that repeats one picture from a table at which nothing moves.
 
-An encoder polishes a repeated picture and renews it with each key frame, so equal bits are no
-test. But it soon comes round to pictures that it has shown before, and a sensor never does.
+Many encoders drop the sensor's noise, so an idle table is just as still as a frozen picture
+between key frames. But each key frame is coded afresh from the sensor. A live one always differs
+from all before it, whereas a frozen picture soon comes out the same as it did before.
 """
 
 import math
@@ -12,14 +13,22 @@ import numpy as np
 
 from models import Image
 
-_PATIENCE_S = 5.0  # Longer than from one key frame to the next.
-_BLOCKS = 56  # Across the mat.
-_MIDDLE = np.s_[10:-10, 10:-10]
+_STILL_S = 5.0  # A shorter stillness is never called frozen.
+_RESTING_S = 7.0  # Nor do hands at the edge often stay quite still for this long.
+_REACHING_MM = 100  # Further in, an arm does not stay still at all.
+_LONGEST_KEY_GAP_S = 60.0  # "Smart" codecs send key frames this rarely while nothing moves.
+_ON_MAT = np.s_[6:-6, 6:-6]  # Beyond it, the camera's clock may tick over a frozen picture.
+_BLOCKS = 52  # Across the mat.
+_MIDDLE = np.s_[8:-8, 8:-8]
 _MOVED = 14  # Grey levels in a block; more than an encoder changes by itself.
 _FLICKER = 0.4  # Grey levels over the whole picture.
-_NEW_SHARE, _GRAINY_SHARE, _GRAINY_FRAMES = 0.5, 0.2, 8
 _JUMP_BLOCKS, _JUMP_BLOCKS_IN_MIDDLE = 150, 10
-_SIGNS = 3  # The first key frames of a frozen picture are new too, so it takes this many.
+_GRAINY_SHARE, _GRAINY_FRAMES = 0.2, 8
+_REPEAT_SHARE = 0.01  # Of the cells, by which a key frame may differ from one that it repeats.
+_KEY_STEP_S, _KEYS_KEPT = 1.0, 100
+# While rate control wanders, the key frames of a frozen picture are new too. The first few
+# usually are, and up to about 20 in a row at a constant bit rate.
+_USUALLY_NEW, _SURELY_LIVE = 3, 30
 
 
 class Pulse:
@@ -27,31 +36,50 @@ class Pulse:
         self.stopped = False
         # Set for the one frame in which a picture that stood still leaps ahead.
         self.leapt_from: float | None = None
-        self._signs: deque[float] = deque([-math.inf] * _SIGNS, _SIGNS)  # When life last showed.
+        self.alive_at = -math.inf  # The last time at which the picture was surely live.
+        self._suspect = False  # A key frame was repeated, or an arm stopped in mid-air.
+        self._attended = False  # A hand was in view at the last movement.
         self._blocks: Image | None = None  # As of the last movement.
-        self._samples: deque[Image] = deque(maxlen=200)
         self._brightness = 0.0
+        self._previous: Image | None = None
         self._grainy_frames = 0
+        self._keyed_at = -math.inf
+        self._keys: deque[Image] = deque(maxlen=_KEYS_KEPT)  # Since the last movement.
+        self._new_keys: deque[float] = deque(maxlen=_SURELY_LIVE)  # Times, since the last repeat.
 
-    @property
-    def alive_at(self) -> float:
-        """The last time at which the picture was surely live."""
-        return self._signs[0]
-
-    def update(self, t: float, picture: Image) -> None:
-        grey = cv2.extractChannel(picture, 1)
+    def update(self, t: float, picture: Image, keyed_at: float, reach: float = 0) -> None:
+        """`keyed_at` is the time of the latest key frame; `reach`, how far in any arm comes."""
+        grey = cv2.extractChannel(picture[_ON_MAT], 1)
+        sample = grey[::2, ::2].copy()
         self.leapt_from = None
-        if self._moved(t, grey):
-            self._signs += [t] * _SIGNS
-            self._samples.clear()
-        if self._has_grain(grey):
-            self._signs.append(t)
-        if self.stopped:
-            self.stopped = t - self.alive_at > 2 * _PATIENCE_S or t > self._signs[-1]
-        else:
-            self.stopped = t - self._signs[-1] > _PATIENCE_S
+        moved, grainy = self._moved(grey), self._has_grain(sample)
+        if moved or grainy:
+            self.alive_at, self._suspect, self._attended = t, reach > _REACHING_MM, reach > 0
+            self._keys.clear()
+            self._new_keys.clear()
+        elif keyed_at >= max(self._keyed_at + _KEY_STEP_S, self.alive_at):
+            self._keyed_at = keyed_at
+            self._compare_key_frame(t, sample)
+        changed_at = self._new_keys[-1] if self._new_keys else self.alive_at
+        still = t - self.alive_at
+        self.stopped = (
+            (self._suspect and still > _STILL_S)
+            or (self._attended and still > _RESTING_S and len(self._new_keys) < _USUALLY_NEW)
+            or t > changed_at + _LONGEST_KEY_GAP_S + _STILL_S
+        )
 
-    def _moved(self, t: float, grey: Image) -> bool:
+    def _compare_key_frame(self, t: float, sample: Image) -> None:
+        most = _REPEAT_SHARE * sample.size
+        if any(np.count_nonzero(sample != earlier) < most for earlier in self._keys):
+            self._suspect = True
+            self._new_keys.clear()
+            return
+        self._keys.append(sample)
+        self._new_keys.append(t)
+        if len(self._new_keys) == _SURELY_LIVE:
+            self.alive_at, self._suspect = self._new_keys[0], False
+
+    def _moved(self, grey: Image) -> bool:
         blocks = cv2.resize(grey, (4 * _BLOCKS,) * 2)
         for side in (2 * _BLOCKS, _BLOCKS):
             blocks = cv2.resize(blocks, (side, side), interpolation=cv2.INTER_AREA)
@@ -62,18 +90,14 @@ class Pulse:
             if not count and abs(brightness - self._brightness) < _FLICKER:
                 return False
             if count > _JUMP_BLOCKS or np.count_nonzero(moved[_MIDDLE]) > _JUMP_BLOCKS_IN_MIDDLE:
-                self.leapt_from = self.alive_at
+                lively = len(self._new_keys) >= _USUALLY_NEW and not self._suspect
+                self.leapt_from = self._new_keys[-_USUALLY_NEW] if lively else self.alive_at
         self._blocks, self._brightness = blocks, brightness
         return True
 
-    def _has_grain(self, grey: Image) -> bool:
-        """Noise in every frame, or a key frame that is unlike all the others."""
-        sample = cv2.resize(grey, (48, 48), interpolation=cv2.INTER_NEAREST)
-        share = np.count_nonzero(sample != self._samples[-1]) / sample.size if self._samples else 0
-        self._grainy_frames = self._grainy_frames + 1 if share > _GRAINY_SHARE else 0
-        grain = self._grainy_frames >= _GRAINY_FRAMES or (
-            share > _NEW_SHARE
-            and (np.array(self._samples) != sample).mean(axis=(1, 2)).min() > _NEW_SHARE
-        )
-        self._samples.append(sample)
-        return bool(grain)
+    def _has_grain(self, sample: Image) -> bool:
+        """Whether there is fresh noise in every frame."""
+        changed = 0 if self._previous is None else np.count_nonzero(sample != self._previous)
+        grainy = changed > _GRAINY_SHARE * sample.size
+        self._previous, self._grainy_frames = sample, self._grainy_frames + 1 if grainy else 0
+        return self._grainy_frames >= _GRAINY_FRAMES

@@ -18,8 +18,20 @@ _SAME_COLOUR = np.array([0.25, 0.04, 0.04])
 
 
 def find_mat(image: Image) -> Mat | None:
-    scale = min(1.0, _WORK_PX / min(image.shape[:2]))
-    small = cv2.medianBlur(cv2.resize(image, None, None, scale, scale, cv2.INTER_AREA), 5)
+    """Recorders squeeze pictures to half their width or height, so that is tried too."""
+    height, width = image.shape[:2]
+    squeezes = [(1, 1)]
+    if width < height:
+        squeezes.append((2, 1))
+    elif width > 2 * height:
+        squeezes.append((1, 2))
+    found = [each for squeeze in squeezes if (each := _find_square(image, np.array(squeeze)))]
+    return max(found, key=lambda each: each[0])[1] if found else None
+
+
+def _find_square(image: Image, squeeze: Array) -> tuple[float, Mat] | None:
+    scale = squeeze * min(1.0, _WORK_PX / (image.shape[1::-1] * squeeze).min())
+    small = cv2.medianBlur(cv2.resize(image, None, None, scale[0], scale[1], cv2.INTER_AREA), 5)
     if min(small.shape[:2]) < 64:
         return None
     colours = brightness_and_hue(small)
@@ -32,7 +44,8 @@ def find_mat(image: Image) -> Mat | None:
                 break
     if not found:
         return None
-    return Mat(in_seat_order((_uncut(_likeliest(found), small.shape[1::-1]) + 0.5) / scale))
+    best = in_seat_order(_uncut(_likeliest(found), small.shape[1::-1]))
+    return max(score for score, _ in found), Mat((best + 0.5) / scale)
 
 
 def _likeliest(found: list[tuple[float, Array]]) -> Array:

@@ -13,7 +13,8 @@ import numpy as np
 
 from models import Array, Image
 
-# Mats are 65 to 70 cm. Taking them all as 67 leaves tiles well inside the detector's range.
+# Every mat is drawn 670 wide, which keeps tiles well inside the detector's range. The sizes of
+# tiles below are the usual ones; a table's own are these times its `scale`.
 MAT_HALF = 335.0
 CONSOLE_HALF = 66.0
 TILE_WIDTH, TILE_LENGTH = 21.0, 28.0
@@ -41,6 +42,7 @@ def too_small(width: float) -> str:
 
 class Frame(Protocol):
     t: float
+    keyed_at: float  # The time of the latest key frame.
 
     @property
     def size(self) -> tuple[int, int]: ...

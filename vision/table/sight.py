@@ -7,20 +7,23 @@ from typing import Literal, TypeAlias
 import cv2
 import numpy as np
 
-from models import Array, Image
+from models import Array, Image, TileReader
 from vision.perceive.background import Background
 from vision.table.cells import CELL_MM, CELLS, ORIGIN
 from vision.table.frozen_picture import Pulse
 from vision.table.landmarks import Landmarks
 from vision.table.mat import find_mat, in_seat_order
+from vision.table.pinned_corners import fits_the_mat
 from vision.table.plan import LEAST_TILE_PX, TILE_WIDTH, Frame, Mat, too_small
+from vision.table.survey import Survey
 
-BlindCause: TypeAlias = Literal["no-table", "too-small", "dark", "covered", "frozen", "moved"]
+BlindCause: TypeAlias = Literal[
+    "no-table", "corners", "too-small", "mirrored", "dark", "covered", "frozen", "moved"
+]
 
 _DARK = 10
 _LEAST_BARE_SHARE = 0.35
 _LEAST_SHOWN = 0.9  # Of as much of the mat as was in the picture at first.
-_ALONG_A_SIDE = np.s_[7:19, 19:-19]  # From 12 to 60 mm inside it.
 _STILL_MM, _KNOCK_MM = 0.6, 3.0
 # Shares of the landmarks' evidence: to keep a view, to take one up, and to leave them as they are.
 _HOLDS, _CONVINCES, _FRESH = 0.08, 0.15, 0.8
@@ -31,7 +34,8 @@ _COVERED_AFTER_S = 4.0  # Someone can lean over the table for a moment.
 
 
 class Sight:
-    def __init__(self, corners: Array | None) -> None:
+    def __init__(self, reader: TileReader, corners: Array | None) -> None:
+        self._reader = reader
         self.blind: BlindCause | None = "no-table"
         self.problem = "no table found: the whole mat must be in the picture, or give its corners"
         self._pulse = Pulse()
@@ -42,10 +46,14 @@ class Sight:
         self._seen_at = self._next_search = -math.inf
         self._search_pause = _SEARCH_PAUSES_S[0]
 
+    @property
+    def mirrored(self) -> bool:
+        return self.table is not None and bool(self.table.survey.mirrored)
+
     def see(self, frame: Frame) -> None:
         self.good_until = None
         self.blind = self._follow(frame, self.table) if self.table else self._search(frame)
-        if self.blind in (None, "frozen"):
+        if self.blind in (None, "frozen", "mirrored"):
             self._seen_at, self._search_pause = frame.t, _SEARCH_PAUSES_S[0]
 
     def _follow(self, frame: Frame, table: "Table") -> BlindCause | None:
@@ -54,7 +62,7 @@ class Sight:
         picture = _cells(frame, table.mat)
         if _is_dark(picture):
             return "dark"
-        in_step = self.blind is None and frame.t < self._seen_at + _RENEW_EVERY_S
+        in_step = self.blind in (None, "mirrored") and frame.t < self._seen_at + _RENEW_EVERY_S
         fit = table.landmarks.follow(picture) if in_step else table.landmarks.fit(picture)
         # Arms and sweeps take landmarks away a few at a time, and a knock all at once.
         if fit.support < (max(_HOLDS, table.support / 2) if in_step else _CONVINCES):
@@ -68,7 +76,8 @@ class Sight:
             picture = _cells(frame, mat)
         if frame.t > self._seen_at + _LOST_AFTER_S and not self._pulse.stopped:
             self._pulse = Pulse()
-        self._pulse.update(frame.t, picture)
+        reach = max((arm.depth for arm in table.background.arms), default=0)
+        self._pulse.update(frame.t, picture, frame.keyed_at, reach)
         self.good_until = self._pulse.alive_at if self._pulse.stopped else self._pulse.leapt_from
         if self._pulse.stopped:
             return "frozen"
@@ -82,7 +91,15 @@ class Sight:
         if fit.support < _FRESH and frame.t > table.renewed_at + _RENEW_EVERY_S:
             table.landmarks.renew(table.background.scenery)
             table.renewed_at = frame.t
-        return None
+        return self._survey(frame, table)
+
+    def _survey(self, frame: Frame, table: "Table") -> BlindCause | None:
+        table.survey.update(frame, table.mat, table.background.still_since)
+        if not table.survey.mirrored:
+            return None
+        self.problem = "the picture is mirrored; switch off Mirror or Flip in the camera's settings"
+        self.good_until = table.began_at
+        return "mirrored"
 
     def _move_to(self, frame: Frame, table: "Table", mat: Mat) -> BlindCause | None:
         """After a knock the picture may still be shaking, so the next frame has to confirm it."""
@@ -135,14 +152,15 @@ class Sight:
         picture = _cells(frame, mat)
         if _is_dark(picture):
             return "dark"
-        table = Table(frame, mat, picture)
+        table = Table(frame, mat, picture, Survey(self._reader))
         if not (table.landmarks.enough and _shows_a_mat(table.background, frame.t, picture)):
             return "no-table"
-        if mat is self._given and not _reaches_each_side(table.background, picture):
-            return "no-table"
+        if mat is self._given and not fits_the_mat(frame, mat):
+            self.problem = "the given corners do not fit the mat; give its own four, or none"
+            return "corners"
         self.table, self._pulse = table, Pulse()
-        self._pulse.update(frame.t, picture)
-        return None
+        self._pulse.update(frame.t, picture, frame.keyed_at)
+        return self._survey(frame, table)
 
     def _too_small(self, mat: Mat) -> bool:
         if (width := mat.px_per_mm * TILE_WIDTH) < LEAST_TILE_PX:
@@ -153,11 +171,17 @@ class Sight:
 class Table:
     """One plan of the table, and where it lies in the picture for now."""
 
-    def __init__(self, frame: Frame, mat: Mat, picture: Image) -> None:
+    def __init__(self, frame: Frame, mat: Mat, picture: Image, survey: Survey) -> None:
+        self.survey, self.began_at = survey, frame.t
         self.mat, self.size, self.shown = mat, frame.size, _share_shown(frame, mat)
         self.background = Background(frame.t, picture)
         self.landmarks = Landmarks(self.background.scenery)
         self.support, self.renewed_at = 0.0, frame.t
+
+    @property
+    def scale(self) -> float:
+        """A tile's size in the plan, over TILE_WIDTH and TILE_LENGTH."""
+        return self.survey.scale
 
     def align(self, frame: Frame, mat: Mat) -> Mat | None:
         """From roughly where the mat is, to exactly."""
@@ -192,16 +216,6 @@ class Table:
 def _shows_a_mat(background: Background, t: float, picture: Image) -> bool:
     bare = background.bare_share >= _LEAST_BARE_SHARE and background.obscured_since is None
     return bare and background.update(t, picture)
-
-
-def _reaches_each_side(background: Background, picture: Image) -> bool:
-    """Corners given before the camera was moved would put the mask beside the players' tiles."""
-    shown = picture.any(axis=2)
-    for turn in range(4):
-        bare, seen = (np.rot90(cells, turn)[_ALONG_A_SIDE] for cells in (background.bare, shown))
-        if bare.sum() < 0.15 * seen.sum():
-            return False
-    return True
 
 
 def _guesses(table: Table, frame: Frame) -> Iterator[Mat]:
