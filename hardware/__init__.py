@@ -3,8 +3,9 @@
 from hardware.camera.footage import Footage
 from hardware.camera.problems import CameraProblem
 from hardware.camera.recorder import SEGMENT_S, Recorder, record_file
-from hardware.camera.sources import Source, hide_passwords, kind_of_source, list_cameras
+from hardware.camera.sources import Source, hide_passwords, kind_of_source
 from hardware.camera.stream import Camera
+from hardware.camera.usb_names import list_cameras
 from hardware.errors import InputError
 from hardware.link import Link, LinkSettings, list_ports
 from hardware.link.table_log import read_table_log, signals_until, table_log_line, write_table_log

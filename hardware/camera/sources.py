@@ -16,7 +16,6 @@ from hardware.camera.problems import CameraProblem
 from hardware.video.container import open_video
 
 _TIMEOUTS_S = (6.0, 4.0)  # To open, and for each packet.
-_USB_NAMES = (Path("/dev/v4l/by-id"), Path("/dev/v4l/by-path"))
 _PASSWORDS = re.compile(r"(://[^:/]*:).*(?=@)|((?:pass\w*|pwd|token)=)[^&\s]*", re.IGNORECASE)
 # From after the user's name to the @ before the host. A port and a path are no password.
 _TYPED_PASSWORD = re.compile(r"^(//[^:/]*:)(?!\d+/)(.*?)(?=@[^@/?#]+(?:/|\?[^@]*$|$))")
@@ -50,15 +49,6 @@ def kind_of_source(address: str) -> Literal["rtsp", "usb", "file"]:
 def hide_passwords(text: str) -> str:
     """Cameras take theirs before an @ or as a parameter."""
     return _PASSWORDS.sub(lambda found: f"{found[1] or found[2]}***", text)
-
-
-def list_cameras() -> list[tuple[str, str]]:
-    """Each USB camera's stable names: by its make and serial number, and by its socket."""
-    return [
-        (str(path), path.name.removesuffix("-video-index0").removeprefix("usb-").replace("_", " "))
-        for folder in _USB_NAMES
-        for path in sorted(folder.glob("*-video-index0"))
-    ]
 
 
 def host_and_login(address: str) -> tuple[str, str]:

@@ -10,8 +10,10 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 from hardware.errors import InputError
 from hardware.text import read_text
 from referee import Signal, SignalKind, When, first_problem
+from referee.typed import plain_text
 
 _MAX_BYTES = 10_000_000
+_EXAMPLE = '{"t": 41.2, "type": "centre-button"}'
 _OPENS_WITHIN_S = 2.0  # Of a press.
 
 
@@ -25,12 +27,15 @@ def read_table_log(path: Path) -> list[Signal]:
     text = read_text(path, _MAX_BYTES, "a table log")
     signals = []
     for number, row in enumerate(text.split("\n"), 1):
-        if not row.strip():
+        # Logs joined with `cat` keep each one's byte order mark.
+        if not (row := plain_text(row).lstrip("\ufeff").strip()):
             continue
         try:
-            line = _Line.model_validate_json(row.strip())
+            line = _Line.model_validate_json(row)
         except ValidationError as error:
-            raise InputError(path, f"line {number}: {first_problem(error)}") from error
+            is_json = error.errors()[0]["type"] not in ("json_invalid", "model_type")
+            problem = first_problem(error) if is_json else f"not one JSON object like {_EXAMPLE}"
+            raise InputError(path, f"line {number}: {problem}") from error
         signals.append(Signal(when=When.at(line.t), kind=line.type, confidence=line.confidence))
     return signals
 

@@ -14,12 +14,15 @@ import numpy as np
 import pytest
 import trustme
 
-from hardware import CameraProblem
-from hardware.camera import logins
+from hardware import CameraProblem, list_cameras
+from hardware.camera import logins, usb_names
 from hardware.camera.logins import Logins
+from tenkame.service.data_folder import DataFolder
 from tenkame.service.upkeep.checks import table_checks
+from tenkame.service.upkeep.doctor import examine
 from tenkame.service.worker.messages import Status
 from tests.support.cameras import camera_on, frames_until
+from tests.support.live import Shop
 from tests.support.rtsp_camera import RtspCamera
 
 USB = "/dev/video7"  # Never opened: each test replaces av.open.
@@ -64,6 +67,29 @@ def test_a_wrong_password_is_tried_once_by_all_tables_and_their_restarts(tmp_pat
     assert "MD5" in advice(problem).en
     assert "MD5" in advice(problem).ja
     assert not any(b"wrong" in path.read_bytes() for path in (tmp_path / "logins").iterdir())
+
+
+def test_the_doctor_does_not_try_a_password_that_has_just_been_refused(tmp_path):
+    with RtspCamera() as server:
+        folder = Shop(tmp_path / "shop", tables={"1": {"camera": server.url("wrong")}}).folder
+        problem_with(server.url("wrong"), logins=str(folder / "logins"))
+        check = examine(DataFolder(folder))["1"][0]
+    assert (check.verdict, server.failed_logins) == ("bad", 1)
+    assert "MD5" in check.en
+
+
+@pytest.mark.parametrize(
+    ("lost", "verdict", "blamed"),
+    [
+        ({}, "good", "15 frames"),
+        ({"dropped": 99}, "poor", "PC"),
+        ({"damaged": 99}, "poor", "cable"),
+    ],
+)
+def test_the_pc_is_blamed_only_for_frames_that_it_was_too_slow_for(lost, verdict, blamed):
+    check = table_checks(Status(table="1", t=0, fps=15, frames=100, **lost))[1]
+    assert check.verdict == verdict
+    assert blamed in check.en
 
 
 @pytest.fixture
@@ -207,3 +233,25 @@ def test_a_usb_cameras_errors_are_explained(monkeypatch, number, en, ja):
     check = advice(problem_with(USB))
     assert en in check.en
     assert ja in check.ja
+
+
+def test_usb_cameras_that_share_a_serial_number_are_listed_by_their_sockets(tmp_path, monkeypatch):
+    monkeypatch.setattr(usb_names, "_NAMES", tmp_path)
+    monkeypatch.setattr(usb_names, "_DEVICES", tmp_path)
+    for n, number in enumerate(["A1B2", "SN0001", "SN0001", ""]):
+        (usb := tmp_path / f"usb{n}").mkdir()
+        (usb / "serial").write_text(f"{number}\n")
+        (usb / "product").write_text("Webcam\n")
+        links = {
+            f"video{n}/device": usb / "interface",
+            f"by-id/{number}-video-index0": tmp_path / f"video{n}",
+            f"by-path/socket{n}-video-index0": tmp_path / f"video{n}",
+        }
+        for name, target in links.items():
+            (tmp_path / name).parent.mkdir(exist_ok=True)
+            (tmp_path / name).unlink(missing_ok=True)  # udev gives a shared name to one of them.
+            (tmp_path / name).symlink_to(target)
+    names = ["by-id/A1B2", "by-path/socket1", "by-path/socket2", "by-path/socket3"]
+    assert list_cameras() == [
+        (f"{tmp_path}/{name}-video-index0", f"Webcam (video{n})") for n, name in enumerate(names)
+    ]

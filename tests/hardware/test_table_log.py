@@ -23,6 +23,8 @@ def read(folder, content):
         "\n" + CLEAN.replace("\n", "\n  \n"),
         CLEAN.replace("dice", "Dice").rstrip(),
         CLEAN.replace("}", ', "port": "A"}'),
+        CLEAN.replace("41.2", "４１．２").replace('"dice"', "”ｄｉｃｅ”").replace(": ", "：\u3000"),
+        "\ufeff" + CLEAN.replace("\n", "\n\ufeff"),
     ],
 )
 def test_a_log_reads_the_same_however_it_was_saved(tmp_path, text):
@@ -34,8 +36,8 @@ def test_a_log_reads_the_same_however_it_was_saved(tmp_path, text):
     [
         (CLEAN.replace("centre", "center"), "line 2: type: .*centre-button"),
         (CLEAN.replace("41.2", "NaN"), "line 2: t: "),
-        (CLEAN[:-9], "line 2: Invalid JSON"),
-        ("[" * 100_000, "line 1: Invalid JSON"),
+        (CLEAN[:-9], "line 2: not one JSON object like"),
+        ("[" * 100_000, "line 1: not one JSON object like"),
         (CLEAN.encode("utf-16"), "save it as UTF-8"),
     ],
     ids=["spelling", "nan", "cut", "nested", "utf-16"],

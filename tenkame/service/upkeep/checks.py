@@ -10,6 +10,7 @@ from tenkame.service.worker.messages import Status
 
 _LEAST_FPS, _GOOD_FPS = 7.0, 9.5
 _GOOD_TILE_PX = 20
+_TOLERATED_SHARE, _TOLERATED_FRAMES = 0.05, 30  # Of lost frames.
 _GB_A_TABLE_DAY = 25  # 14 hours at 4 Mbit/s.
 
 _NO_PICTURE = (
@@ -115,7 +116,7 @@ def table_checks(status: Status) -> list[Check]:
         return [_check("camera", "poor", "This table is switched off.", "この卓は停止中です。")]
     checks = [_camera(status)]
     if status.fps is not None:
-        checks.append(_frame_rate(status.fps, status.dropped > 0.05 * status.frames + 30))
+        checks.append(_frame_rate(status.fps, status))
     if (width := status.tile_px) is not None:
         found = (f"Tiles are {width:.0f} px wide.", f"牌の幅は{width:.0f}ピクセルです。")
         advice = (
@@ -157,17 +158,25 @@ def _no_picture(problem: str | None) -> Check:
     return _check("camera", "bad", *(text.format(reason) for text in _NO_PICTURE))
 
 
-def _frame_rate(fps: float, falls_behind: bool) -> Check:
+def _frame_rate(fps: float, status: Status) -> Check:
+    tolerated = _TOLERATED_SHARE * status.frames + _TOLERATED_FRAMES
     en, ja = f"{fps:.0f} frames a second.", f"毎秒{fps:.0f}コマです。"
-    if falls_behind:
+    if status.dropped > tolerated:
         en += " The PC cannot keep up: set the camera to 15 fps and 1080p, or watch fewer tables."
         ja += (
             "PCの処理が追いついていません。カメラを15fps・1080pにするか、卓の数を減らしてください。"
         )
+    elif status.damaged > tolerated:
+        en += " Many arrive broken: check the camera's cable, and use a wire in place of Wi-Fi."
+        ja += (
+            "壊れたコマが多く届いています。カメラのケーブルを確認し、Wi-Fiなら有線にしてください。"
+        )
     elif fps < _GOOD_FPS:
         en += " Timing a draw takes 10 or more: set the camera to 15 fps, or add light."
         ja += "先ヅモの判定には10以上が必要です。カメラを15fpsにするか、照明を明るくしてください。"
-    verdict = "bad" if fps < _LEAST_FPS else "poor" if falls_behind or fps < _GOOD_FPS else "good"
+    else:
+        return _check("frame-rate", "good", en, ja)
+    verdict = "bad" if fps < _LEAST_FPS else "poor"
     return _check("frame-rate", verdict, en, ja)
 
 
