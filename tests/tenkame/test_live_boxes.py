@@ -117,10 +117,15 @@ def test_staff_entries_and_decisions_reach_the_box(chain):
     assert {("premature-draw", "dismissed"), ("conduct", "confirmed")} <= set(found)
 
 
-def test_a_boxs_clips_come_masked(chain):
-    hub = chain[0]
-    for incident in hub.incidents(rule="six-per-row"):
-        assert incident.clip_state == "masked"
-        with VideoFile(hub.archive.evidence.folder(incident.id, masked=True) / "clip.mp4") as clip:
+def test_a_boxs_clips_are_masked_just_as_its_own_are(chain):
+    hub, boxes, _ = chain
+    for name, box in boxes.items():
+        (own,) = box.incidents(rule="six-per-row")
+        state = "open" if box.archive.hands.get(own.hand_id).over else "masked"
+        (incident,) = hub.incidents(rule="six-per-row", table=f"{name}.1")
+        until(lambda i=incident, s=state: hub.archive.incidents.get(i.id).clip_state == s, 120)
+        folder = hub.archive.evidence.folder(incident.id, masked=state == "masked")
+        with VideoFile(folder / "clip.mp4") as clip:
             picture = next(clip.frames(2)).image()
-        assert picture[:76, :, 1].std() < 2 < 15 < picture[250:490, 250:490, 1].std()
+        assert picture[250:490, 250:490, 1].std() > 15
+        assert (picture[:76, :, 1].std() < 2) == (state == "masked")

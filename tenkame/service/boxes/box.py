@@ -1,11 +1,12 @@
 """A table box: it watches and judges by itself, and reports to the dashboard's PC when it can."""
 
+import logging
 import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from dashboard import Archive, WantedClip
+from dashboard import Archive, Filter, WantedClip
 from tenkame.service.boxes.broker import Broker
 from tenkame.service.config import BrokerConfig, checked_id
 from tenkame.service.data_folder import DataFolder
@@ -16,7 +17,8 @@ from tenkame.service.status_board import Board
 from tenkame.service.upkeep.chores import Chore
 from tenkame.service.worker.messages import Clip, ClipWanted, Message, Picture, Play, Ruled, Sight
 
-_LONGEST_CLIP_S = 90.0
+_log = logging.getLogger(__name__)
+_LONGEST_CLIP_S = 1800.0
 
 
 class Box:
@@ -45,30 +47,54 @@ class Box:
 
     def _report(self) -> None:
         for entry in self._board.entries().values():
-            self.broker.send(self._name, entry.current.model_copy(update={"date": time.time()}))
+            added = {"date": time.time(), "unmasks_clips": True}
+            self.broker.send(self._name, entry.current.model_copy(update=added))
 
     def _hear(self, _: str, message: Message) -> None:
         table = checked_id(message.table.partition(".")[2])
         if isinstance(message, Ruled):
             self._archive.relay.take_ruling(table, message.incident)
-        elif isinstance(message, ClipWanted) and 0 < message.end - message.start < _LONGEST_CLIP_S:
-            self._asked[message.incident] = message.model_copy(update={"table": table})
-            if message.hurry:
-                self._cutter.hurry(("asked", message.incident))
+        elif isinstance(message, ClipWanted):
+            self._note(message.model_copy(update={"table": table}))
+
+    def _note(self, asked: ClipWanted) -> None:
+        if not 0 < asked.end - asked.start < _LONGEST_CLIP_S:
+            self.broker.send(self._name, Clip(table=asked.table, wanted=asked))
+            return
+        if asked.open_until is not None and not self._is_over(asked.table, asked.open_until):
+            if asked.has_masked:
+                return  # It will be asked for again.
+            asked.open_until = None
+        self._asked[asked.incident] = asked
+        if asked.hurry:
+            self._cutter.hurry(("asked", asked.incident))
+
+    def _is_over(self, table: str, t: float) -> bool:
+        """Whether all play up to `t` is over. The box's own archive decides, not whoever asks."""
+        hands = self._archive.hands.page(Filter(table=table))
+        reached = any(hand.over and t <= hand.end for hand in hands)
+        return reached and all(hand.over or t <= hand.start for hand in hands)
 
     def tasks(self) -> Iterator[Task]:
-        """The clips that the dashboard's PC has asked for. Nothing unmasked ever leaves a box."""
-        for number, asked in sorted(self._asked.copy().items(), reverse=True):
-            table = asked.table
-            wanted = WantedClip(0, table, table, asked.start, asked.end, asked.moments, None)
+        """The clips that the dashboard's PC has asked for. Those that it has masked come last."""
+        waiting = self._asked.copy().values()
+        for asked in sorted(waiting, key=lambda each: (each.has_masked, -each.incident)):
+            table, span = asked.table, (asked.start, asked.end)
+            wanted = WantedClip(0, table, table, *span, asked.moments, asked.open_until)
             cut = partial(cut_of, self._data, self._archive, wanted)
-            yield Task(("asked", number), cut, partial(self._answer, asked))
+            yield Task(("asked", asked.incident), cut, partial(self._answer, asked))
 
     def _answer(self, asked: ClipWanted, files: Path) -> None:
-        answer = Clip(table=asked.table, wanted=asked)
+        answer = Clip(table=asked.table, wanted=asked, is_open=asked.open_until is not None)
         if files.is_dir():
             answer.video = (files / "clip.mp4").read_bytes()
             stills = (files / f"{index}.jpg" for index in range(len(asked.moments)))
             answer.key_frames = [still.read_bytes() for still in stills]
-        self.broker.send(self._name, answer)
-        del self._asked[asked.incident]
+        try:
+            self.broker.send(self._name, answer)
+        except ValueError as error:
+            _log.error("table %s: a clip cannot be sent: %s", asked.table, error)
+            self.broker.send(self._name, Clip(table=asked.table, wanted=asked))
+        # If its hand has ended meanwhile, the newer request stays.
+        if self._asked[asked.incident].open_until == asked.open_until:
+            del self._asked[asked.incident]

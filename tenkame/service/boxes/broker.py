@@ -6,8 +6,8 @@ import ssl
 import sys
 import time
 from collections.abc import Callable
-from hashlib import sha256
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import paho.mqtt.client as mqtt
@@ -15,13 +15,14 @@ from paho.mqtt.enums import CallbackAPIVersion
 
 from dashboard import Archive
 from hardware import InputError
+from tenkame.service.boxes.parts import MOST_BYTES, Channel, Joiner, digest, packets
 from tenkame.service.config import BrokerConfig
 from tenkame.service.upkeep.chores import Chore
 from tenkame.service.worker.messages import MESSAGE, Message
 
 _log = logging.getLogger(__name__)
 _RESEND_S = 2.0
-_MOST_BYTES = 50_000_000
+_PART_WITHIN_S = 10.0
 
 
 class TooSoon(Exception):
@@ -46,6 +47,8 @@ class Broker:
         self._config, self._archive, self._receive = config, archive, receive
         self._sends, self._hears = ("up", "down") if config.box else ("down", "up")
         self._under_way: dict[str, tuple[bytes, bytes, float]] = {}  # Message, receipt, when sent.
+        self._lock = Lock()
+        self._joiner = Joiner()
         self._complaints: set[str] = set()
         self._courier = Chore(self._deliver, 0.5)
         self._client = client = mqtt.Client(CallbackAPIVersion.VERSION2)
@@ -88,11 +91,20 @@ class Broker:
             self._client.publish(topic, text, qos=1, retain=True)
 
     def send(self, box: str, message: Message) -> None:
-        """Once, if there is a connection: for what is soon out of date, or is asked for again."""
+        """Once, if there is a connection: for what is soon out of date, or is asked for again.
+
+        Raises ValueError if it is too long.
+        """
         if self.connected:
-            self._client.publish(
-                f"tenkame/boxes/{box}/{self._sends}/live", message.model_dump_json()
-            )
+            self._publish(box, "live", message.model_dump_json().encode())
+
+    def _publish(self, box: str, channel: Channel, message: bytes) -> None:
+        for level, packet in packets(channel, message):
+            topic = f"tenkame/boxes/{box}/{self._sends}/{level}"
+            sent = self._client.publish(topic, packet, qos=0 if level == "live" else 1)
+            # One part at a time, or the statuses behind them would be late and tables seem blind.
+            if level == "part" and not _is_accepted(sent):
+                return
 
     def queue(self, key: str, message: Message) -> None:
         self._archive.relay.queue(message.table, key, message.model_dump_json().encode())
@@ -104,9 +116,16 @@ class Broker:
         for table, message in self._archive.relay.heads().items():
             sent = self._under_way.get(table)
             if sent is None or time.monotonic() > sent[2] + _RESEND_S:
-                self._under_way[table] = (message, _receipt(message), time.monotonic())
-                box = self._config.box or table.partition(".")[0]
-                self._client.publish(f"tenkame/boxes/{box}/{self._sends}/kept", message, qos=1)
+                receipt = _receipt(message)
+                self._under_way[table] = (message, receipt, time.monotonic())
+                try:
+                    self._publish(self._config.box or table.partition(".")[0], "kept", message)
+                except ValueError as error:  # It would hold up its table for ever.
+                    _log.error("table %s: a message cannot be sent: %s", table, error)
+                    self._arrived(receipt)
+                with self._lock:  # The wait for its receipt counts from its last part.
+                    if table in self._under_way:
+                        self._under_way[table] = (message, receipt, time.monotonic())
 
     def _complain(self, trouble: str) -> None:
         """Once, though it is tried again every few seconds."""
@@ -130,7 +149,11 @@ class Broker:
                 self._arrived(payload)
                 return
             try:
-                if len(payload) > _MOST_BYTES:
+                if channel == "part":
+                    if (whole := self._joiner.add(box, payload)) is None:
+                        return
+                    channel, payload = whole
+                if len(payload) > MOST_BYTES:
                     raise ValueError("it is too long")
                 self._receive(box, MESSAGE.validate_json(payload))
             except (ValueError, LookupError) as error:
@@ -148,9 +171,18 @@ class Broker:
         for table, (message, expected, _) in list(self._under_way.items()):
             if receipt == expected:
                 self._archive.relay.arrived(table, message)
-                self._under_way.pop(table, None)
+                with self._lock:
+                    self._under_way.pop(table, None)
                 self._courier.wake()
 
 
 def _receipt(message: bytes) -> bytes:
-    return sha256(message).hexdigest().encode()
+    return digest(message).encode()
+
+
+def _is_accepted(sent: mqtt.MQTTMessageInfo) -> bool:
+    """Waits for the broker to take it."""
+    if sent.rc != mqtt.MQTT_ERR_SUCCESS:  # There is no connection, or too much waits for one.
+        return False
+    sent.wait_for_publish(_PART_WITHIN_S)
+    return sent.is_published()

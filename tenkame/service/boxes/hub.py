@@ -4,6 +4,7 @@ import json
 import math
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -78,7 +79,7 @@ class Hub:
 
     def hurry(self, incident: int) -> None:
         stored = self._archive.incidents.get(incident)
-        new = stored.clip_state == "wanted" and incident not in self._hurried
+        new = stored.clip_state in ("wanted", "masked") and incident not in self._hurried
         if new and is_remote(stored.table):
             self._hurried.add(incident)
             self._asked_at.pop(incident, None)
@@ -88,18 +89,26 @@ class Hub:
         for clip in self._archive.evidence.wanted():
             entry = entries.get(clip.table)
             if entry and entry.box and is_recorded(clip, entry.current.t):
-                self._ask_for(clip)
+                self._ask_for(clip, entry.current.unmasks_clips)
 
-    def _ask_for(self, clip: WantedClip) -> None:
-        if (self._archive.evidence.folder(clip.incident, masked=True) / "clip.mp4").exists():
-            self._archive.evidence.give_up(clip.incident)  # A box gives nothing unmasked.
-        elif time.monotonic() > self._asked_at.get(clip.incident, -math.inf) + _ASK_AGAIN_S:
-            self._asked_at[clip.incident] = time.monotonic()
-            told = {
-                key: getattr(clip, key) for key in ("table", "incident", "start", "end", "moments")
-            }
-            wanted = ClipWanted(**told, hurry=clip.incident in self._hurried)
-            self.broker.send(clip.table.partition(".")[0], wanted)
+    def _ask_for(self, clip: WantedClip, unmasks_clips: bool) -> None:
+        if time.monotonic() < self._asked_at.get(clip.incident, -math.inf) + _ASK_AGAIN_S:
+            return
+        self._asked_at[clip.incident] = time.monotonic()
+        has_masked = self._archive.incidents.get(clip.incident).clip_state == "masked"
+        if has_masked and not unmasks_clips:
+            return  # It is unmasked once the box has been upgraded.
+        wanted = ClipWanted(
+            table=clip.table,
+            incident=clip.incident,
+            start=clip.start,
+            end=clip.end,
+            moments=clip.moments,
+            open_until=clip.open_until,
+            has_masked=has_masked,
+            hurry=clip.incident in self._hurried,
+        )
+        self.broker.send(clip.table.partition(".")[0], wanted)
 
     def _hear(self, box: str, message: Message) -> None:
         message.table = table = f"{checked_id(box)}.{checked_id(message.table)}"
@@ -131,11 +140,17 @@ class Hub:
 
     def _take(self, clip: Clip) -> None:
         asked = clip.wanted
+        still_wanted = self._archive.evidence.wanted()
+        wanted = next((each for each in still_wanted if each.incident == asked.incident), None)
+        if wanted is None or wanted.table != clip.table:
+            return
+        if clip.is_open and wanted.open_until is None:
+            raise ValueError("a clip came unmasked before its hand was over")
+        has_masked = self._archive.incidents.get(asked.incident).clip_state == "masked"
+        if has_masked and not (clip.is_open or asked.has_masked):
+            return  # A second answer to the request for the masked clip.
         self._asked_at.pop(asked.incident, None)
         self._hurried.discard(asked.incident)
-        incident = self._archive.incidents.get(asked.incident)
-        if (incident.table, incident.clip_state) != (clip.table, "wanted"):
-            return
         if clip.video is None:
             self._archive.evidence.give_up(asked.incident)
             return
@@ -144,8 +159,12 @@ class Hub:
             (files / "clip.mp4").write_bytes(clip.video)
             for index, still in enumerate(clip.key_frames):
                 (files / f"{index}.jpg").write_bytes(still)
-            cut = WantedClip(
-                asked.incident, clip.table, clip.table, asked.start, asked.end, asked.moments, None
+            cut = replace(
+                wanted,
+                start=asked.start,
+                end=asked.end,
+                moments=asked.moments,
+                open_until=asked.open_until if clip.is_open else None,
             )
             self._archive.evidence.put(cut, files)
 

@@ -59,6 +59,7 @@ class Status(_Message):
     damaged: int = 0  # Frames that came broken.
     lag: float = 0.0
     date: FiniteFloat | None = None  # A box's own, as it sends this.
+    unmasks_clips: bool = False  # The box understands `ClipWanted.open_until`.
 
 
 class Picture(_Message):
@@ -107,13 +108,16 @@ class ClipWanted(_Message):
     end: Annotated[float, Field(allow_inf_nan=False)]
     moments: Annotated[list[float], Field(max_length=20)]
     hurry: bool = False  # Someone has opened the incident.
+    open_until: FiniteFloat | None = None  # The end of its hand, once that is over.
+    has_masked: bool = False  # Then only an unmasked clip is of use.
 
 
 class Clip(_Message):
-    """A box's answer, always masked. It has no files if there is no footage."""
+    """A box's answer. It has no files if there is no footage."""
 
     kind: Literal["clip"] = "clip"
     wanted: ClipWanted
+    is_open: bool = False  # It has no mask until `wanted.open_until`.
     video: bytes | None = None
     key_frames: list[bytes] = []
 
