@@ -14,10 +14,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event, Lock
 
+from tenkame.service.children import launch
 from tenkame.service.data_folder import DataFolder
 from tenkame.service.upkeep.chores import Chore
 from tenkame.service.worker.messages import Cut
-from tenkame.service.worker.supervisor import launch
 
 _log = logging.getLogger(__name__)
 _LOOK_EVERY_S = 0.5

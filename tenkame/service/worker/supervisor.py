@@ -3,37 +3,19 @@
 import logging
 import os
 import subprocess
-import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from threading import Event, Thread
 from typing import IO
 
+from tenkame.service.children import launch
 from tenkame.service.worker.messages import MESSAGE, Job, Message
 
 _log = logging.getLogger(__name__)
 _HUNG_S, _START_S = 10.0, 60.0  # Of silence. All tables start at once, on a small PC.
 _BACK_OFF_S = (0.5, 30.0)
 _HEALTHY_S = 60.0
-# Thread pools only get in each other's way when there is a process for each table.
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "2"}
-
-
-def launch(module: str, *arguments: str, stderr: int | None = None) -> subprocess.Popen[bytes]:
-    """A module of the service, as a process with pipes to and from it."""
-    process = subprocess.Popen(
-        [sys.executable, "-P", "-m", f"tenkame.service.{module}", *arguments],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=stderr,
-        env=os.environ | _ONE_THREAD,
-        process_group=0,  # Ctrl+C is for the service, which then stops the others.
-    )
-    # The service has little to do, and staff wait for all of it. The others are equals, so that a
-    # long clip cannot take a table's share.
-    os.setpriority(os.PRIO_PROCESS, process.pid, os.nice(0) + 3)
-    return process
 
 
 class Supervisor:
