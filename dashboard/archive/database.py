@@ -6,8 +6,10 @@ import sqlite3
 import time
 from collections import deque
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
+
+from filelock import FileLock
 
 from dashboard.archive.errors import ArchiveError
 from dashboard.archive.schema import migrate
@@ -18,10 +20,52 @@ _MOST_SPARE = 6
 _DAMAGED = "the archive is damaged; `tenkame restore` a backup into a new folder"
 
 
-def _unusable(error: sqlite3.DatabaseError) -> ArchiveError:
-    if isinstance(error, sqlite3.OperationalError):  # Locked, read-only or out of room.
-        return ArchiveError(f"the archive cannot be opened: {error}")
-    return ArchiveError(_DAMAGED)
+@contextmanager
+def explained() -> Iterator[None]:
+    """Turns SQLite's errors into an ArchiveError that says what to do."""
+    try:
+        yield
+    except sqlite3.OperationalError as error:  # Locked, read-only or out of room.
+        raise ArchiveError(f"the archive cannot be used: {error}") from error
+    except sqlite3.DatabaseError as error:
+        raise ArchiveError(_DAMAGED) from error
+
+
+def check_pages(db: sqlite3.Connection) -> None:
+    """Opening reads only the first page, and this reads them all."""
+    if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+        raise ArchiveError(_DAMAGED)
+
+
+def refuse_if_empty(path: Path) -> None:
+    """SQLite would take an empty file for a new database, and delete the log beside it."""
+    if not path.stat().st_size:
+        raise ArchiveError(
+            "the archive is empty; put it back, or `tenkame restore` a backup into a new folder"
+        )
+
+
+def _refuse_if_read_only(path: Path) -> None:
+    """SQLite would open it, and fail only at the first write."""
+    for file in (path.parent, path, Path(f"{path}-wal"), Path(f"{path}-shm")):
+        if not os.access(file, os.W_OK) and file.exists():
+            raise ArchiveError(
+                f"the archive is read-only: this user may not write to {file.absolute().name}, or "
+                "its disk is mounted read-only"
+            )
+
+
+def _create_if_missing(path: Path) -> None:
+    """It appears whole, so a kill cannot leave an empty file that looks like a lost archive."""
+    if path.exists():
+        return
+    with FileLock(f"{path}.lock"):
+        if not path.exists():
+            part = Path(f"{path}.part")
+            for stale in (part, Path(f"{path}-wal")):  # An old log would corrupt the new file.
+                stale.unlink(missing_ok=True)
+            migrate(part)
+            part.rename(path)
 
 
 def _use_wal(db: sqlite3.Connection) -> None:
@@ -44,14 +88,15 @@ class Database:
         self._reserve = path.with_name("reserve")
         # Reading the schema afresh costs many times what most uses do.
         self._spare: deque[sqlite3.Connection] = deque()
-        try:
+        _refuse_if_read_only(path)
+        with explained():
             self._make_room()
+            _create_if_missing(path)
+            refuse_if_empty(path)
             migrate(path)
             # While one connection stays open, the others close without a checkpoint.
             self._keeper = self._connect()
             _use_wal(self._keeper)
-        except sqlite3.DatabaseError as error:
-            raise _unusable(error) from error
 
     def _connect(self) -> sqlite3.Connection:
         db = sqlite3.connect(self.path, 20, isolation_level=None, check_same_thread=False)
@@ -106,18 +151,8 @@ class Database:
                 file.write(os.urandom(max(_RESERVE_BYTES - file.tell(), 0)))
 
     def check(self) -> None:
-        """Opening reads only the first page, and this reads them all."""
-        try:
-            with self.reading() as db:
-                if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
-                    raise ArchiveError(_DAMAGED)
-        except sqlite3.DatabaseError as error:
-            raise _unusable(error) from error
-
-    def copy_to(self, path: Path) -> None:
-        """A consistent copy, also while others write."""
-        with closing(self._connect()) as db:
-            db.execute("VACUUM INTO ?", [str(path)])
+        with explained(), self.reading() as db:
+            check_pages(db)
 
     def close(self) -> None:
         spare, self._spare = self._spare, deque()

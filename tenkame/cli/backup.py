@@ -17,6 +17,7 @@ def backup(
     from tenkame.service.data_folder import DataFolder
     from tenkame.service.upkeep.backup import back_up
 
+    keep_files_private()
     back_up(DataFolder(data), file, footage=footage)
     print(
         f"{file}: {file.stat().st_size / 1e6:.1f} MB. It holds footage and passwords; lock it away."
@@ -29,7 +30,7 @@ def restore(
 ) -> None:
     """Unpack a backup into a new or empty folder."""
     from tenkame.service.data_folder import DataFolder
-    from tenkame.service.upkeep.backup import restore as unpack
+    from tenkame.service.upkeep.restore import restore as unpack
 
     keep_files_private()
     unpack(file, DataFolder(data))

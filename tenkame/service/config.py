@@ -1,7 +1,7 @@
 """The shop's config file. docs/running.md explains each key."""
 
-import os
 import re
+import unicodedata
 from collections.abc import Callable
 from ipaddress import ip_address
 from pathlib import Path
@@ -21,11 +21,22 @@ from tomlkit.exceptions import TOMLKitError
 from dashboard import IMPORTS, Corners
 from hardware import InputError, LinkSettings, hide_passwords, kind_of_source, read_text
 from referee import CAUSES, Section, first_problem, unknown
+from tenkame.service.durable import write_whole as write_whole
 from tenkame.service.network.addresses import parse_host
 from tenkame.video import mat_corners
 
 CONFIG_FILE = "tenkame.toml"
+RESTORING_FOLDER = "restoring"  # It exists until `tenkame restore` has finished.
 _MAX_BYTES = 200_000
+_TOKENS = re.compile(
+    r"""
+    "{3}(?:\\.|[^\\])*?(?:"{3,5}|\Z) | '{3}.*?(?:'{3,5}|\Z)  # Strings of several lines.
+    | "(?:\\.|[^"\\\n])*"? | '[^'\n]*'?
+    | [\#＃][^\n]*
+    | (?P<other>[^\x00-\x7f＂＇])  # Quotes are refused, since the text in them could change.
+    """,
+    re.VERBOSE | re.DOTALL,
+)
 _NEW = """\
 # The set-up page edits this file. After editing it by hand, restart the service.
 version = 1
@@ -173,6 +184,7 @@ def load_config(data: Path) -> Config:
 
 def create_config(data: Path) -> None:
     """Make the folder and an empty config, where there is none yet."""
+    _refuse_if_half_restored(data)
     try:
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
@@ -193,24 +205,23 @@ def edit_config(
     return config
 
 
-def write_whole(path: Path, text: str) -> None:
-    """A power cut leaves the old file or the new. Only its owner may read it, for the passwords."""
-    part = path.with_name(f"{path.name}.part")
-    try:
-        path.parent.mkdir(mode=0o700, exist_ok=True)
-        part.touch(0o600)
-        with part.open("w", encoding="utf-8") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        part.replace(path)
-    except OSError as error:
-        raise InputError(path, f"cannot be written: {error.strerror}") from error
+def _refuse_if_half_restored(data: Path) -> None:
+    if (data / RESTORING_FOLDER).exists():
+        raise InputError(data, "a restore into it was cut short; run `tenkame restore` again")
+
+
+def _in_ascii(token: re.Match[str]) -> str:
+    """Full-width and no-break characters become ASCII, except in names, passwords and comments."""
+    if token["other"]:
+        return unicodedata.normalize("NFKC", token[0])
+    return f"#{token[0][1:]}" if token[0].startswith("＃") else token[0]
 
 
 def _document(data: Path) -> tomlkit.TOMLDocument:
+    _refuse_if_half_restored(data)
     try:
-        return tomlkit.parse(read_text(data / CONFIG_FILE, _MAX_BYTES, "the config"))
+        text = read_text(data / CONFIG_FILE, _MAX_BYTES, "the config")
+        return tomlkit.parse(_TOKENS.sub(_in_ascii, text))
     except (TOMLKitError, RecursionError) as error:
         raise InputError(data / CONFIG_FILE, f"not valid TOML: {error}") from error
 

@@ -26,6 +26,13 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
         load(tmp_path, text.encode("cp932"))
 
 
+def test_full_width_typing_reads_the_same_and_names_stay_as_they_are(tmp_path):
+    name = 'name = "１番　\\"＃卓ー"'
+    typed = f"version\xa0=\xa0１\n{name}　＃ 店の'名前\n［keep］\n　clip-days　＝　１４\n"
+    config = load(tmp_path, typed)
+    assert (config.name, config.keep.clip_days) == ('１番　"＃卓ー', 14)
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [
@@ -40,6 +47,9 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
         ("[keep]\nfootage-days = 0", "keep.footage-days"),
         ("[server]\nkey = 'a.pem'", "both a certificate and a key"),
         ("[tables.1]\ncamera = rtsp://me:hunter2@cam/", "not valid TOML"),
+        ("a." * 20_000 + "a = 1", "not valid TOML"),
+        ("name = ＂店＂", "Unexpected character: '＂' at line 2"),
+        ("[server]\nnames = ['https://pc']", "is not a name or an address"),
         ("x = " + "[" * 5000, "not valid TOML"),
     ],
 )

@@ -12,7 +12,7 @@ from pathlib import Path
 from threading import RLock
 
 from hardware import InputError
-from tenkame.service.config import write_whole
+from tenkame.service.durable import write_whole
 from tenkame.service.network.addresses import Address, Host, own_names, own_subnets, parse_host
 from tenkame.service.network.authority import Authority
 

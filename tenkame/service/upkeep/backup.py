@@ -3,78 +3,87 @@
 import json
 import os
 import shutil
+import time
 import zipfile
-import zlib
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import BinaryIO
 
-from dashboard import ARCHIVE_FILE, EVIDENCE_FOLDER
+from dashboard import ARCHIVE_FILE, EVIDENCE_FOLDER, ArchiveError
+from dashboard.archive.snapshot import snapshot
 from hardware import InputError
+from tenkame.inputs import display_name
 from tenkame.service.config import CONFIG_FILE, load_config
-from tenkame.service.data_folder import FOOTAGE_FOLDER, RULES_FOLDER, TILES_FOLDER, DataFolder
+from tenkame.service.data_folder import RULES_FOLDER, TILES_FOLDER, DataFolder
+from tenkame.service.durable import new_file
 
-_MANIFEST, _VERSION = "tenkame-backup.json", 1
+MANIFEST, VERSION = "tenkame-backup.json", 1
 
 
-def back_up(data: DataFolder, path: Path, *, footage: bool) -> None:
-    """The service may be running."""
+def back_up(
+    data: DataFolder, path: Path, *, footage: bool, between_files: Callable[[], None] = lambda: None
+) -> None:
+    """The service may be running. `between_files` may raise, to call the backup off."""
     if path.exists():
         raise InputError(path, "it exists already, and is not written over")
+    if not (data.path / ARCHIVE_FILE).is_file():
+        raise InputError(data.path, "there is no archive here; name its folder with --data")
     try:
-        with (
-            data.open_archive(create=False, check=True) as archive,
-            TemporaryDirectory(dir=path.parent) as work,
-        ):
-            copy, packed = Path(work, ARCHIVE_FILE), Path(work, "backup.zip")
-            archive.database.copy_to(copy)
-            packed.touch(0o600)
+        with new_file(path) as packed:
             with zipfile.ZipFile(packed, "w", strict_timestamps=False) as backup:
-                backup.writestr(_MANIFEST, json.dumps({"version": _VERSION}))
-                backup.write(copy, ARCHIVE_FILE, zipfile.ZIP_DEFLATED)
-                for file in _files(data, footage=footage):
+                backup.writestr(MANIFEST, json.dumps({"version": VERSION}))
+                _add_archive(backup, data, path.parent)
+                for file in files_to_save(data, footage=footage):
+                    between_files()
                     with suppress(FileNotFoundError):  # It has just expired.
-                        backup.write(file, file.relative_to(data.path))
-            with packed.open("rb") as written:
-                os.fsync(written.fileno())  # A USB stick is pulled out as soon as this returns.
-            packed.rename(path)
+                        backup.write(file, display_name(file.relative_to(data.path)))
+            if not _reads_back(packed):
+                raise InputError(path, "it did not read back as written; try another disk")
+    except ArchiveError as error:
+        raise InputError(data.path, str(error)) from error
     except OSError as error:
+        if error.filename and Path(error.filename).is_relative_to(data.path):
+            raise InputError(error.filename, error.strerror) from error
         raise InputError(path, f"cannot be written: {error.strerror}") from error
 
 
-def _files(data: DataFolder, *, footage: bool) -> list[Path]:
-    """With those that the config names inside the folder, which the service cannot do without."""
+def _add_archive(backup: zipfile.ZipFile, data: DataFolder, scratch: Path) -> None:
+    entry = zipfile.ZipInfo(ARCHIVE_FILE, max(time.localtime()[:6], (1980, 1, 1, 0, 0, 0)))
+    entry.compress_type = zipfile.ZIP_DEFLATED
+    with snapshot(data.path / ARCHIVE_FILE, scratch) as copy:
+        entry.file_size = os.fstat(copy.fileno()).st_size
+        with backup.open(entry, "w") as packed:
+            shutil.copyfileobj(copy, packed)
+
+
+def _reads_back(packed: BinaryIO) -> bool:
+    """Whether every file's checksum holds when it is read from the disk, not from the cache."""
+    packed.flush()
+    os.fsync(packed.fileno())
+    os.posix_fadvise(packed.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    try:
+        with zipfile.ZipFile(packed) as backup:
+            return backup.testzip() is None
+    except zipfile.BadZipFile:
+        return False
+
+
+def files_to_save(data: DataFolder, *, footage: bool) -> list[Path]:
+    """All but the archive, with whatever the config names inside the folder.
+
+    The key of the service's own certificate authority is left out. Staff's phones trust it, so it
+    must not travel on a USB stick.
+    """
     config = load_config(data.path)
     names = [
-        *(CONFIG_FILE, EVIDENCE_FOLDER, RULES_FOLDER, TILES_FOLDER, *[FOOTAGE_FOLDER] * footage),
+        *(CONFIG_FILE, EVIDENCE_FOLDER, RULES_FOLDER, TILES_FOLDER),
         *(config.server.certificate, config.server.key, config.broker and config.broker.ca_file),
-        *(table.weights for table in config.tables.values()),
+        *(name for table in config.tables.values() for name in (table.weights, table.ca_file)),
     ]
     parts = [Path(os.path.relpath(data.path / name, data.path)) for name in names if name]
     inside = [data.path / part for part in parts if part.name and ".." not in part.parts]
-    return sorted({file for path in inside for file in (path, *path.rglob("*"))})
-
-
-def restore(path: Path, data: DataFolder) -> None:
-    """Only into a new or empty folder, so that nothing is ever lost to it."""
-    try:
-        if data.path.exists() and any(data.path.iterdir()):
-            raise InputError(data.path, "it is not empty; restore into a new folder")
-        data.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with zipfile.ZipFile(path) as backup, TemporaryDirectory(dir=data.path) as work:
-            if json.loads(backup.read(_MANIFEST))["version"] > _VERSION:
-                raise InputError(path, "it was made by a newer Tenkame; upgrade to restore it")
-            if sum(file.file_size for file in backup.infolist()) > shutil.disk_usage(work).free:
-                raise InputError(path, f"there is not room for it in {data.path}")
-            backup.getinfo(ARCHIVE_FILE)
-            backup.extractall(work)
-            Path(work, _MANIFEST).unlink()
-            Path(work, CONFIG_FILE).chmod(0o600)
-            load_config(Path(work))
-            DataFolder(Path(work)).open_archive(check=True).close()
-            for restored in Path(work).iterdir():
-                restored.rename(data.path / restored.name)
-    except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, json.JSONDecodeError) as error:
-        raise InputError(path, "not a Tenkame backup, or damaged") from error
-    except OSError as error:
-        raise InputError(error.filename or path, error.strerror) from error
+    files = {file for path in inside for file in (path, *path.rglob("*"))}
+    if footage:
+        files.update(data.footage().glob("*/*.ts"))
+    return sorted(files)

@@ -1,0 +1,80 @@
+"""Writes files so that a power cut or a kill leaves them whole or absent."""
+
+import errno
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import mkstemp
+from typing import BinaryIO
+
+from hardware import InputError
+
+_PART = "tenkame-unfinished-"
+
+
+def sync(path: Path) -> None:
+    """Flush a file to the disk, or the names in a folder."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        if error.errno != errno.EINVAL:  # Some network shares cannot sync a folder.
+            raise
+    finally:
+        os.close(descriptor)
+
+
+def write_whole(path: Path, text: str) -> None:
+    """A power cut leaves the old file or the new. Only its owner may read it, for the passwords."""
+    part = path.with_name(f"{path.name}.part")
+    try:
+        path.parent.mkdir(mode=0o700, exist_ok=True)
+        part.touch(0o600)
+        part.write_text(text, encoding="utf-8")
+        sync(part)
+        part.replace(path)
+        sync(path.parent)
+    except OSError as error:
+        raise InputError(path, f"cannot be written: {error.strerror}") from error
+
+
+@contextmanager
+def new_file(path: Path) -> Iterator[BinaryIO]:
+    """A private file that gets its name only once it is complete and on the disk.
+
+    Until then it has no name, so a kill leaves nothing. FAT and network shares cannot do that.
+    There it has a temporary name, and the next use of the folder deletes what a kill has left.
+    """
+    _delete_abandoned(path.parent)
+    part = None
+    try:
+        descriptor = os.open(path.parent, os.O_TMPFILE | os.O_RDWR, 0o600)
+    except OSError:
+        descriptor, part = mkstemp(prefix=_PART, dir=path.parent)
+    try:
+        with os.fdopen(descriptor, "w+b") as file:
+            if part:
+                fcntl.flock(file, fcntl.LOCK_EX)
+            yield file
+            file.flush()
+            os.fsync(descriptor)
+            if path.exists():
+                raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST))
+            if part:
+                Path(part).rename(path)
+            else:
+                # Only when it is given a folder's descriptor does Python follow the link in /proc.
+                os.link(f"/proc/self/fd/{descriptor}", path, src_dir_fd=descriptor)
+    finally:
+        if part:
+            Path(part).unlink(missing_ok=True)
+    sync(path.parent)
+
+
+def _delete_abandoned(folder: Path) -> None:
+    for part in folder.glob(f"{_PART}*"):
+        with suppress(OSError), part.open("r+b") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)  # Its writer holds this while alive.
+            part.unlink()
