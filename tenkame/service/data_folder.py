@@ -22,7 +22,8 @@ from hardware import InputError, Source, kind_of_source
 from referee import SHIPPED_BOOKS, RuleBookError, parse_rule_book, rule_book_text
 from referee.rules.rulebook_file import shipped_name
 from tenkame.inputs import display_name
-from tenkame.service.config import CONFIG_FILE, Config, write_whole
+from tenkame.service.config import CONFIG_FILE, Config
+from tenkame.service.durable import write_whole
 from tenkame.service.worker.messages import Job, Status
 
 RULES_FOLDER, TILES_FOLDER, FOOTAGE_FOLDER = "rules", "tiles", "footage"
