@@ -3,10 +3,12 @@
 from dashboard.archive import ARCHIVE_FILE, EVIDENCE_FOLDER, Archive
 from dashboard.archive.clock import SAVE_EVERY_S
 from dashboard.archive.errors import ArchiveError, Conflict, NotFound
-from dashboard.archive.games import IMPORTS
+from dashboard.archive.imports import IMPORTS
 from dashboard.archive.types import (
+    Correction,
     Decision,
     Filter,
+    ImportedGame,
     IncidentFilter,
     Rules,
     SeenHand,
@@ -42,8 +44,10 @@ __all__ = [
     "Check",
     "Conflict",
     "Corners",
+    "Correction",
     "Decision",
     "Filter",
+    "ImportedGame",
     "IncidentFilter",
     "NotFound",
     "Rules",

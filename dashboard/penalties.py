@@ -5,7 +5,7 @@ from typing import Any
 
 import tomlkit
 
-from referee import CAUSES, parse_rule_book
+from referee import CAUSES, parse_rule_book, plain_toml
 
 
 def names_a_foul(key: str) -> bool:
@@ -15,7 +15,7 @@ def names_a_foul(key: str) -> bool:
 
 
 def with_penalties(text: str, penalties: Mapping[str, str]) -> str:
-    book, document = parse_rule_book(text), tomlkit.parse(text)
+    book, document = parse_rule_book(text), tomlkit.parse(plain_toml(text))
     fouls = document.setdefault("fouls", tomlkit.table())
     for key, penalty in penalties.items():
         rule, _, cause = key.partition(".")

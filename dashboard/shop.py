@@ -13,9 +13,9 @@ Corners = Annotated[
     list[tuple[Annotated[float, Field(ge=-1e4, le=1e4)], Annotated[float, Field(ge=-1e4, le=1e4)]]],
     Field(min_length=4, max_length=4),
 ]
-# The first six are what the picture shows; the rest are about getting one at all.
+# The first line is what the picture shows; the second is about getting one at all.
 BlindCause = Literal[
-    "no-table", "too-small", "dark", "covered", "frozen", "moved",
+    "no-table", "too-small", "dark", "covered", "frozen", "moved", "mirrored", "corners",
     "starting", "no-signal", "too-slow", "worker-down", "box-silent",
 ]  # fmt: skip
 PLAN_HALF_MM = 370  # Clips and live pictures show the mat from above, this far from its middle.

@@ -2,6 +2,7 @@
 
 from referee.events import (
     AddedKan,
+    Answer,
     Blind,
     Call,
     CallKind,
@@ -26,17 +27,24 @@ from referee.events import (
     Signal,
     SignalKind,
     StaffEntry,
+    StatedWin,
     TileExposed,
     WallUnpushed,
     When,
     Win,
+    with_ids,
 )
-from referee.judge import Judgement, judge
-from referee.ledger.game import Game
+from referee.judge import Judgement, judge, opening
+from referee.ledger import entries
+from referee.ledger.edits import EditedHands, changed
+from referee.ledger.game import FIRST_HAND, Game, Restatement
+from referee.ledger.game_log import GameLog
+from referee.ledger.result import Need, Question, Result, summed
+from referee.ledger.rows import Counted, Row
 from referee.ledger.settlement import chombo_payments
 from referee.records.export import to_mjai, to_tenhou6
 from referee.records.load import MAX_RECORD_BYTES, looks_like_record, read_record
-from referee.records.record import Record, RecordError
+from referee.records.record import Record, RecordedGame, RecordError
 from referee.records.stored import restore_events, restore_game, store_events, store_game
 from referee.rules.catalogue import (
     CAUSES,
@@ -52,10 +60,12 @@ from referee.rules.rulebook_file import (
     RuleBookError,
     load_rule_book,
     parse_rule_book,
+    plain_toml,
     rule_book_text,
+    shipped_name,
 )
 from referee.rules.settings import Section, first_problem, unknown
-from referee.scoring.payments import price_of
+from referee.scoring.payments import chips_for, price_of
 from referee.scoring.shapes import Meld, MeldKind, is_complete
 from referee.scoring.value import Value, WinningHand, value_of
 from referee.state.hand import Hand
@@ -75,13 +85,17 @@ from referee.tiles import (
     is_run,
     is_sorted,
     kind_of,
+    parse_tile,
     parse_tiles,
+    parse_wind,
 )
+from referee.typed import parse_number, plain_text
 
 __all__ = [
     "BACK",
     "CAUSES",
     "DOUBTFUL",
+    "FIRST_HAND",
     "FLOWER",
     "KINDS",
     "MAX_RECORD_BYTES",
@@ -94,17 +108,21 @@ __all__ = [
     "WILDCARD",
     "WINDS",
     "AddedKan",
+    "Answer",
     "Blind",
     "Call",
     "CallKind",
     "ClosedKan",
     "Collapse",
     "ConsoleTouch",
+    "Counted",
     "Discard",
     "Draw",
     "DrawnHand",
+    "EditedHands",
     "Event",
     "Game",
+    "GameLog",
     "GameStart",
     "Hand",
     "HandCounted",
@@ -117,13 +135,19 @@ __all__ = [
     "Language",
     "Meld",
     "MeldKind",
+    "Need",
     "Penalty",
     "Position",
+    "Question",
     "Record",
     "RecordError",
+    "RecordedGame",
+    "Restatement",
+    "Result",
     "Riichi",
     "RiichiWithdrawn",
     "RiverSeen",
+    "Row",
     "RuleBook",
     "RuleBookError",
     "Ruling",
@@ -132,13 +156,17 @@ __all__ = [
     "Signal",
     "SignalKind",
     "StaffEntry",
+    "StatedWin",
     "TileExposed",
     "Value",
     "WallUnpushed",
     "When",
     "Win",
     "WinningHand",
+    "changed",
+    "chips_for",
     "chombo_payments",
+    "entries",
     "first_problem",
     "foul_name",
     "foul_sentence",
@@ -150,18 +178,27 @@ __all__ = [
     "kind_of",
     "load_rule_book",
     "looks_like_record",
+    "opening",
+    "parse_number",
     "parse_rule_book",
+    "parse_tile",
     "parse_tiles",
+    "parse_wind",
     "penalty_name",
+    "plain_text",
+    "plain_toml",
     "price_of",
     "read_record",
     "restore_events",
     "restore_game",
     "rule_book_text",
+    "shipped_name",
     "store_events",
     "store_game",
+    "summed",
     "to_mjai",
     "to_tenhou6",
     "unknown",
     "value_of",
+    "with_ids",
 ]

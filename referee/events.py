@@ -1,6 +1,8 @@
 """What happened at a table, as seen: one ordered log of these is all the referee knows."""
 
-from dataclasses import dataclass, field, fields
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, ClassVar, Literal
 
 from referee.rules.catalogue import Penalty
@@ -55,6 +57,8 @@ class Event:
         if timed:
             told["between"] = [round(self.when.earliest, 2), round(self.when.latest, 2)]
             told["confidence"] = round(self.confidence, 2)
+            if self.id is not None:
+                told["id"] = self.id
         return told
 
 
@@ -68,7 +72,24 @@ def _told_fields(kind: type[Event]) -> list[str]:
 
 
 def _listed(values: tuple[Any, ...]) -> list[Any]:
-    return [list(value) if isinstance(value, tuple) else value for value in values]
+    if values and isinstance(values[0], StatedWin):
+        return [{k: _plain(v) for k, v in asdict(win).items() if v is not None} for win in values]
+    return [_plain(value) for value in values]
+
+
+def _plain(value: Any) -> Any:
+    return list(value) if isinstance(value, tuple) else value
+
+
+def with_ids(events: Iterable[Event]) -> list[Event]:
+    """Events that came without an id, as a record's do, are numbered by their type and seat."""
+    counts: Counter[str] = Counter()
+    named = []
+    for event in events:
+        kind = f"{event.type}{getattr(event, 'actor', '')}"
+        counts[kind] += 1
+        named.append(event if event.id else replace(event, id=f"{kind}#{counts[kind]}"))
+    return named
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -76,6 +97,7 @@ class GameStart(Event):
     name = "start_game"
 
     winds: int | None = None  # 1 for East only; None leaves it to the rule book.
+    from_start: bool = True  # If not, what its first hand leaves out is not known.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -177,6 +199,7 @@ class Win(Event):
     ura_markers: tuple[str, ...] | None = None
     ura_hidden: bool | None = None  # The ura indicators were seen not to be turned.
     only_said: bool | None = None  # The hand was not laid open.
+    unsure_fives: int | None = None  # How many of the hand's fives may be either red or plain.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -305,16 +328,57 @@ class StaffEntry(Event):
     rule: str
     cause: str | None = None
     pai: str | None = None  # The tile that it makes a check tile.
+    penalty: Penalty | None = None  # In place of the rule book's.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Ruling(Event):
-    """Staff's word on the incident of this rule at time `on`. The latest ruling stands."""
+    """Staff's word on the incident whose `key` is `on`. The latest ruling stands."""
 
     name = "ruling"
 
-    rule: str
-    on: float
+    on: str
     verdict: Literal["confirm", "dismiss"]
     seat: int | None = None
     penalty: Penalty | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StatedWin:
+    """A win as staff give it: by its price, by han and fu, or else by its tiles.
+
+    Tiles that are left out are those that the camera saw.
+    """
+
+    actor: int
+    target: int  # The winner, on a self-draw.
+    tiles: tuple[str, ...] | None = None  # Concealed, without the winning tile.
+    pai: str | None = None
+    han: int | None = None  # 13 for each yakuman.
+    fu: int | None = None
+    # Before counters and sticks: what the discarder pays, or on a self-draw each non-dealer.
+    points: int | None = None
+    dealer_pays: int | None = None  # On a non-dealer's self-draw.
+    chips: int | None = None  # From each payer, where the tiles are not given.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Answer(Event):
+    """Staff's word on how a hand ended. It outranks what was seen, and later ones add to it."""
+
+    name = "answer"
+
+    # A void hand is played again, with its sticks returned and no counter added.
+    ending: Literal["win", "exhaustive", "abort", "void"] | None = None
+    wins: tuple[StatedWin, ...] | None = None
+    tenpai: tuple[int, ...] | None = None
+    riichi: tuple[int, ...] | None = None  # Everyone who put a stick down.
+    dora_markers: tuple[str, ...] | None = None
+    ura_markers: tuple[str, ...] | None = None
+    red_fives: int | None = None  # In the winning hand, with its melds.
+    forced: bool | None = None  # Whoever dealt in to an open riichi had no safe tile.
+
+    def after(self, earlier: "Answer") -> "Answer":
+        """This, with what it leaves out taken from an earlier answer."""
+        left_out = (key for key in _told_fields(Answer) if getattr(self, key) is None)
+        return replace(self, **{key: getattr(earlier, key) for key in left_out})

@@ -1,24 +1,24 @@
 """The referee proper: a pure function of the log and the rule book."""
 
 from collections.abc import Iterable
-from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
 
 from referee.events import Blind, Event, GameStart, HandStart, Ruling
-from referee.ledger.game import Game
+from referee.ledger.game import FIRST_HAND, Game
 from referee.rules.rulebook import RuleBook
-from referee.state.hand import Hand, referee_hand
+from referee.state.hand import Hand
 from referee.state.incident import Incident
 from referee.state.position import Position
+from referee.tiles import WINDS
 
 
 @dataclass
 class Judgement:
     hands: list[Hand] = field(default_factory=list)
-    games: list[Game] = field(default_factory=list)
+    games: list[Game] = field(default_factory=list)  # Those whose start was seen or given.
     blind: list[tuple[float, float]] = field(default_factory=list)
-    latest: Game = field(default_factory=Game)  # As the last hand left it.
+    first_hands: list[int] = field(default_factory=list)  # The number of each game's first hand.
 
     @property
     def incidents(self) -> list[Incident]:
@@ -42,10 +42,10 @@ class Judgement:
         }
 
 
-def judge(log: Iterable[Event], rules: RuleBook, after: Game | None = None) -> Judgement:
+def judge(log: Iterable[Event], rules: RuleBook, start: Position | None = None) -> Judgement:
     """Events may come in any order; those of one instant keep the order they came in.
 
-    `after` is the `latest` of an earlier judgement that this log carries on from.
+    `start` is where the game stands at the first hand, for a log that does not say.
     """
     events = sorted(log, key=lambda event: event.when.t)
     rulings = [event for event in events if isinstance(event, Ruling)]
@@ -62,17 +62,33 @@ def judge(log: Iterable[Event], rules: RuleBook, after: Game | None = None) -> J
             judgement.blind.append((event.when.earliest, event.when.latest))
         if hands:
             hands[-1].events.append(event)
-    game = deepcopy(after) or Game()  # Of which nothing is known, until one is seen to start.
+    game, games = Game(), []
     for hand in hands:
-        book = rules.for_players(len(hand.start.seats))
-        if hand.number in begins:
-            scores = tuple(book.game.start_points * (seat in hand.start.seats) for seat in range(4))
-            game = Game(begins[hand.number].winds, Position(0, 1, None, 0, 0, scores))
-            judgement.games.append(game)
-        elif game.over and hand.start.scores is None:
-            game = Game()
-        hand.position = game.position.as_stated_by(hand.start)
-        referee_hand(hand, book, rulings)
-        game.advance(hand, book)
-    judgement.latest = game
+        first, begun = hand.start, None
+        if start and hand.number == 0:
+            begun = Game.begin(rules, first.seats, start, begins[0].winds if 0 in begins else None)
+        elif hand.number in begins:
+            begun = opening(first, begins[hand.number], rules)
+        elif first.tehais is None and game.closed(rules).over:
+            begun = Game.begin(rules, first.seats)  # A camera's next hand is a new game's first.
+        if begun:
+            games.append(game := begun)
+            judgement.first_hands.append(hand.number)
+        game.play(hand, rules, rulings)
+    judgement.games = [each.closed(rules) for each in games]
     return judgement
+
+
+def opening(first: HandStart, begins: GameStart, rules: RuleBook) -> Game:
+    """A game as it stands before its first hand, by what a record says of that hand."""
+    base = FIRST_HAND if begins.from_start else Position()
+    start = Position(
+        wind=base.wind if first.bakaze is None else WINDS.index(first.bakaze),
+        kyoku=base.kyoku if first.kyoku is None else first.kyoku,
+        honba=base.honba if first.honba is None else first.honba,
+        pot=base.pot if first.kyotaku is None else 1000 * first.kyotaku,
+        scores=first.scores,
+    )
+    if first.scores is None and not begins.from_start:
+        return Game(begins.winds, first.seats, start)
+    return Game.begin(rules, first.seats, start, begins.winds)

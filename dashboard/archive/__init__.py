@@ -6,12 +6,15 @@ from typing import Self
 
 from dashboard.archive.access_log import Accesses
 from dashboard.archive.accounts import Accounts
+from dashboard.archive.changes import Changes
 from dashboard.archive.clock import Clock
 from dashboard.archive.database import Database
 from dashboard.archive.evidence import Evidence
 from dashboard.archive.games import Games
 from dashboard.archive.hands import Hands
+from dashboard.archive.imports import Imports
 from dashboard.archive.incidents import Incidents
+from dashboard.archive.judging import judge_game, judge_hand
 from dashboard.archive.relay import Relay
 from dashboard.archive.spells import Spells
 from dashboard.archive.tallies import Tallies
@@ -28,6 +31,8 @@ class Archive:
         self.clock = Clock(self.database)
         self.hands = Hands(self.database, self.clock)
         self.games = Games(self.database, self.clock)
+        self.changes = Changes(self.database, self.clock)
+        self.imports = Imports(self.database, self.clock)
         self.incidents = Incidents(self.database, self.clock)
         self.spells = Spells(self.database, self.clock)
         self.relay = Relay(self.database, self.clock)
@@ -35,6 +40,17 @@ class Archive:
         self.tallies = Tallies(self.database)
         self.accounts = Accounts(self.database, self.clock)
         self.accesses = Accesses(self.database)
+        self._judge_outdated_games()
+
+    def _judge_outdated_games(self) -> None:
+        """After an upgrade. Each game is a transaction, so a power cut loses little."""
+        query = "SELECT id FROM games WHERE outdated"
+        with self.database.reading() as db:
+            games = db.execute(query).fetchall()
+        for (game,) in games:
+            with self.database.writing() as db:
+                if db.execute(f"{query} AND id = ?", [game]).fetchone():
+                    judge_game(db, game, self.clock.now())
 
     def revision(self) -> int:
         """Changes whenever a hand, a game or an incident does."""
@@ -43,10 +59,15 @@ class Archive:
 
     def close_abandoned_hands(self) -> None:
         """A hand that was never seen to end is taken to be over an hour after its last move."""
-        query = """UPDATE hands SET finished = TRUE, over = TRUE
-                   WHERE NOT over AND kept + end - start < ?"""
-        with self.database.writing(news=False) as db:
-            db.execute(query, [self.clock.now() - _LONGEST_PAUSE_S])
+        query = "SELECT id FROM hands WHERE NOT over AND kept + end - start < ?"
+        now = self.clock.now()
+        with self.database.reading() as db:
+            if not db.execute(query, [now - _LONGEST_PAUSE_S]).fetchone():
+                return
+        with self.database.writing() as db:
+            for (hand,) in db.execute(query, [now - _LONGEST_PAUSE_S]).fetchall():
+                db.execute("UPDATE hands SET finished = TRUE, over = TRUE WHERE id = ?", [hand])
+                judge_hand(db, hand, now)
 
     def forget(self, kept_before: float) -> None:
         """Delete older games with all that is in them, but for those with a held incident."""

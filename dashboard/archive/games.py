@@ -1,25 +1,32 @@
-"""Games: where each table stands, and staff's word on that."""
+"""Games: starting and ending them, who plays, and staff's word on where they stand."""
 
 import json
-import time
 from collections.abc import Sequence
-from dataclasses import asdict, replace
-from hashlib import sha256
 from sqlite3 import Connection, Row
 
 from dashboard.archive.clock import Clock
 from dashboard.archive.database import Database
-from dashboard.archive.errors import NotFound
-from dashboard.archive.game_rows import latest_game, new_game
-from dashboard.archive.hands import HANDS, hand_of, store_hand
-from dashboard.archive.judging import judge_from
-from dashboard.archive.log import book_of
-from dashboard.archive.types import Rules, SeenHand, Standing, StoredGame
-from referee import Event, Game, GameStart, HandStart, restore_game, store_events
+from dashboard.archive.errors import ArchiveError, Conflict
+from dashboard.archive.game_log import (
+    append,
+    game_row,
+    hand_over,
+    last_hand,
+    latest_game,
+    read_log,
+)
+from dashboard.archive.hand_rows import hand_row
+from dashboard.archive.judging import judge_game, name_incidents
+from dashboard.archive.restating import correction_of
+from dashboard.archive.score_sheet import score_sheet
+from dashboard.archive.table_games import end_game, next_game, open_game
+from dashboard.archive.tellings import save_rules
+from dashboard.archive.types import Correction, Rules, Standing, StoredGame
+from referee import Position
+from referee.ledger.entries import Began, Rebooked, Seated, Split
 
-IMPORTS = "imports"  # The table that imported hands are listed under.
 _IDLE_S = 2 * 3600.0
-_HANDS_AT_MOST = 100  # Of a table whose games nobody ends, only the latest are given.
+_STILL_PLAYED_S = 120.0  # A hand with no move for longer has been left on the table.
 
 
 class Games:
@@ -28,151 +35,189 @@ class Games:
 
     def get(self, game: int) -> StoredGame:
         with self._database.reading() as db:
-            row = db.execute("SELECT * FROM games WHERE id = ?", [game]).fetchone()
-            if row is None:
-                raise NotFound("there is no such game")
-            return _game_of(db, row)
+            return score_sheet(db, game_row(db, game))
 
     def hand_ids(self, game: int) -> list[int]:
         with self._database.reading() as db:
-            rows = db.execute("SELECT id FROM hands WHERE game = ? ORDER BY id", [game])
-            return [row[0] for row in rows]
+            return read_log(db, game).hands
 
     def latest(self, table: str) -> StoredGame | None:
         with self._database.reading() as db:
             row = latest_game(db, table)
-            return _game_of(db, row) if row else None
+            return score_sheet(db, row) if row else None
 
-    def start(self, table: str, players: Sequence[str], winds: int | None = None) -> int:
-        """A hand that is being played becomes its first. `players` are for seats 0 to 3."""
-        with self._database.writing() as db:
-            db.execute("UPDATE games SET ended = TRUE WHERE table_id = ? AND NOT ended", [table])
-            game = new_game(db, table, self._clock.now(), from_start=True, winds=winds)
-            _name(db, game, players)
-            hand = hand_in_play(db, table)
-            # The last hand of a game lies there for a while after it has been won.
-            if hand and not json.loads(hand["summary"])["result"]["kind"]:
-                query = "UPDATE hands SET game = ?, number = 0, stated = NULL WHERE id = ?"
-                db.execute(query, [game, hand["id"]])
-                judge_from(db, hand["id"], self._clock.now())
-            return game
+    def start(
+        self,
+        table: str,
+        rules: Rules,
+        players: Sequence[str] = (),
+        winds: int | None = None,
+        *,
+        who: str = "",
+        t: float | None = None,
+        adopt: bool | None = None,
+    ) -> int:
+        """End the table's game and begin the next, at `t` on its clock.
 
-    def end(self, table: str) -> None:
+        `adopt` makes the hand being played its first. Left open, that is done only for a hand
+        that is plainly still being played and in which nobody has been accused.
+        """
         with self._database.writing() as db:
-            db.execute("UPDATE games SET ended = TRUE WHERE table_id = ? AND NOT ended", [table])
+            now, before = self._clock.now(), latest_game(db, table)
+            hand = last_hand(db, before["id"]) if before else None
+            if hand and (
+                hand["finished"] or not (_is_new_games(db, hand, t) if adopt is None else adopt)
+            ):
+                hand = None
+            return self._begin(db, table, rules, players, winds, who, now, hand)
+
+    def start_at(self, hand: int, rules: Rules, who: str) -> int:
+        """This hand and those after it were a new game, which nobody had started."""
+        with self._database.writing() as db:
+            row = hand_row(db, hand)
+            latest = latest_game(db, row["table_id"])
+            if latest is None or latest["id"] != row["game"] or not row["number"]:
+                raise Conflict("a new game can begin only at a later hand of the table's last game")
+            return self._begin(db, row["table_id"], rules, (), None, who, self._clock.now(), row)
+
+    def _begin(
+        self,
+        db: Connection,
+        table: str,
+        rules: Rules,
+        players: Sequence[str],
+        winds: int | None,
+        who: str,
+        now: float,
+        first: Row | None,
+    ) -> int:
+        if first:  # So that ending its old game does not close it.
+            log = read_log(db, first["game"])
+            hands = log.hands[first["number"] :]
+            if any(isinstance(e, Split) and e.into == first["id"] for e in log.in_force):
+                raise Conflict("a new game cannot begin in the second part of a split hand")
+            was_ended = bool(game_row(db, first["game"])["ended"])
+            db.execute("UPDATE games SET ended = TRUE WHERE id = ?", [first["game"]])
+        game = next_game(
+            db, table, rules, now, from_start=True, winds=winds, players=players, who=who
+        )
+        append(db, game, Seated(players=_four(players), who=who))
+        if first:
+            joined = [e.hand for e in log.entries if e.kind == "joined" and e.into in hands]
+            hand_over(db, log, hands + joined, game)
+            append(db, game, Rebooked(book=save_rules(db, rules), name=rules.name))
+            judge_game(db, first["game"], now)
+            if not was_ended:
+                end_game(db, first["game"], now, who)
+            judge_game(db, game, now)
+            if not first["number"] and not any(log.players):
+                name_incidents(db, game)  # The same people, who had not been named.
+            if was_ended:
+                end_game(db, game, now, who)
+        return game
+
+    def end(self, table: str, who: str = "", game: int | None = None) -> None:
+        """With `game`, only if that is still the table's: a second tap must not end the next."""
+        with self._database.writing() as db:
+            row = latest_game(db, table)
+            if row and not row["ended"] and game in (None, row["id"]):
+                self._attend(db, row["id"])
+                end_game(db, row["id"], self._clock.now(), who)
 
     def end_idle(self) -> None:
         """Otherwise tomorrow's first hand would be played under tonight's names and scores."""
-        idle = """NOT ended AND kept < ?1 AND coalesce(
-            (SELECT kept FROM hands WHERE game = games.id ORDER BY id DESC LIMIT 1), 0) < ?1"""
-        since = [self._clock.now() - _IDLE_S]
+        idle = """SELECT id FROM games WHERE NOT ended AND source IS NULL AND kept < ?1
+                  AND coalesce((SELECT max(kept) FROM hands WHERE game = games.id), 0) < ?1"""
+        now = self._clock.now()
         with self._database.reading() as db:
-            if not db.execute(f"SELECT 1 FROM games WHERE {idle}", since).fetchone():
+            if not db.execute(idle, [now - _IDLE_S]).fetchone():
                 return
         with self._database.writing() as db:
-            db.execute(f"UPDATE games SET ended = TRUE WHERE {idle}", since)
+            for (game,) in db.execute(idle, [now - _IDLE_S]).fetchall():
+                end_game(db, game, now)
 
-    def name_players(self, table: str, players: Sequence[str]) -> None:
+    def game_to_name(self, table: str, rules: Rules) -> int:
+        """The table's game, or the next if that is over."""
         with self._database.writing() as db:
-            _name(db, self._open_game(db, table)["id"], players)
+            return int(open_game(db, table, rules, self._clock.now())["id"])
 
-    def state(self, table: str, standing: Standing) -> None:
-        """Correct the start of the hand being played, or else of the next."""
+    def seat(
+        self, game: int, players: Sequence[str], who: str, t: float = 0.0, *, rename: bool = False
+    ) -> None:
+        """From `t` on the table's clock. What happened before keeps its names, unless `rename`."""
         with self._database.writing() as db:
-            game = self._open_game(db, table)
-            hand = hand_in_play(db, table)
-            if hand and hand["game"] != game["id"]:
-                hand = None
-            name, row = ("hands", hand) if hand else ("games", game)
-            stated = standing.over(_stated(row)).model_dump_json()
-            db.execute(f"UPDATE {name} SET stated = ? WHERE id = ?", [stated, row["id"]])
-            if hand:
-                judge_from(db, hand["id"], self._clock.now())
+            log, row = read_log(db, game), game_row(db, game)
+            if _four(players) == log.players:
+                return
+            query = """SELECT max(max(end), coalesce(max(raised_t), 0))
+                       FROM hands LEFT JOIN incidents ON hand = hands.id WHERE game = ?"""
+            (latest,) = db.execute(query, [game]).fetchone()
+            since = None if latest is None else max(t, latest, log.seatings[-1][0] or 0)
+            rename |= bool(row["ended"])  # Nobody sits down at a game that is over.
+            append(db, game, Seated(players=_four(players), t=since, rename=rename, who=who))
+            self._attend(db, game)
+            if rename:
+                name_incidents(db, game)
 
-    def _open_game(self, db: Connection, table: str) -> Row:
-        game = latest_game(db, table)
-        if game is None or game["ended"]:
-            new_game(db, table, self._clock.now(), from_start=False)
-        else:  # Staff are attending to it, so it is not idle.
-            db.execute("UPDATE games SET kept = ? WHERE id = ?", [self._clock.now(), game["id"]])
-        return latest_game(db, table)  # type: ignore[return-value]
-
-    def add_import(
-        self, source: str, hands: Sequence[list[Event]], rules: Rules, footage: str | None
-    ) -> list[int]:
-        """Store a file's hands, all or none. A hand that begins a game has that event first.
-
-        The same hands under the same rules are stored once, and their games are given again.
-        """
-        now, date = self._clock.now(), time.time()
-        content = json.dumps([rules.text, [store_events(events) for events in hands]])
-        key = sha256(content.encode()).hexdigest()
+    def game_to_correct(self, table: str, rules: Rules) -> int:
+        """The table's game, also if it has just ended; or a new one if the table has been idle."""
         with self._database.writing() as db:
-            known = "SELECT DISTINCT game FROM hands WHERE key GLOB ? ORDER BY game"
-            if games := [row[0] for row in db.execute(known, [f"{key}-*"])]:
-                return games
-            for number, events in enumerate(hands):
-                begins = events[0] if isinstance(events[0], GameStart) else None
-                if begins or not games:
-                    winds = begins.winds if begins else None
-                    games.append(
-                        new_game(
-                            db, IMPORTS, now, from_start=bool(begins), winds=winds, source=source
-                        )
-                    )
-                own = events[1:] if begins else events
-                assert isinstance(own[0], HandStart)
-                seen = SeenHand(f"{key}-{number}", 0, IMPORTS, footage, rules, own, True, date)
-                store_hand(db, seen, now, games[-1])
-        return games
+            now, row = self._clock.now(), latest_game(db, table)
+            hand = last_hand(db, row["id"]) if row else None
+            if row and max(row["kept"], hand["kept"] if hand else 0) > now - _IDLE_S:
+                return int(row["id"])
+            return int(open_game(db, table, rules, now, seen_whole=False)["id"])
+
+    def correct(self, game: int, given: Correction, who: str) -> None:
+        """Put the round and the totals right, as they are now."""
+        with self._database.writing() as db:
+            sheet = score_sheet(db, game_row(db, game))
+            if given.version not in (None, sheet.version):
+                raise Conflict("the game has moved on since this was shown")
+            self._attend(db, game)
+            if entry := correction_of(sheet, given, who):
+                append(db, game, entry)
+                touched = [
+                    hand.id for hand in sheet.hands if hand.id in (entry.hand, *entry.covers)
+                ]
+                judge_game(
+                    db,
+                    game,
+                    self._clock.now(),
+                    next(iter(touched), sheet.hands[-1].id if sheet.hands else None),
+                )
+
+    def open_at(self, game: int, start: Standing, who: str, winds: int | None = None) -> None:
+        """Say where the game stood at its first hand. Scores left out are the rule book's."""
+        if start.wind is None or start.kyoku is None:
+            raise ArchiveError("give the round's wind and its number")
+        position = Position(
+            start.wind, start.kyoku, start.dealer, start.honba or 0, start.pot or 0, start.scores
+        )
+        with self._database.writing() as db:
+            old = read_log(db, game).began
+            began = Began(start=position, opened=True, winds=winds or old.winds, seats=old.seats)
+            append(db, game, began.model_copy(update={"who": who}))
+            judge_game(db, game, self._clock.now())
+
+    def _attend(self, db: Connection, game: int) -> None:
+        """Staff are attending to it, so it is not idle."""
+        db.execute("UPDATE games SET kept = ? WHERE id = ?", [self._clock.now(), game])
 
 
-def hand_in_play(db: Connection, table: str) -> Row | None:
-    query = "SELECT * FROM hands WHERE table_id = ? ORDER BY id DESC LIMIT 1"
-    row: Row | None = db.execute(query, [table]).fetchone()
-    return row if row and not row["finished"] else None
-
-
-def _name(db: Connection, game: int, players: Sequence[str]) -> None:
-    names = json.dumps([*players, "", "", "", ""][:4])
-    db.execute("UPDATE games SET players = ? WHERE id = ?", [names, game])
-
-
-def _stated(row: Row) -> Standing | None:
-    return Standing.model_validate_json(row["stated"]) if row["stated"] else None
-
-
-def _game_of(db: Connection, row: Row) -> StoredGame:
-    query = f"{HANDS} WHERE game = ? ORDER BY hands.id DESC LIMIT {_HANDS_AT_MOST}"
-    rows = db.execute(query, [row["id"]]).fetchall()[::-1]
-    hands = [hand_of(hand) for hand in rows]
-    game = restore_game(rows[-1]["after"]) if rows else Game()
-    standing = Standing.model_construct(**asdict(game.position))
-    if hands and not hands[-1].finished:
-        standing = hands[-1].standing
-    elif not hands and row["from_start"]:
-        standing = Standing(wind=0, kyoku=1, honba=0, pot=0)
-    if stated := _stated(row):
-        standing = stated.over(standing)
-    stale = standing.scores is None and any(hand.standing.scores for hand in hands)
-    for hand in reversed(hands if stale else []):
-        standing = standing.over(hand.standing)
-    if row["ended"] and rows:
-        if stated and stated.scores:  # They were corrected after the last hand.
-            game.position = replace(game.position, scores=stated.scores, pot=standing.pot)
-            game.over = False
-        game.cut_short(book_of(db, rows[-1]))
-    return StoredGame(
-        id=row["id"],
-        table=row["table_id"],
-        source=row["source"],
-        at=row["at"],
-        ended=bool(row["ended"]) or (game.over and hands[-1].finished and not stated),
-        players=json.loads(row["players"]),
-        standing=standing,
-        stale=stale,
-        ranking=game.ranking,
-        results=game.results,
-        shop_points=game.shop_points,
-        hands=hands,
+def _is_new_games(db: Connection, hand: Row, t: float | None) -> bool:
+    summary = json.loads(hand["summary"])
+    if summary["result"]["kind"] or summary["centre_opened"]:
+        return False  # The last hand of a game lies there for a while after its end.
+    if t is not None and t > hand["end"] + _STILL_PLAYED_S:
+        return False
+    accused = "SELECT 1 FROM incidents WHERE hand = ? AND status IN ('open', 'confirmed')"
+    nameless = not hand["number"] and not any(read_log(db, hand["game"]).players)
+    return (
+        nameless or not db.execute(f"{accused} AND origin != 'bookmark'", [hand["id"]]).fetchone()
     )
+
+
+def _four(players: Sequence[str]) -> tuple[str, str, str, str]:
+    a, b, c, d = [*players, "", "", "", ""][:4]
+    return a, b, c, d

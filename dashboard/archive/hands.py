@@ -1,33 +1,28 @@
-"""Hands: taking them in, listing, correcting and judging them again."""
+"""Hands: taking them in as they are told, listing them, and reading them back."""
 
 import json
-import time
-from dataclasses import fields
 from sqlite3 import Connection, Row
-from typing import Any
 
 from dashboard.archive.clock import Clock
 from dashboard.archive.database import Database
-from dashboard.archive.errors import ArchiveError, NotFound
-from dashboard.archive.game_rows import game_for_next_hand
-from dashboard.archive.judging import Case, judge_from
-from dashboard.archive.listing import where
-from dashboard.archive.log import (
-    changed,
-    corrected_events,
-    save_log,
-    save_rules,
-    seen_events,
+from dashboard.archive.game_log import append, edited_hands, last_hand, latest_game, read_log
+from dashboard.archive.hand_rows import (
+    HANDS,
+    MADE_BY_STAFF,
+    hand_of,
+    hand_row,
+    insert_hand,
+    result_kind,
 )
+from dashboard.archive.judging import case_of, judge_game, judge_hand
+from dashboard.archive.listing import where
+from dashboard.archive.table_games import open_game
+from dashboard.archive.tellings import save_rules, save_telling
 from dashboard.archive.types import Filter, Rules, SeenHand, StoredHand
-from referee import NAMES, Event, HandEnd, Judgement, RuleBook
+from referee import Discard, Event, Hand, HandEnd, HandStart, RuleBook
+from referee.ledger.entries import Changed, Dealt
 
-HANDS = """
-    SELECT hands.*, games.source, rule_books.name AS rules,
-      (SELECT count(*) FROM incidents WHERE hand = hands.id AND +status != 'withdrawn') AS incidents
-    FROM hands JOIN games ON games.id = game JOIN rule_books ON rule_books.id = rule_book
-"""
-_TILE_FIELDS = ("pai", "consumed", "tiles", "dora_marker", "ura_markers")
+_PLAYED_ON_DISCARDS = 2  # One alone may be a tile that was pushed over.
 
 
 class Hands:
@@ -37,53 +32,43 @@ class Hands:
     def store(self, seen: SeenHand) -> None:
         """Take in a live table's hand. A revision that is repeated or late changes nothing."""
         with self._database.writing() as db:
-            store_hand(db, seen, self._clock.now())
+            _store(db, seen, self._clock.now())
 
     def page(self, wanted: Filter) -> list[StoredHand]:
         condition, values = where(wanted, "hands")
         page = f"SELECT id FROM hands WHERE {condition} ORDER BY id DESC LIMIT :limit"
         with self._database.reading() as db:
             query = f"{HANDS} WHERE hands.id IN ({page}) ORDER BY hands.id DESC"
-            return [hand_of(row) for row in db.execute(query, values)]
+            rows = db.execute(query, values).fetchall()
+            logs = {game: read_log(db, game) for game in {row["game"] for row in rows}}
+            return [hand_of(row, logs[row["game"]]) for row in rows]
 
     def get(self, hand: int) -> StoredHand:
         with self._database.reading() as db:
-            return hand_of(hand_row(db, hand))
+            row = hand_row(db, hand)
+            return hand_of(row, read_log(db, row["game"]))
 
-    def events(self, hand: int) -> dict[int, Event]:
-        """As corrected, in time order, by the index that `correct` takes. Not masked."""
+    def events(self, hand: int, *, struck: bool = False) -> dict[int, Event]:
+        """As corrected, by their place in the hand; or those that were struck out. Not masked."""
         with self._database.reading() as db:
-            events = corrected_events(db, hand_row(db, hand))
-        return {index: event for index, event in enumerate(events) if event}
+            edited = edited_hands(db, read_log(db, hand_row(db, hand)["game"]))
+            events = enumerate(edited.with_struck(hand))
+            return {index: each for index, each in events if (each.id in edited.struck) == struck}
 
-    def judgement(self, hand: int) -> tuple[Judgement, RuleBook]:
+    def judged(self, hand: int) -> tuple[Hand, RuleBook]:
         """With confirmed penalties only, for export. Not masked."""
         with self._database.reading() as db:
-            case = Case(db, hand_row(db, hand))
-            return case.as_decided(), case.book
+            log = read_log(db, hand_row(db, hand)["game"])
+            case = case_of(db, log, edited_hands(db, log), log.hands.index(hand))[1]
+            return case.as_decided()[0], case.book
 
-    def correct(self, hand: int, index: int, tiles: dict[str, Any] | None, who: str) -> None:
-        """Rename an event's tiles, as in {"pai": "5m"}, or strike it out, and judge again."""
-        with self._database.writing() as db:
+    def observations(self, hand: int) -> bytes | None:
+        """The log of what the camera saw, which is as secret as the hand."""
+        with self._database.reading() as db:
             hand_row(db, hand)
-            seen = seen_events(db, hand)
-            if not 0 <= index < len(seen):
-                raise NotFound("there is no such event")
-            _check_correction(seen[index], tiles, is_start=index == 0)
-            event = seen[index]
-            db.execute(
-                "INSERT INTO corrections VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-                [
-                    hand,
-                    event.type,
-                    getattr(event, "actor", None),
-                    event.when.t,
-                    json.dumps(tiles),
-                    who,
-                    time.time(),
-                ],
-            )
-            judge_from(db, hand, self._clock.now())
+            query = "SELECT observations FROM logs WHERE hand = ?"
+            packed: bytes | None = db.execute(query, [hand]).fetchone()[0]
+            return packed
 
     def latest_rules(self, table: str) -> Rules | None:
         query = """SELECT name, text FROM hands JOIN rule_books ON rule_books.id = rule_book
@@ -92,96 +77,99 @@ class Hands:
             row = db.execute(query, [table]).fetchone()
         return Rules(*row) if row else None
 
-    def corrected(self) -> list[tuple[int, int, float, str]]:
-        """The discards that staff renamed: the correction's id, the hand, `t` and the tile."""
-        query = """
-            SELECT max(id), hand, t, json_extract(changes, '$.pai') AS tile FROM corrections
-            WHERE type = 'dahai' GROUP BY hand, actor, t HAVING tile IS NOT NULL
-        """
+    def corrected(self) -> list[tuple[int, int, Discard]]:
+        """The discards that staff renamed: the entry's id, the hand, and the discard as it is."""
+        query = "SELECT DISTINCT game FROM entries WHERE json_extract(body, '$.kind') = 'changed'"
+        found = []
         with self._database.reading() as db:
-            return [tuple(row) for row in db.execute(query)]
+            for (game,) in db.execute(query).fetchall():
+                log = read_log(db, game)
+                renamed = {
+                    entry.event: entry.id
+                    for entry in log.in_force
+                    if isinstance(entry, Changed) and "pai" in (entry.changes or {})
+                }
+                edited = edited_hands(db, log)
+                found += [
+                    (renamed[event.id], hand, event)
+                    for hand in log.hands
+                    for event in edited.events(hand)
+                    if isinstance(event, Discard) and event.id in renamed
+                ]
+        return found
 
-    def rejudge(self, hand: int, rules: Rules) -> None:
-        """Under another rule book from now on. Staff's decisions stand."""
-        with self._database.writing() as db:
-            hand_row(db, hand)
-            db.execute("UPDATE hands SET rule_book = ? WHERE id = ?", [save_rules(db, rules), hand])
-            judge_from(db, hand, self._clock.now())
 
-
-def store_hand(db: Connection, seen: SeenHand, now: float, game: int | None = None) -> None:
-    """`game` is for an import; a live hand goes in its table's game."""
-    known = db.execute("SELECT * FROM hands WHERE key = ?", [seen.key]).fetchone()
-    if known and known["revision"] >= seen.revision:
-        return
+def told_columns(seen: SeenHand) -> dict[str, object]:
     start, last = seen.events[0].when.t, max(event.when.t for event in seen.events)
     swept = next((event.when.t for event in seen.events if isinstance(event, HandEnd)), None)
-    over = game is not None or (seen.finished and swept is not None)
-    values = {
+    return {
         "key": seen.key,
         "revision": seen.revision,
+        "footage": seen.footage,
         "start": start,
         "end": last if swept is None else swept,
         "at": seen.date + (start if seen.footage else 0),
         "finished": seen.finished,
-        "over": over,
+        "over": seen.finished and swept is not None,
     }
-    if known:
-        hand = known["id"]
-        settings = ", ".join(f"{column} = :{column}" for column in values)
-        db.execute(f"UPDATE hands SET {settings} WHERE key = :key", values)
-    else:
-        game = game or game_for_next_hand(db, seen.table, now)
-        earlier = "SELECT number FROM hands WHERE game = ? ORDER BY id DESC LIMIT 1"
-        values |= {
-            "game": game,
-            "number": before[0] + 1 if (before := db.execute(earlier, [game]).fetchone()) else 0,
-            "table_id": seen.table,
-            "footage": seen.footage,
-            "rule_book": save_rules(db, seen.rules),
-            "kept": now,
-            "stated": db.execute("SELECT stated FROM games WHERE id = ?", [game]).fetchone()[0],
-        }
-        marks = ", ".join(f":{column}" for column in values)
-        query = f"INSERT INTO hands ({', '.join(values)}) VALUES ({marks})"
-        hand = db.execute(query, values).lastrowid
-        db.execute("UPDATE games SET stated = NULL WHERE id = ?", [game])
-    # An earlier hand that was cut off may be this very one, so it stays secret until this is over.
-    db.execute(
-        "UPDATE hands SET finished = TRUE, over = ? WHERE table_id = ? AND NOT over AND id < ?",
-        [over, seen.table, hand],
-    )
-    save_log(db, hand, seen.events)
-    judge_from(db, hand, now)
 
 
-def hand_row(db: Connection, hand: int) -> Row:
-    row: Row | None = db.execute(f"{HANDS} WHERE hands.id = ?", [hand]).fetchone()
-    if row is None:
-        raise NotFound("there is no such hand")
-    return row
-
-
-def hand_of(row: Row) -> StoredHand:
-    told = dict(row) | json.loads(row["summary"])
-    return StoredHand.model_validate(told | {"table": row["table_id"], "rule_book": row["rules"]})
-
-
-def _check_correction(event: Event, tiles: dict[str, Any] | None, *, is_start: bool) -> None:
-    if tiles is None:
-        if is_start:
-            raise ArchiveError("a hand's start cannot be struck out")
+def _store(db: Connection, seen: SeenHand, now: float) -> None:
+    query = """SELECT hands.*, at_game_end IS NOT NULL AS closed
+               FROM hands JOIN logs ON hand = id WHERE key = ?"""
+    known = db.execute(query, [seen.key]).fetchone()
+    if known and known["revision"] >= seen.revision:
         return
-    allowed = {field.name for field in fields(event)} & set(_TILE_FIELDS)
-    for key, value in tiles.items():
-        if key not in allowed:
-            raise ArchiveError(f"a {event.type} has no tiles under {key!r}")
-        named = value if isinstance(value, list) else [value]
-        if len(named) > 14 or not all(isinstance(tile, str) and tile in NAMES for tile in named):
-            raise ArchiveError(f"{key}: not the names of tiles")
-        if key == "consumed" and len(named) != len(getattr(event, key)):
-            raise ArchiveError(f"{key}: give {len(getattr(event, key))} tiles")
-    try:
-        changed(event, tiles)
-    except ValueError as error:
-        raise ArchiveError("give one tile as a name, and several as a list") from error
+    columns = told_columns(seen)
+    if known and known["closed"] and _is_played_on(known, seen):
+        # Its game was ended too soon or it is the next game's first, so it goes on in that one.
+        db.execute(
+            "UPDATE hands SET key = key || ' ' || id, over = FALSE WHERE id = ?", [known["id"]]
+        )
+        columns["judged_after"], known = known["end"], None
+    elif known and known["closed"]:
+        end = columns["end"] if columns["over"] else known["end"]
+        columns |= {"finished": True, "over": columns["over"] or known["over"], "end": end}
+    hand = known["id"] if known else _new_hand(db, seen, columns, now)
+    settings = ", ".join(f"{column} = :{column}" for column in columns)
+    db.execute(f"UPDATE hands SET {settings} WHERE id = :id", columns | {"id": hand})
+    save_telling(db, hand, seen.events)
+    if seen.observations:
+        db.execute("UPDATE logs SET observations = ? WHERE hand = ?", [seen.observations, hand])
+    if columns["over"]:  # An earlier hand that was cut off may have been this very one.
+        query = (
+            "UPDATE hands SET over = TRUE WHERE table_id = ? AND NOT over AND finished AND id < ?"
+        )
+        db.execute(query, [seen.table, hand])
+    if known:
+        judge_hand(db, hand, now)
+    else:
+        judge_game(db, hand_row(db, hand)["game"], now, since=hand)
+
+
+def _is_played_on(hand: Row, seen: SeenHand) -> bool:
+    later = [e for e in seen.events if isinstance(e, Discard) and e.when.earliest > hand["end"]]
+    return len(later) >= _PLAYED_ON_DISCARDS
+
+
+def _new_hand(db: Connection, seen: SeenHand, columns: dict[str, object], now: float) -> int:
+    start = seen.events[0]
+    seen_whole = isinstance(start, HandStart) and start.oya is not None
+    seen_whole &= "judged_after" not in columns
+    game = latest_game(db, seen.table)
+    last = last_hand(db, game["id"]) if game else None
+    if last and not last["finished"]:
+        if last["key"].startswith(MADE_BY_STAFF) and not result_kind(last):
+            return int(last["id"])  # It holds the fouls that were entered before the first discard.
+        db.execute("UPDATE hands SET finished = TRUE WHERE id = ?", [last["id"]])
+        judge_hand(db, last["id"], now)
+    if last and seen_whole and json.loads(last["summary"])["seen_to_end"]:
+        # The camera saw it end, and then the next one dealt, which will do in place of the sweep.
+        db.execute("UPDATE hands SET over = TRUE WHERE id = ?", [last["id"]])
+    game = open_game(db, seen.table, seen.rules, now, seen_whole)
+    book = save_rules(db, seen.rules)
+    hand = insert_hand(
+        db, **columns, game=game["id"], table_id=seen.table, rule_book=book, kept=now
+    )
+    append(db, game["id"], Dealt(hand=hand, book=book))
+    return hand

@@ -1,26 +1,34 @@
 """Incidents: listing them, deciding on them, and the ones that staff enter."""
 
 import json
+import math
 import time
 from sqlite3 import Connection, Row
-from typing import Any
+from typing import Any, Literal
 
+from dashboard.archive.case import insert_incident
 from dashboard.archive.clock import Clock
 from dashboard.archive.database import Database
 from dashboard.archive.errors import ArchiveError, Conflict, NotFound
-from dashboard.archive.judging import insert_incident, judge_from
+from dashboard.archive.game_log import append, last_hand, latest_game, read_log
+from dashboard.archive.hand_rows import empty_hand, hand_row
+from dashboard.archive.judging import judge_game, judge_hand
 from dashboard.archive.listing import where
+from dashboard.archive.score_sheet import score_sheet
+from dashboard.archive.table_games import is_open, open_game
+from dashboard.archive.tellings import save_rules, stored_book
 from dashboard.archive.types import BOOKMARK, Decision, IncidentFilter, Rules, StoredIncident
-from referee import CAUSES, NAMES, chombo_payments, parse_rule_book
+from referee import CAUSES, NAMES
+from referee.ledger.entries import Dealt
 
 _INCIDENTS = """
-    SELECT incidents.*, summary, number, rule_books.name AS rules, rule_books.text AS book, players
+    SELECT incidents.*, summary, number, rule_books.name AS rules
     FROM incidents LEFT JOIN hands ON hands.id = hand
-    LEFT JOIN games ON games.id = game LEFT JOIN rule_books ON rule_books.id = rule_book
+    LEFT JOIN rule_books ON rule_books.id = rule_book
 """
 _LAST_MINUTE_S = 60.0
 _HEARD_WITHIN_S = 30.0
-_SAME_HAND_S = 300.0  # After this long with no move, an entry is not about the last hand.
+_SAME_HAND_S = 60.0  # For this long after its sweep, a foul is still about the last hand.
 
 
 class Incidents:
@@ -52,7 +60,7 @@ class Incidents:
                 raise Conflict("this incident has just been decided or revised")
             record_decision(db, incident, decision, who)
             if row["hand"] and decision.action in ("confirm", "dismiss", "undo"):
-                judge_from(db, row["hand"], self._clock.now())
+                judge_hand(db, row["hand"], self._clock.now())
             return _incident_of(db, _row(db, incident))
 
     def enter(
@@ -66,25 +74,28 @@ class Incidents:
         who: str,
         cause: str | None = None,
         tile: str | None = None,
+        hand: Literal["last", "next"] | None = None,
     ) -> StoredIncident:
-        """A foul that staff saw or heard by `t` on the table's clock. It is confirmed at once."""
+        """A foul that staff saw or heard by `t` on the table's clock. It is confirmed at once.
+
+        Between two hands, `hand` says which it belongs to.
+        """
         causes = CAUSES.get(rule, ())
         if not causes or cause not in (None, *causes) or tile not in (None, *NAMES):
             raise ArchiveError("there is no such foul, cause or tile")
         with self._database.writing() as db:
-            hand = _hand_at(db, table, t)
-            seats = json.loads(hand["summary"])["seats"] if hand else range(4)
-            book = parse_rule_book(rules.text).for_players(len(seats))
+            row = _hand_for_foul(db, table, t, rules, hand, self._clock.now())
+            seats = json.loads(row["summary"])["seats"]
+            book = stored_book(db, row["rule_book"]).for_players(len(seats))
             penalty = book.foul(rule).penalty_for(cause or causes[0])
             if penalty == "allowed":
                 raise ArchiveError("this table's rule book allows that")
             if seat not in seats:
                 raise ArchiveError("nobody sits there")
             told = {"rule": rule, "cause": cause or causes[0], "seat": seat, "penalty": penalty}
-            incident = self._add(db, table, t, hand, _HEARD_WITHIN_S, tile, origin="staff", **told)
+            incident = self._add(db, table, t, row, _HEARD_WITHIN_S, tile, origin="staff", **told)
             record_decision(db, incident, Decision(action="confirm"), who)
-            if hand:
-                judge_from(db, hand["id"], self._clock.now())
+            judge_hand(db, row["id"], self._clock.now())
             return _incident_of(db, _row(db, incident))
 
     def bookmark(self, table: str, t: float, who: str) -> StoredIncident:
@@ -107,12 +118,17 @@ class Incidents:
         tile: str | None,
         **columns: Any,
     ) -> int:
+        log = read_log(db, hand["game"]) if hand else None
+        # It is about those who sit there now, even if they have only just sat down.
+        raised_t = math.nextafter(max(t, (log and log.seatings[-1][0]) or 0), math.inf)
         return insert_incident(
             db,
             **columns,
             hand=hand["id"] if hand else None,
             table_id=table,
             t=t,
+            raised_t=raised_t,
+            players=json.dumps(log.players if log else [""] * 4),
             at=time.time(),
             kept=self._clock.now(),
             certainty="review" if columns["origin"] == BOOKMARK else "sure",
@@ -126,9 +142,30 @@ class Incidents:
 
 
 def _hand_at(db: Connection, table: str, t: float) -> Row | None:
-    query = "SELECT * FROM hands WHERE table_id = ? ORDER BY id DESC LIMIT 1"
-    row: Row | None = db.execute(query, [table]).fetchone()
-    return row if row and row["start"] < t < row["end"] + _SAME_HAND_S else None
+    """The hand that is being played, or was a moment ago."""
+    game = latest_game(db, table)
+    hand = last_hand(db, game["id"]) if game else None
+    return hand if hand and (not hand["finished"] or t < hand["end"] + _SAME_HAND_S) else None
+
+
+def _hand_for_foul(
+    db: Connection, table: str, t: float, rules: Rules, which: str | None, now: float
+) -> Row:
+    """Before a hand's first discard the camera has told nothing, so its row is made here."""
+    game = latest_game(db, table)
+    last = last_hand(db, game["id"]) if game else None
+    if last and (which == "last" or not last["finished"]):
+        return last
+    if game and which is None and is_open(db, game) and (hand := _hand_at(db, table, t)):
+        return hand
+    game, book = open_game(db, table, rules, now), save_rules(db, rules)
+    seats = tuple(score_sheet(db, game).seats)
+    made = empty_hand(
+        db, game, seats, t, footage=table, rule_book=book, kept=now, finished=False, over=False
+    )
+    append(db, game["id"], Dealt(hand=made, book=book))
+    judge_game(db, game["id"], now, since=made)
+    return hand_row(db, made)
 
 
 def _row(db: Connection, incident: int) -> Row:
@@ -200,11 +237,11 @@ def _incident_of(db: Connection, row: Row) -> StoredIncident:
             "hand": row["number"],
             "hand_id": row["hand"],
             "seat": seat,
-            "players": json.loads(row["players"]) if row["hand"] else [""] * 4,
+            "players": json.loads(row["players"]),
             "t": round(row["t"], 2) if row["footage"] else None,
             "penalty": penalty,
             "suggested_penalty": row["penalty"],
-            "payments": _payments(row, seat, penalty),
+            "payments": json.loads(row["payments"] or "null"),
             "rule_book": row["rules"],
             "decisions": decisions,
             "clip_state": row["clip"],
@@ -212,13 +249,3 @@ def _incident_of(db: Connection, row: Row) -> StoredIncident:
             "key_frames": json.loads(row["key_frames"]),
         }
     )
-
-
-def _payments(row: Row, seat: int | None, penalty: str | None) -> list[int] | None:
-    if seat is None or row["hand"] is None or penalty not in ("chombo", "deposit"):
-        return None
-    hand = json.loads(row["summary"])
-    book = parse_rule_book(row["book"]).for_players(len(hand["seats"]))
-    if penalty == "deposit":
-        return [-book.scoring.deposit * (other == seat) for other in range(4)]
-    return chombo_payments([seat], tuple(hand["seats"]), hand["standing"]["dealer"], book)

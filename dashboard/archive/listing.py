@@ -23,6 +23,8 @@ def where(wanted: Filter, table: str) -> tuple[str, dict[str, Any]]:
         "hand_id": "{}.hand = :hand_id",
     }
     used = [text for key, text in conditions.items() if values.get(key) not in (None, [])]
+    if table == "hands":
+        used.append("hands.listed")
     if isinstance(wanted, IncidentFilter) and wanted.status is None:
         used.append("{}.status != 'withdrawn'")
     values = {key: json.dumps(v) if isinstance(v, list) else v for key, v in values.items()}

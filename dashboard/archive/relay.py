@@ -4,11 +4,11 @@ import json
 from collections.abc import Callable
 from typing import Any
 
+from dashboard.archive.case import insert_incident
 from dashboard.archive.clock import Clock
 from dashboard.archive.database import Database
 from dashboard.archive.incidents import decisions_on, record_decision
-from dashboard.archive.judging import insert_incident, judge_from
-from dashboard.archive.log import DRIFT_S
+from dashboard.archive.judging import judge_hand
 from dashboard.archive.types import Decision
 
 _TOLD = ("origin", "rule", "cause", "seat", "t", "at", "certainty", "penalty", "detail")
@@ -52,7 +52,7 @@ class Relay:
     def queue_rulings(self, message: Callable[[str, dict[str, Any]], bytes | None]) -> None:
         """Queue what `message` makes of each table and incident that staff have since ruled on."""
         query = """
-            SELECT incidents.*, hands.key, max(decisions.id) AS latest
+            SELECT incidents.*, hands.key AS hand_key, max(decisions.id) AS latest
             FROM decisions JOIN incidents ON incidents.id = incident
             LEFT JOIN hands ON hands.id = hand
             WHERE decisions.id > coalesce((SELECT value FROM meta WHERE key = 'relayed'), 0)
@@ -63,7 +63,10 @@ class Relay:
                 return
         with self._database.writing(news=False) as db:
             for row in db.execute(query).fetchall():
-                told = {key: row[key] for key in (*_TOLD, *_CLIP, "key")}
+                told = {key: row[key] for key in (*_TOLD, *_CLIP)}
+                # The ids of events begin with their hand's, which is another on the other PC.
+                name = row["key"] and row["key"].replace(f" {row['hand']}/", " /")
+                told |= {"key": row["hand_key"], "name": name}
                 told["decisions"] = [
                     {key: past[key] for key in (*_DECISION, "who", "at")}
                     for past in decisions_on(db, row["id"])
@@ -77,12 +80,12 @@ class Relay:
         now = self._clock.now()
         with self._database.writing() as db:
             hand = db.execute("SELECT id FROM hands WHERE key = ?", [told["key"]]).fetchone()
-            slack = DRIFT_S if told["origin"] == "referee" else 0
+            key = hand and told.get("name") and told["name"].replace(" /", f" {hand[0]}/")
             own = db.execute(
-                """SELECT id FROM incidents WHERE table_id = :table AND origin = :origin
-                   AND rule = :rule AND abs(t - :t) <= :slack AND seat IS :seat
-                   ORDER BY abs(t - :t)""",
-                told | {"table": table, "slack": slack},
+                """SELECT id FROM incidents WHERE table_id = :table AND origin = :origin AND
+                   (key = :name
+                    OR (rule = :rule AND round(t, 2) = round(:t, 2) AND seat IS :seat))""",
+                told | {"table": table, "name": key},
             ).fetchone()
             incident = own[0] if own else None
             if incident is None:
@@ -90,6 +93,8 @@ class Relay:
                     db,
                     **{key: told[key] for key in (*_TOLD, *_CLIP)},
                     hand=hand and hand[0],
+                    key=key,
+                    raised_t=told["t"],
                     table_id=table,
                     kept=now,
                     footage=table,
@@ -101,4 +106,4 @@ class Relay:
                     decision = Decision(**{key: past[key] for key in _DECISION})
                     record_decision(db, incident, decision, past["who"], past["at"])
             if hand:
-                judge_from(db, hand[0], now)
+                judge_hand(db, hand[0], now)

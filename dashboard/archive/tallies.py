@@ -41,7 +41,6 @@ class Tallies:
         query = """
             SELECT incidents.id, incidents.table_id, rule, seat, players
             FROM incidents INDEXED BY incidents_open
-            JOIN hands ON hands.id = hand JOIN games ON games.id = game
             WHERE status = 'open' AND incidents.at >= ?
             AND origin = 'referee' AND certainty = 'sure' AND penalty != 'warning'
             ORDER BY incidents.at DESC LIMIT 100

@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from referee import Event, Penalty
+from referee import Event, Need, Penalty, Position
+from referee.ledger.rows import Cause
 
 BOOKMARK = "bookmark"
 Seat = Annotated[int, Field(ge=0, le=3)]
@@ -13,6 +14,7 @@ Seat = Annotated[int, Field(ge=0, le=3)]
 Status = Literal["open", "confirmed", "dismissed", "withdrawn"]
 ClipState = Literal["wanted", "masked", "open", "missing", "expired"]
 _Score = Annotated[int, Field(ge=-1_000_000, le=1_000_000, multiple_of=100)]
+_Chips = Annotated[int, Field(ge=-9999, le=9999)]
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,16 @@ class SeenHand:
     events: list[Event]
     finished: bool
     date: float  # When the table's clock stood at zero.
+    observations: bytes | None = None
+
+
+@dataclass(frozen=True)
+class ImportedGame:
+    hands: list[list[Event]]  # Each from its start.
+    start: Position
+    opened: bool  # Its opening scores are known: those in `start`, or else the rule book's.
+    winds: int | None = None
+    players: tuple[str, str, str, str] = ("", "", "", "")
 
 
 class Spell(BaseModel):
@@ -59,9 +71,12 @@ class Standing(BaseModel):
     pot: Annotated[int, Field(ge=0, le=99_000, multiple_of=1000)] | None = None
     scores: tuple[_Score, _Score, _Score, _Score] | None = None
 
-    def over(self, other: "Standing | None") -> "Standing":
-        """This, with what it leaves out taken from `other`."""
-        return other.model_copy(update=self.model_dump(exclude_none=True)) if other else self
+
+class Correction(Standing):
+    """The round and the totals as they are now, with the sticks of a hand being played."""
+
+    chips: tuple[_Chips, _Chips, _Chips, _Chips] | None = None
+    version: Annotated[str | None, Field(description="The game's, as it was shown.")] = None
 
 
 class Decision(BaseModel):
@@ -91,12 +106,12 @@ class StoredIncident(BaseModel):
     rule: str
     cause: str | None
     seat: int | None
-    players: list[str]  # For seats 0 to 3; empty where not named.
+    players: list[str]  # Who sat at seats 0 to 3 when it happened; empty where not named.
     t: float | None  # None in a game record.
     at: float  # Unix time.
     certainty: Literal["sure", "review"]
     penalty: Penalty | None
-    payments: list[int] | None  # For seats 0 to 3, if the penalty stands and moves points.
+    payments: list[int] | None  # For seats 0 to 3, if confirming it moves points.
     rule_book: str | None
     suggested_penalty: Penalty | None
     mended_at: float | None
@@ -126,12 +141,36 @@ class StoredHand(BaseModel):
     finished: bool
     over: bool  # Until then, nothing concealed may be shown.
     seats: list[int]
+    players: list[str]  # As they sat at its end.
     standing: Standing
+    typed: bool  # Staff gave its payment.
     turn: int | None  # Whose move it is, while it is being played.
     deltas: list[int] | None  # With confirmed penalties only.
     deposits: list[int]
     result: dict[str, Any]
     incidents: int
+
+
+class Asked(BaseModel):
+    needs: list[Need]
+    seat: int | None = None  # Whose win it is about.
+
+
+class LedgerRow(BaseModel):
+    cause: Cause
+    hand: int | None = None  # Its number in the game.
+    hand_id: int | None = None
+    entry: int | None = None  # The entry in the game's log that made a correction.
+    points: list[int] = [0] * 4
+    pot: int = 0  # What the table gains.
+    chips: list[int] = [0] * 4
+    question: Asked | None = None
+    covered: bool = False  # The scores have since been corrected, so no total waits for the answer.
+
+
+class Seating(BaseModel):
+    t: float | None  # From when; None is from the beginning.
+    players: list[str]
 
 
 class StoredGame(BaseModel):
@@ -140,13 +179,22 @@ class StoredGame(BaseModel):
     source: str | None
     at: float
     ended: bool
+    rule_book: str | None
+    seats: list[int]
     players: list[str]
-    standing: Standing  # Of the hand being played, or else the next.
-    stale: bool  # A hand was not scored, so `standing` has the last figures that were known.
+    seatings: list[Seating]
+    standing: Standing  # Of the hand being played, or else the next. Its scores sum the rows.
+    pot: int  # The rows' sum for the table.
+    total: int  # What the scores and the pot must make.
+    stale: bool  # The totals are provisional, until `questions` are answered.
+    withheld: bool  # The totals leave out a hand that has ended but is not over.
+    questions: list[LedgerRow]
     ranking: list[int] | None
     results: list[float] | None
     shop_points: list[int]
+    rows: list[LedgerRow]
     hands: list[StoredHand]
+    version: str  # Changes with the standing and the totals.
 
 
 class Filter(BaseModel):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from threading import Lock
 
 from dashboard.archive import Archive
-from dashboard.archive.games import IMPORTS
+from dashboard.archive.imports import IMPORTS
 from dashboard.archive.types import Alert, IncidentFilter, StoredGame
 from dashboard.shop import Shop
 

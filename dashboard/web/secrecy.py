@@ -5,7 +5,19 @@ from typing import Any
 from dashboard.archive.types import StoredGame, StoredHand
 
 _TILELESS = {
-    *("index", "t", "type", "between", "confidence", "place", "doubtful", "actor", "target"),
+    *(
+        "index",
+        "id",
+        "struck",
+        "t",
+        "type",
+        "between",
+        "confidence",
+        "place",
+        "doubtful",
+        "actor",
+        "target",
+    ),
     *("seats", "oya", "bakaze", "kyoku", "honba", "kyotaku", "scores"),
     *("tsumogiri", "row", "column", "rows", "size", "open", "rule", "cause", "only_said"),
 }
@@ -30,20 +42,20 @@ def public_hand(hand: StoredHand) -> StoredHand:
     """Yaku, tenpai and a win's price all tell of concealed tiles."""
     if hand.over:
         return hand
-    kind = hand.result.get("kind")
-    result = {"kind": kind, "reason": None, "wins": [], "tenpai": None, "shop_points": [0] * 4}
-    deltas = hand.deltas if kind == "chombo" else None
-    return hand.model_copy(update={"result": result, "deltas": deltas})
+    kind = hand.result["kind"]
+    if hand.typed or kind in (None, "chombo"):
+        return hand
+    unread = {"needs": ["ending"], "seat": None} if hand.finished else None
+    result = {"kind": kind, "reason": None, "wins": [], "question": unread, "tenpai": None}
+    result |= {"deposits": hand.deposits, "shop_points": [0] * 4}
+    return hand.model_copy(update={"result": result, "deltas": None})
 
 
 def public_game(game: StoredGame) -> StoredGame:
-    """Its totals would give away the price of a hand that is not over."""
-    hands = [public_hand(hand) for hand in game.hands]
-    told: dict[str, Any] = {"hands": hands}
-    if priced := [a for a, b in zip(game.hands, hands, strict=True) if a.deltas != b.deltas]:
-        points = [
-            total - sum(hand.result["shop_points"][seat] for hand in priced)
-            for seat, total in enumerate(game.shop_points)
-        ]
-        told |= {"shop_points": points, "ranking": None, "results": None}
-    return game.model_copy(update=told)
+    """Its rows and totals already leave out the price of a hand that is not over."""
+    return game.model_copy(update={"hands": [public_hand(hand) for hand in game.hands]})
+
+
+def public_entry(entry: dict[str, Any]) -> dict[str, Any]:
+    """For an entry about a hand that is not over."""
+    return entry | ({"was": public_event(entry["was"])} if "was" in entry else {})

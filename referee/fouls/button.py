@@ -1,5 +1,7 @@
 """button-press: the centre opened after the dealer's first discard, before the hand ended."""
 
+from bisect import bisect_left
+
 from referee.events import (
     Blind,
     Call,
@@ -23,6 +25,7 @@ _TOUCH_SLACK_S = 0.3
 _A_FRAME_S, _BLINK_S = 0.1, 1.2
 # Ron is spoken, not seen. After this long with no play, the hand may well have ended by word.
 _STALE_S = 20.0
+_LAID_OPEN = 3  # Fewer tiles than this may have fallen over.
 _MISCOUNT = 3  # By a camera, of the draws in a hand; with no more left, it may have run out.
 _MOST_MISCOUNT = 8  # Where turns are known to have been missed.
 
@@ -33,6 +36,8 @@ def button_press(events: list[Event], table: Table) -> list[Finding]:
     if not signals:
         return []
     touches = [event for event in events if isinstance(event, ConsoleTouch)]
+    openings = [signal for signal in signals if signal.kind == "centre-open"]
+    plays = [event for event in events if not isinstance(event, Signal)]
     found = []
     under_way, counted, draws_in_wall, miscount = False, True, table.draws_left, _MISCOUNT
     last_move = doubted_at = blind_until = blink_until = handled_until = float("-inf")
@@ -46,6 +51,12 @@ def button_press(events: list[Event], table: Table) -> list[Finding]:
                 last_move = t
                 draws_in_wall -= isinstance(event, Draw)
                 counted &= event.confidence == 1
+            case HandShown() if len(event.tiles) >= _LAID_OPEN and not _is_open_riichi(
+                events, event
+            ):
+                under_way = (
+                    False  # Whatever it claimed, only another discard shows that play goes on.
+                )
             case HandShown() | Collapse():
                 doubted_at = t
             case Blind():
@@ -59,14 +70,13 @@ def button_press(events: list[Event], table: Table) -> list[Finding]:
                 unseen = t < blink_until or last_move < blind_until
                 if unseen or (draws_in_wall <= _MISCOUNT and not counted):
                     continue
-                opening = [
-                    s for s in signals if s.kind == "centre-open" and t <= s.when.t <= handled_until
-                ]
+                first = bisect_left(openings, t, key=lambda signal: signal.when.t)
+                opening = [s for s in openings[first : first + 1] if s.when.t <= handled_until]
                 fingers = _fingers(touches, event)
                 in_play = t - last_move <= _STALE_S and doubted_at < last_move
                 may_have_run_out = draws_in_wall <= min(miscount, _MOST_MISCOUNT) and not counted
-                may_be_over = may_have_run_out or _nearly_aborted(events, t, table)
-                fresh = 1 if in_play and not may_be_over else DOUBTFUL
+                goes_on = in_play and not may_have_run_out and not _nearly_aborted(plays, t, table)
+                fresh = 1 if goes_on else DOUBTFUL
                 found.append(
                     Finding(
                         "button-press",
@@ -74,10 +84,14 @@ def button_press(events: list[Event], table: Table) -> list[Finding]:
                         fingers[0].actor if len({touch.actor for touch in fingers}) == 1 else None,
                         event,
                         min(event.confidence, events[0].confidence, fresh),
-                        (*fingers[:1], event, *(s for s in opening[:1] if s is not event)),
+                        (*fingers[:1], event, *(s for s in opening if s is not event)),
                     )
                 )
     return found
+
+
+def _is_open_riichi(events: list[Event], shown: HandShown) -> bool:
+    return any(isinstance(e, Riichi) and e.open and e.actor == shown.actor for e in events)
 
 
 def _nearly_aborted(events: list[Event], t: float, table: Table) -> bool:

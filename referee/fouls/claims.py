@@ -63,22 +63,32 @@ def winning_hand(table: Table, win: Win, round_wind: str) -> WinningHand | None:
 
 def appraise(table: Table, win: Win) -> Value | Fault | None:
     """A claim's value, or what is wrong with its tiles; None where that cannot be known."""
-    player, wind = table.players[win.actor], table.position.wind
+    first, *others = appraise_by_round(table, win).values()
+    return first if all(other == first for other in others) else None
+
+
+def appraise_by_round(table: Table, win: Win) -> dict[str, Value | Fault | None]:
+    """For each wind that the round may have."""
+    if (wind := table.position.wind) is not None:
+        winds = WINDS[wind : wind + 1]
+    else:
+        winds = WINDS[: 2 if table.rules.game.extra_round == "none" else 3]
+    return {each: _appraise(table, win, each) for each in winds}
+
+
+def _appraise(table: Table, win: Win, round_wind: str) -> Value | Fault | None:
+    player = table.players[win.actor]
     if table.four_kans_winner == win.actor == win.target:
         return yakuman("suukantsu")
     if winning_tile(table, win) is None:
         return "incomplete" if player.is_known and not waits(player.waiting, table.rules) else None
-    hands = [
-        winning_hand(table, win, each) for each in (WINDS[:3] if wind is None else [WINDS[wind]])
-    ]
-    if hands[0] is None:
+    if (hand := winning_hand(table, win, round_wind)) is None:
         return None
     if not all(meld.is_set for meld in player.melds):
         return "incomplete"
-    values = [value_of(hand, table.rules) for hand in hands if hand]
-    value = values[0]
-    if any(other != value for other in values) or (value == "no-yaku" and not table.wall_certainty):
-        return None  # It turns on the round, or on a last tile or a first turn that was not seen.
+    value = value_of(hand, table.rules)
+    if value == "no-yaku" and not table.wall_certainty:
+        return None  # It may have won on a last tile or a first turn that was not seen.
     if isinstance(table.offer, ClosedKan) and win.actor != win.target:
         orphans = isinstance(value, Value) and any(
             name.startswith("kokushi") for name, _ in value.yaku
@@ -118,16 +128,20 @@ def _faults(table: Table, win: Win, value: Value | Fault | None) -> Iterator[Fin
     if check := player.check_tiles.get(kind_of(winning_tile(table, win) or UNREAD)):
         confidence = min(win.confidence, table.offer.reading, check.finding.confidence)
         yield Finding("check-tile-ron", "ron", seat, win, confidence, (check.finding.event, win))
-    payer = table.players[win.target]
-    if is_forced_deal_in(table, win) and player.is_known and payer.is_known:
-        awaited = waits(player.concealed, table.rules)
-        if any(kind_of(tile) not in awaited for tile in payer.concealed):
-            yield Finding(
-                "open-riichi-deal-in", "had-safe-tile", win.target, table.offer, confidence
-            )
+    if is_free_deal_in(table, win) and had_safe_tile(table, win):
+        yield Finding("open-riichi-deal-in", "had-safe-tile", win.target, table.offer, confidence)
 
 
-def is_forced_deal_in(table: Table, win: Win) -> bool:
+def had_safe_tile(table: Table, win: Win) -> bool | None:
+    """Whether the discarder held a tile that the winner did not wait on; None if not seen."""
+    player, payer = table.players[win.actor], table.players[win.target]
+    if not (player.is_known and payer.is_known):
+        return None
+    awaited = waits(player.concealed, table.rules)
+    return any(kind_of(tile) not in awaited for tile in payer.concealed)
+
+
+def is_free_deal_in(table: Table, win: Win) -> bool:
     """Ron by an open riichi on someone who was free to choose their discard."""
     riichi, payer = table.players[win.actor].riichi, table.players[win.target].riichi
     open_riichi = bool(riichi and riichi.event.open and table.rules.play.open_riichi)

@@ -12,7 +12,7 @@ _GUESSED = 0.5  # Such a draw only keeps the story whole.
 def premature_draw(events: list[Event], table: Table) -> list[Finding]:
     margin = table.rules.play.premature_draw_margin
     found = []
-    to_discard = table.dealer  # Whose discard the table is waiting for.
+    to_discard = table.opener  # Whose discard the table is waiting for.
     early: Draw | None = None
     replacements: Counter[int] = Counter()
     blind_until = float("-inf")

@@ -1,159 +1,292 @@
-"""From hand to hand: who deals next, when the game ends, and how it is settled."""
+"""A game's ledger: rows of points and chips, and where the game stands for its next hand."""
 
+from collections.abc import Iterable
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from referee.ledger.settlement import Result
+from referee.events import Discard, HandStart, Ruling
+from referee.ledger.ending import LastHand, by_score, ends_after, is_last_hand, results_of
+from referee.ledger.result import Need, Question, Result, pay, summed
+from referee.ledger.rows import NOTHING, Counted, Four, Row, rows_of
 from referee.rules.rulebook import RuleBook
-from referee.state.hand import Hand
+from referee.state.hand import Hand, referee_hand
 from referee.state.position import Position
+from referee.tiles import WINDS
+
+FIRST_HAND = Position(wind=0, kyoku=1, honba=0, pot=0)
+_STANDING: tuple[Need, ...] = ("dealer", "round", "counters")
+
+
+@dataclass(frozen=True)
+class Restatement:
+    """Staff's correction of where a game stands. None leaves a thing as it is."""
+
+    wind: int | None = None
+    kyoku: int | None = None
+    dealer: int | None = None
+    honba: int | None = None
+    pot: int | None = None
+    # Changes, not totals, so that a later decision on an earlier hand still counts.
+    points: Four = NOTHING
+    pot_change: int = 0
+    chips: Four = NOTHING
+    opens: bool = False  # The scores were not known, and these changes make them so.
+    scores: Four | None = None  # In place of `points`: the totals, whatever came before.
 
 
 @dataclass
 class Game:
+    """With no arguments, one that was joined at an unknown point."""
+
     winds: int | None = None
+    seats: tuple[int, ...] = ()  # From the first dealer on, once that is known.
     position: Position = field(default_factory=Position)  # For the next hand.
-    seats: tuple[int, ...] = ()  # From the first dealer on.
-    over: bool = False
+    rows: list[Row] = field(default_factory=list)
+    points: list[int] = field(default_factory=lambda: [0] * 4)  # These three sum the rows.
+    pot: int = 0
     shop_points: list[int] = field(default_factory=lambda: [0] * 4)
-    ranking: list[int] | None = None  # Seats, best first, once it is over.
-    results: list[float] | None = None  # In thousands, with uma, for seats 0 to 3.
+    opened: bool = False  # The opening scores are known, so `points` are the scores.
+    played: bool = False  # There is more to it than its opening scores.
+    # Hands since `position` whose ending is not known, after each of which the deal may have moved.
+    unread_endings: int = 0
+    dealer_stated: bool = False  # By staff, whose word outranks the camera's.
+    last: LastHand | None = None
     demoted: list[int] = field(default_factory=list)  # For a chombo in the last hand.
+    over: bool = False  # These three are set by `closed`.
+    ranking: list[int] | None = None  # Seats, best first.
+    results: list[float] | None = None  # In thousands, with uma, for seats 0 to 3.
+
+    @classmethod
+    def begin(
+        cls,
+        rules: RuleBook,
+        seats: tuple[int, ...],
+        start: Position = FIRST_HAND,
+        winds: int | None = None,
+    ) -> "Game":
+        """Scores that `start` leaves out are the rule book's opening ones."""
+        each = rules.for_players(len(seats)).game.start_points
+        scores = start.scores or tuple(each * (seat in seats) for seat in range(4))
+        game = cls(winds, seats, start, opened=True, dealer_stated=start.dealer is not None)
+        game._add(Row("start", points=scores, pot=start.pot or 0))
+        return game
 
     def to_json(self) -> dict[str, Any]:
-        scores = self.position.scores
         return {
             "over": self.over,
-            "scores": None if scores is None else list(scores),
+            "scores": list(self.points) if self.opened else None,
+            "pot": self.pot,
+            "provisional": self.position.provisional,
             "ranking": self.ranking,
             "results": self.results,
             "shop_points": self.shop_points,
+            "rows": [row.to_json() for row in self.rows],
         }
 
-    def advance(self, hand: Hand, rules: RuleBook) -> None:
-        before, result, seats = hand.position, hand.result, hand.start.seats
-        self.over, self.ranking, self.results = False, None, None
-        self.shop_points = [
-            a + b for a, b in zip(self.shop_points, result.shop_points, strict=True)
-        ]
-        repeats = _dealer_repeats(before, result, rules)
-        if repeats is None or before.dealer not in seats:
-            self.position = Position()
-            return
-        first = seats.index(before.dealer) - (before.kyoku or 1) + 1
-        self.seats = tuple(seats[(first + step) % len(seats)] for step in range(len(seats)))
-        self.position = after = _next_position(before, result, repeats, seats, rules)
-        if after.scores is None or before.wind is None or before.kyoku is None:
-            return
-        last_wind = (self.winds or rules.game.winds) - 1
-        is_last = before.wind > last_wind or (before.wind, before.kyoku) == (last_wind, len(seats))
-        if is_last and rules.chombo.last_hand_drops_a_rank:
-            self.demoted += result.offenders
-        bust = [s for s in seats if after.scores[s] < rules.game.bust_at_zero or s in result.bust]
-        self.over = bool(bust) or (
-            is_last and self._ends_here(before, result, repeats, after.scores, last_wind, rules)
+    def _add(self, row: Row) -> None:
+        self.rows.append(row)
+        self.points, self.pot = summed(self.points, row.points), self.pot + row.pot
+        self.shop_points = summed(self.shop_points, row.chips)
+        self.position = replace(self.position, scores=tuple(self.points) if self.opened else None)
+
+    def restate(self, said: Restatement, entry: int | None = None) -> None:
+        given = {
+            key: value
+            for key in ("wind", "kyoku", "dealer", "honba", "pot")
+            if (value := getattr(said, key)) is not None
+        }
+        if said.kyoku is not None or said.dealer is not None:
+            if said.dealer is None and (self.unread_endings or said.kyoku != self.position.kyoku):
+                self.position = replace(self.position, dealer=None)
+            elif said.kyoku is None and self.unread_endings and said.dealer in self.seats:
+                self.position = self._reached_by(said.dealer) or Position()
+            self.unread_endings, self.dealer_stated = 0, said.dealer is not None
+        if (said.wind, said.kyoku) != (None, None):
+            self.last = None  # Staff say that play goes on.
+        self.position = replace(self.position, **given)
+        points, pot = said.points, said.pot_change
+        if said.scores is not None:
+            points = tuple(a - b for a, b in zip(said.scores, self.points, strict=True))
+            pot = (self.position.pot or 0) - self.pot
+            self.position = replace(self.position, provisional=False)
+        elif said.opens and self.opened:  # The opening scores have since been given.
+            points, pot = NOTHING, 0
+        opens = not self.opened and (said.opens or said.scores is not None)
+        self.opened |= opens
+        self.played |= any(points)
+        self._add(
+            Row("start" if opens else "correction", None, points, pot, said.chips, None, entry)
         )
-        if bust and result.wins:
-            for seat in bust:
-                self.shop_points[seat] -= rules.shop_points.bust
-                self.shop_points[result.wins[0].event.actor] += rules.shop_points.bust
-        if self.over:
-            self._settle(list(after.scores), result.bust, rules)
 
-    def cut_short(self, rules: RuleBook) -> None:
-        """Staff have ended it, so it is settled on the scores as they stand, if those are known."""
-        if not self.over and self.position.scores is not None and self.seats:
-            self._settle(list(self.position.scores), [], rules.for_players(len(self.seats)))
-        self.over = True
-
-    def _by_score(self, scores: tuple[int, ...] | list[int]) -> list[int]:
-        return sorted(self.seats, key=lambda seat: -scores[seat])
-
-    def _ends_here(
+    def play(
         self,
-        before: Position,
-        result: Result,
-        repeats: bool,
-        scores: tuple[int, ...],
-        last_wind: int,
+        hand: Hand,
         rules: RuleBook,
-    ) -> bool:
-        game = rules.game
-        top = self._by_score(scores)[0]
-        reached = scores[top] >= game.return_points
-        tied = len({scores[seat] for seat in self.seats}) == 1
-        extra = before.wind != last_wind
-        if game.extra_round == "while-all-tied" and (tied or extra):
-            return not tied
-        if repeats:
-            stops = game.dealer_stop == "when-top" or (
-                game.dealer_stop == "when-top-with-return" and reached
-            )
-            return stops and top == before.dealer and result.kind in ("win", "exhaustive")
-        final = extra and before.kyoku == len(self.seats)
-        return game.extra_round != "until-return" or reached or final
+        rulings: Iterable[Ruling] = (),
+        *,
+        finished: bool = True,
+        counted: Counted | None = None,
+    ) -> None:
+        """Judge the next hand, and enter it. `counted` is for one that a correction has covered."""
+        if set(hand.start.seats) < set(self.seats) and hand.start.tehais is None:
+            # A player who has not moved yet may not have been seen.
+            hand.start = replace(hand.start, seats=tuple(sorted(self.seats)))
+        seats = hand.start.seats
+        rules = rules.for_players(len(seats))
+        hand.position, expected = self._position_of(hand.start)
+        referee_hand(hand, rules, rulings)
+        result = hand.result
+        begun = result.kind is not None or any(isinstance(e, Discard) for e in hand.events)
+        if result.kind is None and not (finished and begun):
+            result.question = None
+        if not expected:
+            needs = (*_STANDING, *(result.question.needs if result.question else ()))
+            seat = result.question.seat if result.question else None
+            result.question = Question(tuple(dict.fromkeys(needs)), seat)
+        provisional = self.position.provisional or bool(result.question and not counted)
+        if begun:
+            self._advance(hand, rules)
+        elif self.position.pot is not None:
+            self.position = replace(self.position, pot=self.position.pot + sum(result.deposits))
+        self.position = replace(self.position, provisional=provisional)
+        for row in rows_of(result, hand.number, counted):
+            self._add(row)
+        self.position = replace(self.position, scores=tuple(self.points) if self.opened else None)
 
-    def _settle(self, scores: list[int], bust: list[int], rules: RuleBook) -> None:
-        game = rules.game
-        ranking = sorted(self._by_score(scores), key=lambda seat: seat in bust)
-        scores[ranking[0]] += self.position.pot or 0
-        self.position = replace(self.position, scores=tuple(scores), pot=0)
-        for seat in self.demoted:
+    def _reached_by(self, dealer: int) -> Position | None:
+        """The round in which this seat deals, if the hands so far can have led to it."""
+        if self.position.dealer is None:
+            return replace(self.position, dealer=dealer)
+        seats = tuple(sorted(self.seats))
+        steps = (self.position.passed(n, seats) for n in range(self.unread_endings + 1))
+        return next((each for each in steps if each.dealer == dealer), None)
+
+    def _position_of(self, start: HandStart) -> tuple[Position, bool]:
+        """And whether its dealer follows from the hands before. If not, one may be missing."""
+        known, expected = self.position, True
+        if start.kyoku is not None:
+            known = replace(known, dealer=start.oya)
+        elif start.oya is not None and not self.dealer_stated:
+            reached = self._reached_by(start.oya)
+            expected = reached is not None
+            known = reached or Position(None, None, start.oya, None, None, known.scores, True)
+        elif self.unread_endings:
+            furthest = known.passed(self.unread_endings, start.seats)
+            wind = known.wind if furthest.wind == known.wind else None
+            known = replace(known, wind=wind, kyoku=None, dealer=None)
+        # A record's own scores are what its players saw, so fouls are judged on them. They never
+        # replace the totals, and nor do its sticks, as another rule book pays differently.
+        stated_pot = None if start.kyotaku is None else 1000 * start.kyotaku
+        return replace(
+            known,
+            wind=known.wind if start.bakaze is None else WINDS.index(start.bakaze),
+            kyoku=known.kyoku if start.kyoku is None else start.kyoku,
+            honba=known.honba if start.honba is None else start.honba,
+            pot=stated_pot if known.pot is None else known.pot,
+            scores=known.scores if start.scores is None else start.scores,
+            provisional=known.provisional and start.scores is None,
+        ), expected
+
+    def _advance(self, hand: Hand, rules: RuleBook) -> None:
+        before, result, seats = hand.position, hand.result, hand.start.seats
+        self.played, self.dealer_stated, self.last = True, False, None
+        if before.dealer in seats and before.kyoku is not None:
+            first = seats.index(before.dealer) - before.kyoku + 1
+            self.seats = tuple(seats[(first + step) % len(seats)] for step in range(len(seats)))
+        elif set(self.seats) != set(seats):
+            self.seats = seats
+        if before.dealer is None and self.position.dealer is not None:
+            # The round is counted on from the last hand whose dealer was known.
+            known = self.position
+            before = replace(before, wind=known.wind, kyoku=known.kyoku, dealer=known.dealer)
+        else:
+            self.unread_endings = 0
+        repeats = _dealer_repeats(hand.position.dealer, result, rules)
+        after = replace(
+            before, honba=_next_honba(before, result, repeats, rules), pot=_next_pot(before, result)
+        )
+        self.position = after.passed(int(repeats is False), seats)
+        if repeats is None and after.dealer is None:
+            self.position = replace(after, wind=None, kyoku=None)
+        elif repeats is None:
+            self.unread_endings += 1
+        elif result.kind:
+            winner = result.wins[0].event.actor if result.wins else None
+            self.last = LastHand(hand.position, result.kind, repeats, winner, tuple(result.bust))
+        last_hand = is_last_hand(hand.position, len(seats), self._last_wind(rules))
+        if last_hand and rules.chombo.last_hand_drops_a_rank:
+            self.demoted += result.offenders
+
+    def _last_wind(self, rules: RuleBook) -> int:
+        return (self.winds or rules.game.winds) - 1
+
+    def closed(self, rules: RuleBook, *, cut_short: bool = False) -> "Game":
+        """A copy that is settled, if the rule book ends it here or staff have `cut_short`."""
+        game, rules, last = deepcopy(self), rules.for_players(len(self.seats)), self.last
+        scores, provisional = game.position.scores, game.position.provisional
+        if not provisional and scores and game.position.pot not in (None, game.pot):
+            game._add(Row("question", question=Question(("scores",))))
+            game.position = replace(game.position, provisional=True)
+        elif scores is None and game.played:
+            game._add(Row("question", question=Question(("scores",))))
+        penalised = last.bust if last else ()
+        bust = set(penalised)
+        if scores and not provisional:
+            bust |= {seat for seat in game.seats if scores[seat] < rules.game.bust_at_zero}
+        game.over = cut_short or bool(
+            last and (bust or ends_after(last, game.seats, scores, self._last_wind(rules), rules))
+        )
+        if not (game.over and scores and game.played):
+            return game
+        if bust and last and last.winner is not None and rules.shop_points.bust:
+            chips = [0] * 4
+            for seat in bust:
+                pay(chips, seat, last.winner, rules.shop_points.bust)
+            game._add(Row("bust", chips=tuple(chips)))
+        ranking = sorted(by_score(game.seats, scores), key=lambda seat: seat in penalised)
+        if game.pot > 0:
+            taken = tuple(game.pot * (seat == ranking[0]) for seat in range(4))
+            game._add(Row("leftover", points=taken, pot=-game.pot))
+            game.position = replace(game.position, pot=0)
+        for seat in game.demoted:
             place = ranking.index(seat)
             ranking[place : place + 2] = ranking[place : place + 2][::-1]
-        uma = dict(zip(ranking[1:], map(float, game.uma), strict=False))
-        if game.second_escapes_uma and scores[ranking[1]] > game.return_points:
-            uma[ranking[1]] = 0
-        tied = (
-            [seat for seat in uma if scores[seat] == scores[ranking[-1]]]
-            if game.lower_ties_split
-            else []
-        )
-        uma |= dict.fromkeys(tied, sum(uma[seat] for seat in tied) / max(len(tied), 1))
-        results = [0.0] * 4
-        for seat in ranking[1:]:
-            counted = min(scores[seat], 0) if seat in bust else scores[seat]
-            counted = counted if game.settle_below_zero else max(counted, 0)
-            results[seat] = (counted - game.return_points + uma.get(seat, 0)) / 1000
-        results[ranking[0]] = round(-sum(results), 3)  # The top takes what the others lose.
-        self.ranking, self.results = ranking, results
+        game.ranking = ranking
+        game.results = results_of(ranking, tuple(game.points), penalised, rules)
+        return game
 
 
-def _dealer_repeats(before: Position, result: Result, rules: RuleBook) -> bool | None:
+def _dealer_repeats(dealer: int | None, result: Result, rules: RuleBook) -> bool | None:
     when = rules.game.dealer_repeats
     match result.kind:
-        case "chombo":
+        case None:
+            return None
+        case "chombo" | "void":
             return True
         case "abort":
             return "abort" in when
-        case "win":
+        case "win" if "win" in when:
             wins = result.wins[: 1 if rules.game.double_ron_deal == "nearer" else None]
-            return "win" in when and any(win.event.actor == before.dealer for win in wins)
+            return None if dealer is None else any(win.event.actor == dealer for win in wins)
         case "exhaustive" if "tenpai" in when:
-            return None if result.tenpai is None else before.dealer in result.tenpai
-    return None if result.kind is None else False
+            return None if result.tenpai is None or dealer is None else dealer in result.tenpai
+    return False
 
 
-def _next_position(
-    before: Position, result: Result, repeats: bool, seats: tuple[int, ...], rules: RuleBook
-) -> Position:
-    scores = None
-    if before.scores is not None and result.deltas is not None:
-        scores = tuple(
-            a + b - c for a, b, c in zip(before.scores, result.deltas, result.deposits, strict=True)
-        )
-    won = result.kind == "win"
-    more = result.kind != "chombo" or rules.chombo.adds_counter
-    after = replace(
-        before,
-        scores=scores,
-        honba=0 if won and not repeats else None if before.honba is None else before.honba + more,
-        pot=0 if won else None if before.pot is None else before.pot + sum(result.deposits),
-    )
-    if repeats or before.dealer is None:
-        return after
-    after = replace(after, dealer=seats[(seats.index(before.dealer) + 1) % len(seats)])
-    if before.wind is None or before.kyoku is None:
-        return after
-    wind, kyoku = divmod(before.wind * len(seats) + before.kyoku, len(seats))
-    return replace(after, wind=wind % 4, kyoku=kyoku + 1)
+def _next_honba(
+    before: Position, result: Result, repeats: bool | None, rules: RuleBook
+) -> int | None:
+    if result.kind == "win" and not repeats:
+        return None if repeats is None else 0
+    if result.kind is None or before.honba is None:
+        return None
+    adds = result.kind != "void" and (result.kind != "chombo" or rules.chombo.adds_counter)
+    return before.honba + adds
+
+
+def _next_pot(before: Position, result: Result) -> int | None:
+    if result.kind == "win":
+        return 0
+    pot = None if before.pot is None else before.pot + sum(result.deposits)
+    return None if result.kind is None and pot else pot  # A win that was not seen takes them.

@@ -7,7 +7,7 @@ from typing import Any
 
 from referee.events import AddedKan, Call, ClosedKan, Discard, Draw, Indicator, Riichi, SetAside
 from referee.judge import Judgement
-from referee.ledger.settlement import PaidWin
+from referee.ledger.result import PaidWin
 from referee.records.filler_tiles import invent_unseen
 from referee.records.outline import Outline, outline_hands
 from referee.records.record import RecordError

@@ -15,7 +15,7 @@ from referee.events import (
     Riichi,
     SetAside,
 )
-from referee.ledger.settlement import Result
+from referee.ledger.result import Result
 from referee.rules.rulebook import RuleBook
 from referee.state.hand import Hand
 from referee.tiles import FLOWER, UNREAD, WILDCARD

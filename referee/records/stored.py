@@ -1,7 +1,7 @@
 """Events and a game's state as plain data that reads back the same. Archives hold this format."""
 
 from collections.abc import Iterable
-from dataclasses import MISSING, fields
+from dataclasses import MISSING, asdict, fields
 from functools import cache
 from typing import Any, get_args
 
@@ -42,6 +42,8 @@ def store_events(events: Iterable[Event]) -> list[dict[str, Any]]:
 
 def _plain(value: Any) -> Any:
     match value:
+        case referee.events.StatedWin():
+            return {key: _plain(item) for key, item in asdict(value).items() if item is not None}
         case referee.events.When():
             return {key: _plain(getattr(value, key)) for key in ("t", "earliest", "latest")}
         case tuple():

@@ -3,22 +3,22 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from referee.events import Event, Ruling, Win
+from referee.events import HandStart, Ruling, StaffEntry, Win
 from referee.rules.rulebook import Foul
 from referee.state.incident import Finding, Incident
 from referee.state.table import Table
 from referee.tiles import kind_of
 
-# These are states, which every later move would show again.
-_ONCE_A_HAND = ("tile-count", "riichi-hand-change", "last-tile-kan", "furiten-riichi")
-_RULING_SLACK_S = 0.011  # Times are reported to two places.
-
 
 class Docket:
-    def __init__(self, hand: int, table: Table, rulings: list[Ruling]) -> None:
+    def __init__(
+        self, hand: int, start: HandStart, table: Table, rulings: Iterable[Ruling]
+    ) -> None:
         self.incidents: list[Incident] = []
-        self._hand, self._table, self._rulings = hand, table, rulings
-        self._entered: set[tuple[str, int | None, Event | None]] = set()
+        self._hand, self._start, self._table = hand, start, table
+        self._rulings = {ruling.on: ruling for ruling in rulings}
+        self.rulings: list[Ruling] = []  # Those that bore on something found.
+        self._entered: set[str] = set()
 
     def enter_all(self, findings: Iterable[Finding]) -> None:
         for finding in findings:
@@ -26,13 +26,17 @@ class Docket:
 
     def enter(self, finding: Finding) -> Incident | None:
         """None if it is allowed here, was dismissed, or has been entered already."""
-        key = (finding.rule, finding.seat, None if finding.rule in _ONCE_A_HAND else finding.event)
+        key = finding.key(self._start)
         if key in self._entered:
             return None
         self._entered.add(key)
         foul, cause = self._setting(finding)
         penalty = foul.penalty_for(cause)
-        ruling = self._ruling_on(finding)
+        if isinstance(entry := finding.event, StaffEntry) and entry.rule == finding.rule:
+            penalty = entry.penalty or penalty
+        ruling = self._rulings.get(key)
+        if ruling:
+            self.rulings.append(ruling)
         if penalty == "allowed" or (ruling and ruling.verdict == "dismiss"):
             return None
         if ruling:
@@ -41,10 +45,14 @@ class Docket:
                 replace(finding, seat=seat, confidence=1.0),
                 ruling.penalty or penalty,
             )
-        incident = Incident(finding, self._hand, penalty)
+        incident = Incident(finding, self._hand, penalty, key)
         self.incidents.append(incident)
         self._enforce(incident, foul)
         return incident
+
+    def is_dismissed(self, finding: Finding) -> bool:
+        ruling = self._rulings.get(finding.key(self._start))
+        return ruling is not None and ruling.verdict == "dismiss"
 
     def offenders(self, penalty: str, ran_out: bool = False) -> list[int | None]:
         """Who has this penalty, counting those put off until the hand runs out if it did."""
@@ -62,15 +70,6 @@ class Docket:
             return self._table.rules.foul("false-win"), cause
         return self._table.rules.foul(finding.rule), finding.cause
 
-    def _ruling_on(self, finding: Finding) -> Ruling | None:
-        t = finding.event.when.t
-        matching = (
-            r
-            for r in reversed(self._rulings)
-            if r.rule == finding.rule and abs(r.on - t) < _RULING_SLACK_S
-        )
-        return next(matching, None)
-
     def _enforce(self, incident: Incident, foul: Foul) -> None:
         finding, table = incident.finding, self._table
         if finding.seat is None:
@@ -82,7 +81,7 @@ class Docket:
                 player.bars[incident.penalty] = incident
         # The stick of a withdrawn riichi is its deposit.
         if incident.penalty == "deposit" and finding.rule != "riichi-withdrawn":
-            table.deposits[finding.seat] += table.rules.scoring.deposit
+            table.fines[finding.seat] += table.rules.scoring.deposit
         if finding.tile and (foul.check_tile or incident.penalty == "check-tile"):
             player.check_tiles[kind_of(finding.tile)] = incident
         if finding.rule == "open-riichi-deal-in":

@@ -1,9 +1,12 @@
 """Walks one hand's events: judge each, then apply it, until the hand is over."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import reduce
 
 from referee.events import (
+    Answer,
     Call,
     Discard,
     Draw,
@@ -32,10 +35,12 @@ from referee.fouls.moves import fouls_in_move
 from referee.fouls.riichi import fouls_in_riichi, noten_riichi
 from referee.fouls.rows import six_per_row
 from referee.fouls.table_state import fouls_in_sight
-from referee.ledger.settlement import Ending, Result, settle
+from referee.ledger.result import Ending, Result
+from referee.ledger.settlement import settle
 from referee.rules.catalogue import CAUSES
-from referee.rules.rulebook import RuleBook
+from referee.rules.rulebook import Abort, RuleBook
 from referee.scoring.value import Value
+from referee.state.answers import apply_answer, stated_wins
 from referee.state.docket import Docket
 from referee.state.incident import Finding, Incident
 from referee.state.position import Position
@@ -50,14 +55,15 @@ class Hand:
     events: list[Event] = field(default_factory=list)  # In time order, from `start` on.
     position: Position = field(default_factory=Position)
     incidents: list[Incident] = field(default_factory=list)
+    rulings: list[Ruling] = field(default_factory=list)  # Dismissals too.
     result: Result = field(default_factory=Result)
     oddities: list[str] = field(default_factory=list)  # What cannot be, though it is no foul.
 
 
-def referee_hand(hand: Hand, rules: RuleBook, rulings: list[Ruling]) -> None:
+def referee_hand(hand: Hand, rules: RuleBook, rulings: Iterable[Ruling]) -> None:
     """Fill in the hand's incidents and result."""
     table = Table(hand.start, hand.position, rules)
-    docket = Docket(hand.number, table, rulings)
+    docket = Docket(hand.number, hand.start, table, rulings)
     # These three read times and places, which the table does not keep.
     timed: dict[int, list[Finding]] = defaultdict(list)
     for finding in (
@@ -66,10 +72,13 @@ def referee_hand(hand: Hand, rules: RuleBook, rulings: list[Ruling]) -> None:
         *button_press(hand.events, table),
     ):
         timed[id(finding.event)].append(finding)
-    walk = _Walk(table, docket)
+    answers = [event for event in hand.events if isinstance(event, Answer)]
+    answer = reduce(lambda earlier, later: later.after(earlier), answers) if answers else None
+    walk = _Walk(table, docket, answer)
     for index, event in enumerate(hand.events):
         hand.events[index] = walk.step(event, timed.get(id(event), []))
     hand.result = settle(table, docket, walk.finish(hand.events[-1]))
+    hand.rulings = docket.rulings
     hand.oddities = sorted(table.oddities | _surplus(hand))
     hand.incidents = sorted(docket.incidents, key=lambda incident: incident.t)
 
@@ -82,11 +91,14 @@ def _surplus(hand: Hand) -> set[str]:
 
 
 class _Walk:
-    def __init__(self, table: Table, docket: Docket) -> None:
-        self._table, self._docket = table, docket
-        self._wins: list[tuple[Win, Value | None]] = []
+    def __init__(self, table: Table, docket: Docket, answer: Answer | None) -> None:
+        self._table, self._docket, self._answer = table, docket, answer
+        self._stated = answer.ending if answer else None
+        self._wins: list[Win] = []
+        self._overrun: Abort | None = None  # An abortive draw after which play went on.
         self._drawn: DrawnHand | None = None
         self._over = False
+        self._dismissed = False  # Staff dismissed the latest press, so play may go on.
         self._claimed = False  # Others may still claim the tile that ended the hand.
 
     def step(self, event: Event, timed: list[Finding]) -> Event:
@@ -96,13 +108,17 @@ class _Walk:
             table.oddities.add(f"a {event.type} names a seat where nobody sits, and is left out")
             return event
         match event:
+            case Win() if self._stated:
+                self._wins.append(event)  # Only for its ura indicators: staff say who won.
+            case Answer() | Ruling():
+                pass
             case Win() if self._claimed or not self._over:
                 return self._claim(event)
             case StaffEntry():
                 self._staff_entry(event)
             case HandShown() | Indicator():
                 table.apply(event)
-            case DrawnHand() if not self._wins and self._drawn is None:
+            case DrawnHand() if not (self._wins or self._stated) and self._drawn is None:
                 self._drawn, self._over = event, True
             case _ if self._over:
                 self._claimed &= not isinstance(event, Draw | Discard | Call)
@@ -111,7 +127,13 @@ class _Walk:
             case Signal():
                 if not table.is_played_out:
                     self._docket.enter_all(timed)
-                self._over = event.kind == "centre-open" and table.under_way
+                if timed:
+                    self._dismissed = self._docket.is_dismissed(timed[0])
+                self._over = event.kind == "centre-open" and table.under_way and not self._dismissed
+            case Draw() | Call() if table.abort and not self._overrun:
+                self._overrun, self._over = table.abort, table.is_record and not self._stated
+                table.oddities.add(f"play goes on after an abortive draw ({table.abort})")
+                return self.step(event, timed)
             case RiichiWithdrawn():
                 self._withdraw(event)
             case _:
@@ -138,8 +160,8 @@ class _Walk:
                     self._over = self._claimed = True
                 return win
         docket.enter_all(manners_in_win(table, win))
-        if all(win.actor != other.actor for other, _ in self._wins):
-            self._wins.append((win, value if isinstance(value, Value) else None))
+        if all(win.actor != other.actor for other in self._wins):
+            self._wins.append(win)
         self._over = self._claimed = True
         return win
 
@@ -156,7 +178,9 @@ class _Walk:
             if entry.rule == "empty-call" and entry.cause is None and offer is None:
                 cause = "otherwise"
         score = table.score_of(seat)
-        incident = self._docket.enter(Finding(entry.rule, cause, seat, entry, 1.0, tile=tile))
+        incident = self._docket.enter(
+            Finding(entry.rule, cause, seat, entry, entry.confidence, tile=tile)
+        )
         if (
             incident
             and incident.penalty == "deposit"
@@ -182,7 +206,7 @@ class _Walk:
             )
         )
         if in_time and table.rules.play.riichi_may_be_withdrawn:
-            table.deposits[event.actor] += 0 if riichi.paid else 1000
+            table.sticks[event.actor] += 0 if riichi.paid else 1000
             player.riichi, player.withdrawn = None, riichi
 
     def _three_could_ron(self) -> bool:
@@ -197,9 +221,12 @@ class _Walk:
 
     def finish(self, last: Event) -> Ending:
         table, docket, drawn = self._table, self._docket, self._drawn
-        ending = self._ending()
+        answer = self._answer
+        ending = self._stated_ending(answer) if answer and answer.ending else self._ending()
         if ending.kind != "win" and ending.reason != "triple-ron":
             table.let_go()
+        if answer:
+            ending = apply_answer(table, ending, answer)
         if ending.kind == "abort" and drawn:
             docket.enter_all(false_nine_terminals(table, drawn))
         for seat in table.seats:
@@ -208,11 +235,20 @@ class _Walk:
                 docket.enter_all(noten_riichi(table, seat, drawn or last, ending.tenpai))
         return ending
 
+    def _stated_ending(self, answer: Answer) -> Ending:
+        if answer.ending != "win":
+            return Ending(answer.ending, tenpai=answer.tenpai)
+        wins = stated_wins(self._table, answer, self._wins)
+        return Ending("win", wins=_nearest_first(wins)) if wins else Ending(None)
+
     def _ending(self) -> Ending:
         table, drawn = self._table, self._drawn
+        if self._overrun:
+            # A camera may have seen a riichi or a kan too many, so staff are asked.
+            return Ending("abort", self._overrun) if table.is_record else Ending(None)
         three_abort = "triple-ron" in table.rules.play.abortive_draws
         if self._wins and not (len(self._wins) == 3 and three_abort):
-            nearest = sorted(self._wins, key=lambda won: (won[0].actor - won[0].target) % 4)
+            nearest = _nearest_first(self._wins)
             return Ending("win", wins=nearest if table.rules.play.double_ron else nearest[:1])
         if self._wins or (
             drawn
@@ -221,17 +257,23 @@ class _Walk:
         ):
             return Ending("abort", "triple-ron")
         if (seat := table.four_kans_winner) is not None and table.last_discard:
-            win = Win(when=table.last_discard.when, actor=seat, target=seat)
-            value = appraise(table, win)
-            return Ending("win", wins=[(win, value if isinstance(value, Value) else None)])
+            return Ending("win", wins=[Win(when=table.last_discard.when, actor=seat, target=seat)])
         if table.abort:
             return Ending("abort", table.abort)
         # Flowers that were never drawn, or draws that were never seen, leave the count short.
         half = table.rules.draws_in_a_hand(len(table.seats)) / 2
-        uncounted = not table.wall_certainty and (table.dealer is None or table.draws_left < half)
+        uncounted = not table.wall_certainty and (table.opener is None or table.draws_left < half)
         short = table.draws_left <= table.rules.tiles.flowers or uncounted
         if table.exhausted or (drawn and short and table.holder is None):
             return Ending("exhaustive", tenpai=drawn.tenpai if drawn else None)
-        if drawn:
+        if drawn and table.is_record:
             return Ending("abort", None if table.holder is None else "nine-terminals")
-        return Ending(None)
+        if drawn and any(
+            len(p.shown or ()) >= 13 and not p.discards for p in table.players.values()
+        ):
+            return Ending("abort", "nine-terminals")
+        return Ending(None)  # An ending that was not read is not a draw.
+
+
+def _nearest_first(wins: list[Win]) -> list[Win]:
+    return sorted(wins, key=lambda win: (win.actor - win.target) % 4)

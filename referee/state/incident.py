@@ -3,11 +3,19 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from referee.events import Event
+from referee.events import Event, StaffEntry
 from referee.rules.catalogue import Penalty
 
 SURE = 0.9  # The least confidence in an observation that may accuse anyone.
 DOUBTFUL = 0.8  # Enough to be worth a look, and no more.
+# These are states, which every later move would show again.
+_ONCE_A_HAND = (
+    "tile-count",
+    "riichi-hand-change",
+    "last-tile-kan",
+    "furiten-riichi",
+    "noten-riichi",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,12 +31,25 @@ class Finding:
     tile: str | None = None
     mended_at: float | None = None
 
+    def key(self, hand: Event) -> str:
+        """Its name each time that the hand is told. `hand` is the hand's start."""
+        if self.rule in _ONCE_A_HAND and not isinstance(self.event, StaffEntry):
+            return f"{self.rule} {event_name(hand)} seat {self.seat}"
+        # The discard that a draw came before is seen far better than the draw.
+        event = self.evidence[-1] if self.cause == "early-draw" and self.evidence else self.event
+        return f"{self.rule} {event_name(event)}"
+
+
+def event_name(event: Event) -> str:
+    return event.id or f"{event.type}{getattr(event, 'actor', '')}@{event.when.t:.3f}"
+
 
 @dataclass(frozen=True, slots=True)
 class Incident:
     finding: Finding
     hand: int
     penalty: Penalty
+    key: str  # What a ruling names it by.
 
     @property
     def rule(self) -> str:

@@ -37,6 +37,7 @@ class Player:
     melds: list[Meld] = field(default_factory=list)
     set_aside: list[str] = field(default_factory=list)
     discards: list[str] = field(default_factory=list)
+    unseen_fives: int = 0  # Face down in closed kans, so that they may be red.
     was_called: bool = False
     passed: set[str] = field(default_factory=set)  # Kinds let go since their own last discard.
     drawn: str | None = None  # Held, with no discard made yet.

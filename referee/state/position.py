@@ -2,9 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-from referee.events import HandStart
-from referee.tiles import WINDS
-
 
 @dataclass(frozen=True)
 class Position:
@@ -14,17 +11,15 @@ class Position:
     honba: int | None = None
     pot: int | None = None  # Points on the table from earlier hands.
     scores: tuple[int, ...] | None = None  # For seats 0 to 3.
+    provisional: bool = False  # An earlier hand has an open question, so the scores may change.
 
-    def as_stated_by(self, start: HandStart) -> "Position":
-        """What a hand's start says outranks what was expected."""
-        # With another dealer than expected, a hand was missed and nothing carries over.
-        known = self if self.dealer in (None, start.oya) else Position()
-        return replace(
-            known,
-            dealer=start.oya,
-            wind=known.wind if start.bakaze is None else WINDS.index(start.bakaze),
-            kyoku=known.kyoku if start.kyoku is None else start.kyoku,
-            honba=known.honba if start.honba is None else start.honba,
-            pot=known.pot if start.kyotaku is None else 1000 * start.kyotaku,
-            scores=known.scores if start.scores is None else start.scores,
-        )
+    def passed(self, deals: int, seats: tuple[int, ...]) -> "Position":
+        """After the deal has moved on this many times."""
+        after = self
+        if self.dealer is not None and self.dealer in seats:
+            after = replace(after, dealer=seats[(seats.index(self.dealer) + deals) % len(seats)])
+        if self.kyoku is None:
+            return replace(after, wind=None) if deals else after
+        winds, kyoku = divmod(self.kyoku - 1 + deals, len(seats))
+        wind = None if self.wind is None else (self.wind + winds) % 4
+        return replace(after, wind=wind, kyoku=kyoku + 1)

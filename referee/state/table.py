@@ -24,7 +24,7 @@ from referee.scoring.value import are_consecutive
 from referee.state.incident import DOUBTFUL
 from referee.state.player import InRiichi, Player, RiichiKan
 from referee.state.position import Position
-from referee.tiles import DRAGONS, INDEX, UNREAD, WINDS, kind_of
+from referee.tiles import DRAGONS, INDEX, RED_FIVES, UNREAD, WINDS, kind_of
 
 Offer = Discard | AddedKan | ClosedKan | SetAside  # Events whose tile might be won on.
 
@@ -32,9 +32,11 @@ Offer = Discard | AddedKan | ClosedKan | SetAside  # Events whose tile might be 
 class Table:
     def __init__(self, start: HandStart, position: Position, rules: RuleBook) -> None:
         self.rules, self.position = rules, position
-        self.seats, self.dealer = start.seats, start.oya
-        # Tiles cannot be counted in a hand that was not seen from its start.
-        certainty = 0.0 if start.oya is None else start.confidence
+        self.seats, self.dealer = start.seats, position.dealer
+        self.is_record = start.tehais is not None  # No camera sees the deal.
+        # None if the hand was not seen from the dealer's first move: its tiles cannot be counted.
+        self.opener = start.oya if start.oya == self.dealer else None
+        certainty = 0.0 if self.opener is None else start.confidence
         dealt = dict(zip(start.seats, start.tehais or (), strict=False))
         self.players = {
             seat: Player(list(dealt.get(seat, [UNREAD] * 13)), certainty) for seat in range(4)
@@ -42,20 +44,22 @@ class Table:
         self.draws_left = rules.draws_in_a_hand(len(start.seats))
         self.wall_certainty = certainty
         self.indicators = [start.dora_marker or UNREAD]
-        self.to_draw = start.oya
+        self.to_draw = self.opener
         self.holder: int | None = None  # Who must discard next.
         self.early: int | None = None  # Who has drawn while the holder has yet to discard.
         self.offer: Offer | None = None  # Until it has been let go.
         self.last_discard: Discard | None = None
-        self.uninterrupted = start.oya is not None  # By any call or kan.
+        self.uninterrupted = self.opener is not None  # By any call or kan.
         self.blind_until = float("-inf")
         self.rinshan = False
         self.kan_fed_by: int | None = None
         self.kans: list[int] = []
         self.oddities: set[str] = set()
-        self.deposits: Counter[int] = Counter()  # Points put on the table in this hand.
+        # Points put on the table in this hand, by seat: for riichi, and as a penalty.
+        self.sticks: Counter[int] = Counter()
+        self.fines: Counter[int] = Counter()
         # A camera does not see the dealer's fourteenth tile drawn: it is dealt with the rest.
-        self._fourteenth_dealt = start.tehais is None and start.oya is not None
+        self._fourteenth_dealt = not self.is_record and self.opener is not None
 
     def seat_after(self, seat: int) -> int:
         return min(self.seats, key=lambda other: (other - seat - 1) % 4, default=seat)
@@ -71,11 +75,13 @@ class Table:
 
     def score_of(self, seat: int) -> int | None:
         scores = self.position.scores
-        return None if scores is None else scores[seat] - self.deposits[seat]
+        if scores is None or self.position.provisional:
+            return None
+        return scores[seat] - self.sticks[seat] - self.fines[seat]
 
     @property
     def under_way(self) -> bool:
-        return self.dealer is None or self.last_discard is not None
+        return self.opener is None or self.last_discard is not None
 
     @property
     def exhausted(self) -> bool:
@@ -135,7 +141,7 @@ class Table:
             riichi = self.players[offer.actor].riichi
             if riichi and not riichi.paid:
                 riichi.paid = True
-                self.deposits[offer.actor] += 1000
+                self.sticks[offer.actor] += 1000
         elif offer:
             self._interrupt()  # A kan that is robbed never took place.
 
@@ -284,9 +290,10 @@ class Table:
         if isinstance(event, ClosedKan):
             if player.riichi:
                 player.riichi.kans.append(RiichiKan(event, player.drawn, player.waiting))
-            for tile in event.consumed:
+            tiles = self._turned_up(event)
+            for tile in tiles:
                 self._give(event.actor, tile)
-            player.melds.append(Meld("ankan", event.consumed))
+            player.melds.append(Meld("ankan", tiles))
         else:
             self._give(event.actor, event.pai)
             for index, meld in enumerate(player.melds):
@@ -296,6 +303,17 @@ class Table:
                     )
         self.kans.append(seat)
         self._await_replacement(event)
+
+    def _turned_up(self, kan: ClosedKan) -> tuple[str, ...]:
+        """A kan of fives holds every red one of its suit, also those that lie face down."""
+        kind = kind_of(kan.consumed[0]) if kan.consumed else UNREAD
+        if not kan.face_down or (red := f"{kind}r") not in RED_FIVES:
+            return kan.consumed
+        if self.rules.tiles.red_fives is None:
+            self.players[kan.actor].unseen_fives += kan.face_down
+            return kan.consumed
+        reds = self.rules.tile_set(4).get(red, 0)
+        return (kind,) * (4 - reds) + (red,) * reds
 
     def _set_aside(self, event: SetAside) -> None:
         player = self._moved(event.actor, event)

@@ -8,19 +8,25 @@ import typer
 from typer import Argument, Option
 
 from hardware import InputError
-from referee import SHIPPED_BOOKS
+from referee import shipped_name
 from tenkame.cli.options import (
     BAD_INPUT,
     Corners,
     Data,
+    Honba,
     Json,
+    Scores,
+    StandingText,
+    Sticks,
     TableLog,
     Weights,
     complain,
     keep_files_private,
     points,
 )
+from tenkame.inputs import display_name
 from tenkame.progress import progress_bar
+from tenkame.standing import Standing
 
 if TYPE_CHECKING:  # Each command imports the service itself, which would slow the others.
     from dashboard import Archive, Rules
@@ -36,6 +42,10 @@ def import_(
     table_log: TableLog = None,
     corners: Corners = None,
     weights: Weights = None,
+    standing: StandingText = None,
+    honba: Honba = None,
+    sticks: Sticks = None,
+    scores: Scores = None,
     as_json: Json = False,
 ) -> None:
     """Judge videos or game records, and put them in the archive."""
@@ -48,21 +58,23 @@ def import_(
         raise InputError(table_log, "a table log belongs to one video; import them one at a time")
     folder, failed = DataFolder(data), False
     book = _rules(folder, rules)
+    start = Standing.parse(standing, honba, sticks, scores)
     keep_files_private()
     create_config(data)
     with folder.open_archive() as archive:
         for path in inputs:
             try:
-                with progress_bar(path.name) as progress:
+                with progress_bar(display_name(path.name)) as progress:
                     games = import_file(
                         folder,
                         archive,
                         path,
-                        path.name,
+                        display_name(path.name),
                         book,
                         table_log=table_log,
                         corners=points(corners),
                         weights=weights,
+                        standing=start,
                         progress=progress,
                     )
                 cut_imported(folder, archive)
@@ -71,7 +83,7 @@ def import_(
                 failed = True
                 continue
             hands = [hand for game in games for hand in archive.games.hand_ids(game)]
-            _report(archive, str(path), hands, as_json)
+            _report(archive, display_name(path), hands, as_json)
     if failed:
         raise typer.Exit(BAD_INPUT)
 
@@ -93,7 +105,7 @@ def rejudge(
             try:
                 if not 0 < hand < 2**63:
                     raise NotFound
-                archive.hands.rejudge(hand, book)
+                archive.changes.rebook_hand(hand, book)
             except NotFound:
                 complain(InputError(f"hand {hand}", "there is none in the archive"))
                 failed = True
@@ -120,8 +132,8 @@ def corrections(
 def _rules(folder: "DataFolder", name: str) -> "Rules":
     from tenkame.service.data_folder import checked_rules
 
-    if name.lower() not in SHIPPED_BOOKS and Path(name).is_file():
-        return checked_rules(Path(name).stem, Path(name))
+    if not shipped_name(name) and Path(name).is_file():
+        return checked_rules(display_name(Path(name).stem), Path(name))
     return folder.rules(name)
 
 

@@ -37,6 +37,7 @@ def store(archive: Archive, message: Play | Sight) -> None:
             events=events,
             finished=message.finished,
             date=message.date,
+            observations=message.observations,
         )
     )
 

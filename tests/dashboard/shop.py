@@ -18,8 +18,15 @@ from dashboard import (
     TableStatus,
     staff_app,
 )
-from referee import SHIPPED_BOOKS, HandEnd, RecordError, read_record, rule_book_text
-from tenkame.service.importing import _by_hand
+from referee import (
+    SHIPPED_BOOKS,
+    HandEnd,
+    RecordError,
+    parse_rule_book,
+    read_record,
+    rule_book_text,
+)
+from tenkame.service.importing import recorded_games
 from tests.support.story import Story
 
 PASSWORD = "correct horse"
@@ -109,10 +116,12 @@ class FakeShop:
     def import_file(self, path, name, rules):
         self.may_import.wait()
         try:
-            hands = _by_hand(read_record(path.read_bytes()).events)
+            games = recorded_games(
+                read_record(path.read_bytes()), parse_rule_book(self.books[rules])
+            )
         except RecordError as error:
             raise ShopError(str(error)) from error
-        return self.archive.games.add_import(name, hands, self.rules(rules), None)
+        return self.archive.imports.add(name, games, self.rules(rules), None)
 
     def tile_layouts(self):
         return {"yonma": [["1m", "2m"], ["E"]]}

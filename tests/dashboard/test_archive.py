@@ -1,6 +1,5 @@
 import sqlite3
 import time
-from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -16,10 +15,9 @@ from dashboard import (
     Spell,
     Standing,
 )
-from dashboard.archive import schema
 from referee import When
-from tests.dashboard.shop import Dashboard, won
-from tests.support.stored import decide, incidents, report, rules
+from tests.dashboard.shop import won
+from tests.support.stored import correct, decide, incidents, report, rules
 from tests.support.story import Story
 
 
@@ -66,7 +64,7 @@ def test_an_incident_that_hindsight_removes_is_withdrawn_unless_staff_confirmed_
 
 
 def test_only_a_confirmed_penalty_reaches_the_score_and_undo_takes_it_back(archive):
-    archive.games.start("1", ["東", "南"])
+    archive.games.start("1", rules(), ["東", "南"])
     report(archive, pressed_by(2), swept=True)
     (incident,) = incidents(archive)
     assert incident.payments == [4000, 2000, -8000, 2000]
@@ -84,7 +82,7 @@ def test_only_a_confirmed_penalty_reaches_the_score_and_undo_takes_it_back(archi
 
 
 def test_a_ruling_on_an_earlier_hand_carries_into_the_later_ones(archive):
-    archive.games.start("1", [])
+    archive.games.start("1", rules(), [])
     report(archive, pressed_by(2), swept=True)
     report(archive, later(Story().discards(0), 60), key="next")
     assert archive.games.latest("1").stale
@@ -131,7 +129,7 @@ def test_a_foul_that_staff_enter_is_put_in_force_once(archive):
 
 
 def test_an_entry_needs_no_hand_but_a_foul_that_the_book_has(archive):
-    assert archive.incidents.enter("1", 9, rules(), rule="conduct", seat=0, who="a").hand is None
+    assert archive.incidents.enter("1", 9, rules(), rule="conduct", seat=0, who="a").hand == 0
     assert archive.incidents.bookmark("1", 100, "a").clip_start == 40
     with pytest.raises(ArchiveError, match="allows that"):
         archive.incidents.enter("1", 9, rules(), rule="flower-discard", seat=0, who="a")
@@ -141,30 +139,31 @@ def test_correcting_a_tile_judges_the_hand_again(archive):
     report(archive, Story().discards(0, "3m").calls(1, "chi", "45m").discards(1, "6m"))
     (incident,) = incidents(archive)
     assert incident.rule == "swap-call"
-    archive.hands.correct(incident.hand_id, 3, {"pai": "7m"}, "a")
+    ids = [event.id for event in archive.hands.events(incident.hand_id).values()]
+    archive.changes.change(incident.hand_id, ids[3], {"pai": "7m"}, "a")
     assert incidents(archive) == []
     assert archive.hands.events(incident.hand_id)[3].pai == "7m"
-    assert [row[3] for row in archive.hands.corrected()] == ["7m"]
+    assert [row[2].pai for row in archive.hands.corrected()] == ["7m"]
     for index, tiles in ((3, {"pai": "0z"}), (3, {"actor": "1m"}), (3, {"pai": ["1m"]}), (0, None)):
         with pytest.raises(ArchiveError):
-            archive.hands.correct(incident.hand_id, index, tiles, "a")
+            archive.changes.change(incident.hand_id, ids[index], tiles, "a")
 
 
 def test_a_hand_keeps_its_rule_book_until_it_is_judged_under_another(archive):
     report(archive, pressed_by(2), swept=True)
     (incident,) = incidents(archive)
     mild = Rules("mild", rules().text.replace('"chombo", when.pressed', '"warning", when.pressed'))
-    archive.hands.rejudge(incident.hand_id, mild)
+    archive.changes.rebook_hand(incident.hand_id, mild)
     assert [(i.id, i.penalty, i.rule_book) for i in incidents(archive)] == [
         (incident.id, "warning", "mild")
     ]
 
 
 def test_staff_put_the_standing_right_between_hands_and_in_one(archive):
-    archive.games.state("1", Standing(wind=1, kyoku=2, honba=0, pot=0))
+    correct(archive, "1", wind=1, kyoku=2, honba=0, pot=0)
     assert archive.games.latest("1").standing.wind == 1
     report(archive, Story().discards(0))
-    archive.games.state("1", Standing(scores=(40000, 30000, 20000, 10000)))
+    correct(archive, "1", scores=(40000, 30000, 20000, 10000))
     assert archive.games.latest("1").standing == Standing(
         wind=1, kyoku=2, dealer=0, honba=0, pot=0, scores=(40000, 30000, 20000, 10000)
     )
@@ -248,27 +247,8 @@ def test_a_newer_or_damaged_archive_is_refused_untouched(tmp_path):
     assert (tmp_path / ARCHIVE_FILE).read_bytes() == b"not a database" * 100
 
 
-def test_the_first_schema_is_migrated_whole(tmp_path):
-    (now := tmp_path / "now").mkdir()
-    with Archive(now) as archive:
-        report(archive, pressed_by(2), swept=True)
-        report(archive, pressed_by(1), key="next", swept=True)
-        decide(archive, 1, "confirm")
-        stored = incidents(archive), archive.games.get(1)
-    with closing(sqlite3.connect(tmp_path / ARCHIVE_FILE, isolation_level=None)) as db:
-        db.executescript(f"{schema._SCRIPTS[0].read_text()}; PRAGMA user_version = 1")
-        db.execute("ATTACH ? AS now", [str(now / ARCHIVE_FILE)])
-        for table in ("rule_books", "games", "hands", "logs", "incidents", "decisions"):
-            columns = ", ".join(row[1] for row in db.execute(f"PRAGMA main.table_info({table})"))
-            db.execute(f"INSERT INTO main.{table} SELECT {columns} FROM now.{table}")
-    with Archive(tmp_path) as archive:
-        assert (incidents(archive), archive.games.get(1)) == stored
-        assert [hand.number for hand in stored[1].hands] == [0, 1]
-        assert Dashboard(archive).signed_in("Sato").get("/incidents/1").status_code == 200
-
-
 def test_a_game_left_idle_does_not_lend_its_names_to_the_next_people(archive):
-    archive.games.start("1", ["", "", "Regular"])
+    archive.games.start("1", rules(), ["", "", "Regular"])
     report(archive, pressed_by(2), swept=True)
     for hours, name in ((1, "Regular"), (3, "")):
         archive.clock.origin -= hours * 3600
@@ -279,9 +259,9 @@ def test_a_game_left_idle_does_not_lend_its_names_to_the_next_people(archive):
 
 def test_a_game_without_a_hand_goes_idle_unless_staff_attend_to_it(archive):
     for table in "12":
-        archive.games.start(table, ["Regular"])
+        archive.games.start(table, rules(), ["Regular"])
     archive.clock.origin -= 3 * 3600
-    archive.games.state("2", Standing(honba=1))
+    correct(archive, "2", honba=1)
     archive.games.end_idle()
     assert [archive.games.latest(table).ended for table in "12"] == [True, False]
     archive.clock.origin -= 3 * 3600
@@ -290,9 +270,9 @@ def test_a_game_without_a_hand_goes_idle_unless_staff_attend_to_it(archive):
 
 
 def test_a_game_is_settled_on_the_scores_as_corrected_after_its_last_hand(archive):
-    archive.games.start("1", [])
+    archive.games.start("1", rules(), [])
     report(archive, won(), swept=True)
-    archive.games.state("1", Standing(scores=(10000, 20000, 30000, 40000)))
+    correct(archive, "1", scores=(10000, 20000, 30000, 40000))
     archive.games.end("1")
     assert archive.games.latest("1").ranking == [3, 2, 1, 0]
 
@@ -300,7 +280,7 @@ def test_a_game_is_settled_on_the_scores_as_corrected_after_its_last_hand(archiv
 def test_a_new_game_takes_a_hand_in_play_but_not_one_that_is_won(archive):
     for table, story in (("1", Story().discards(0)), ("2", won())):
         report(archive, story, key=table, table=table)
-        archive.games.start(table, [])
+        archive.games.start(table, rules(), [])
     assert [len(archive.games.latest(table).hands) for table in "12"] == [1, 0]
 
 

@@ -55,14 +55,14 @@ def test_no_route_tells_a_concealed_tile_or_a_yaku_until_the_hand_is_over(dashbo
     }
 
 
-def test_a_game_ended_before_the_sweep_keeps_its_results_until_then(dashboard, staff):
-    dashboard.archive.games.start("1", [])
-    story = won()
-    dashboard.sees(story)
-    dashboard.archive.games.end("1")
-    assert staff.get("/api/games/1").json()["results"] is None
-    dashboard.sees(story, swept=True)
+def test_ending_a_game_opens_a_hand_that_was_seen_to_end_but_not_one_in_play(dashboard, staff):
+    for table, story in (("1", won()), ("2", Story().discards(0, "1m"))):
+        staff.post(f"/api/tables/{table}/game", json={})
+        dashboard.sees(story, table)
+        assert staff.get(f"/api/games/{table}").json()["ranking"] is None
+        staff.delete(f"/api/tables/{table}/game")
     assert staff.get("/api/games/1").json()["ranking"][0] == 1
+    assert [staff.get(f"/api/hands/{hand}").json()["over"] for hand in (1, 2)] == [True, False]
 
 
 def test_a_wins_value_waits_for_the_sweep(dashboard, staff):
@@ -112,7 +112,7 @@ def test_only_masked_footage_is_served_until_the_hand_is_over(dashboard, staff, 
 @pytest.fixture
 def player(dashboard, manager):
     """A manager, who would otherwise see all there is, sits down at table 1."""
-    dashboard.archive.games.start("1", ["Secret player"])
+    dashboard.archive.games.start("1", dashboard.shop.rules("yonma"), ["Secret player"])
     dashboard.sees(pressed_by(2), swept=True)
     dashboard.sees(Story().discards(0, "3m").calls(1, "chi", "45m").discards(1, "6m"), "2")
     dashboard.cut_clips()
@@ -145,8 +145,9 @@ def test_nor_can_they_change_anything_there(dashboard, player):
     player.put("/api/session/playing", json={"table": "1"})
     body = {"action": "dismiss", "version": 0}
     bodies = {"fouls": {"rule": "conduct", "seat": 0}, "decisions": body}
-    bodies |= {"rules": {"rules": "yonma"}, "1": {"tiles": None}}
-    changes = [r for r in dashboard.routes() if re.match(r"/api/(tab|inc|han)\w+/1", r[1])]
+    bodies |= {"rules": {"rules": "yonma"}, "1": {"tiles": None}, "changes": {"action": "join"}}
+    bodies["undo"] = {"entry": 1}
+    changes = [r for r in dashboard.routes() if re.match(r"/api/(tab|inc|han|gam)\w+/1", r[1])]
     for method, path in changes:
         answer = player.request(method, path, json=bodies.get(path.rsplit("/", 1)[1], {}))
         assert (path, answer.status_code) == (path, 422 if path.endswith("export") else 403)

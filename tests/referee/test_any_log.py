@@ -101,10 +101,11 @@ def test_points_are_conserved_however_a_hand_ends(rules, data):
     ending()
     if story.result.kind is None:
         story.until(0)
-    after = story.game.position
+    game = story.game
+    assert sum(game.position.scores) + game.pot == before
     if story.deltas is not None:
-        assert sum(after.scores) + after.pot == before
-    else:  # Only a foul that staff must rule on leaves the score open.
+        assert game.position.pot == game.pot
+    elif story.result.question.needs != ("ura",):  # Else only a foul that staff must rule on.
         assert "staff" in {incident.penalty for incident in story.incidents}
 
 

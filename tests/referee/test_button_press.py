@@ -1,3 +1,6 @@
+import cProfile
+import pstats
+
 import pytest
 
 from referee import ConsoleTouch, DrawnHand, HandStart, RiverSeen, Signal, Win
@@ -117,3 +120,15 @@ def test_each_turn_known_to_be_missed_brings_the_end_of_the_wall_nearer(missed, 
     for seat in range(missed):
         story.add(RiverSeen, actor=seat, rows=(6, 6), confidence=0.6)
     assert [incident.certainty for incident in story.presses(3).judgement.incidents] == [certainty]
+
+
+def test_a_long_table_log_costs_no_more_than_its_length():
+    def calls(presses):
+        story = Story().discards(0)
+        for _ in range(presses):
+            story.add(Signal, kind="centre-button", after=3)
+        with cProfile.Profile() as profile:
+            assert len(story.findings) == presses
+        return pstats.Stats(profile).total_calls
+
+    assert calls(800) < 4.4 * calls(200)

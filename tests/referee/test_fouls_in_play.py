@@ -202,4 +202,4 @@ def test_a_miscount_in_what_a_camera_saw_is_never_sure():
 
 def test_a_hand_given_up_after_a_blind_spell_in_its_first_turns_has_not_run_out():
     story = Story().discards(0, "1s").goes_blind(5).add(DrawnHand, after=6)
-    assert story.judgement.hands[0].result.kind == "abort"
+    assert story.result.question.needs == ("ending",)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from referee import RiichiWithdrawn
+from referee import Answer, RiichiWithdrawn
 from tests.support.story import Story
 
 PINFU = "123456p 56789s 99m"  # Waits on 4s and 7s.
@@ -177,6 +177,8 @@ def test_dealing_into_an_open_riichi_with_a_safe_tile_takes_the_tile_back():
 
 def test_dealing_in_with_no_safe_tile_pays_yakuman_without_shop_points():
     story = opening("sanma").turn(0).riichi(1, "W", open=True).turn(2, "4s").ron(1)
+    assert (story.deltas, story.result.question.needs) == (None, ("ura", "forced"))
+    story.add(Answer, forced=True)
     assert (story.fouls, story.deltas, story.result.shop_points) == (
         [],
         [0, 33000, -32000, 0],

@@ -212,7 +212,12 @@ def test_shop_points_for_ippatsu_ura_and_red_fives():
         return opening(hand="123406p 56789s 99m").turn(0).riichi(1, "W")
 
     assert in_riichi().turn(2, "4s").ron(1, ura_markers=("8m",)).result.shop_points == [0, 4, -4, 0]
-    assert in_riichi().turns(3).tsumo(1, "4s").result.shop_points == [-2, 6, -2, -2]
+    assert in_riichi().turns(3).tsumo(1, "4s", ura_markers=("E",)).result.shop_points == [
+        -2,
+        6,
+        -2,
+        -2,
+    ]
     opened = (
         opening(hand="406p 678s 88m 34m 22p E")
         .turn(0, "2p")
@@ -233,7 +238,7 @@ def test_the_shop_pays_for_a_furiten_riichi_self_draw_but_not_after_a_passed_win
         story = (
             opening().turn(0).riichi(1, riichi_tile).turn(2, passed).turns(2).turn(1, "W").turns(3)
         )
-        return story.tsumo(1, "4s").result.shop_points
+        return story.tsumo(1, "4s", ura_markers=("E",)).result.shop_points
 
     assert (won("7s", "W"), won("W", "7s")) == ([0, 1, 0, 0], [0] * 4)
 
@@ -245,7 +250,7 @@ def test_a_counted_yakuman_earns_no_yakuman_points():
         .riichi(1, "W")
         .turns(4)
         .turn(2, "7p")
-        .ron(1)
+        .ron(1, ura_markers=("E",))
     )
     assert (story.deltas[2], story.result.shop_points) == (-32000, [0] * 4)
 

@@ -74,25 +74,20 @@ def barred_pon():
 
 def test_dismissing_an_incident_takes_away_what_rested_on_it():
     story = barred_pon()
-    assert (
-        story.add(Ruling, rule="premature-draw", on=story.incidents[0].t, verdict="dismiss").fouls
-        == []
-    )
+    assert story.add(Ruling, on=story.incidents[0].key, verdict="dismiss").fouls == []
 
 
 def test_the_latest_ruling_stands_and_confirming_makes_both_sure():
-    story, t = barred_pon(), barred_pon().incidents[0].t
-    story.add(Ruling, rule="premature-draw", on=t, verdict="dismiss")
-    story.add(Ruling, rule="premature-draw", on=t, verdict="confirm")
+    story, key = barred_pon(), barred_pon().incidents[0].key
+    story.add(Ruling, on=key, verdict="dismiss")
+    story.add(Ruling, on=key, verdict="confirm")
     assert [i.certainty for i in story.incidents] == ["sure", "sure"]
 
 
 def test_staff_name_the_seat_and_choose_the_penalty_even_in_a_later_hand():
     story = opening("sanma").presses()
-    t = story.incidents[0].t
-    story.deals(0).add(
-        Ruling, rule="button-press", on=round(t, 2), verdict="confirm", seat=2, penalty="chombo"
-    )
+    key = story.incidents[0].key
+    story.deals(0).add(Ruling, on=key, verdict="confirm", seat=2, penalty="chombo")
     assert story.judgement.hands[0].result.deltas == [4000, 4000, -8000, 0]
 
 

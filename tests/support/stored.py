@@ -2,7 +2,7 @@
 
 from itertools import count
 
-from dashboard import Decision, IncidentFilter, Rules, SeenHand
+from dashboard import Correction, Decision, IncidentFilter, Rules, SeenHand
 from referee import HandEnd, rule_book_text
 
 _revisions = count()
@@ -29,3 +29,9 @@ def incidents(archive, **wanted):
 def decide(archive, incident, action, who="staff", **details):
     version = archive.incidents.get(incident).version
     return archive.incidents.decide(incident, Decision(action=action, **details), who, version)
+
+
+def correct(archive, table="1", **figures):
+    """As the Fix scores sheet does."""
+    game = archive.games.game_to_correct(table, rules())
+    archive.games.correct(game, Correction(**figures), "staff")

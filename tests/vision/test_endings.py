@@ -30,7 +30,7 @@ def test_a_ron_is_scored_with_its_dora_as_if_there_were_no_counters():
     table = dealt_in()
     table.show(9, 1, ALL_SIMPLES)
     result = table.judged(press(12)).hands[0].result
-    assert (result.deltas, result.counters_assumed) == ([0, 2600, -2600, 0], True)
+    assert (result.deltas, result.wins[0].worth) == (None, [0, 2600, -2600, 0])
     assert table.findings(press(12)) == []
 
 

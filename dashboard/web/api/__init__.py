@@ -1,5 +1,7 @@
 """The routes that take and give JSON, pictures and video."""
 
-from dashboard.web.api import accounts, hands, incidents, media, setup, tables
+from dashboard.web.api import accounts, changes, games, hands, incidents, media, setup, tables
 
-ROUTERS = [module.router for module in (tables, incidents, hands, media, setup, accounts)]
+ROUTERS = [
+    module.router for module in (tables, games, incidents, hands, changes, media, setup, accounts)
+]

@@ -7,9 +7,7 @@ from fastapi import APIRouter, Query, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field, FiniteFloat
 
-from dashboard.archive.errors import Conflict
-from dashboard.archive.log import DRIFT_S
-from dashboard.archive.types import Filter, StoredGame, StoredHand
+from dashboard.archive.types import Filter, StoredHand
 from dashboard.shop import Name
 from dashboard.web.importer import ImportJob
 from dashboard.web.secrecy import FACE_UP, public_event, public_hand
@@ -33,20 +31,6 @@ class Video(BaseModel):
     start: float  # The `t` of its first frame.
 
 
-class Correction(BaseModel):
-    tiles: Annotated[
-        dict[Name, Name | list[Name]] | None,
-        Field(description='As {"pai": "5m"}. null strikes the event out, and {} puts it back.'),
-    ]
-    t: Annotated[
-        FiniteFloat | None, Field(description="The event's, since a live hand's indices move.")
-    ] = None
-
-
-class BookChoice(BaseModel):
-    rules: Name
-
-
 @router.get("/hands")
 def list_hands(visit: Staff, wanted: Annotated[Wanted, Query()]) -> list[StoredHand]:
     """Newest first. For the next page, give the last id as `before`."""
@@ -60,11 +44,15 @@ def get_hand(visit: Staff, hand: int) -> StoredHand:
 
 
 @router.get("/hands/{hand}/events")
-def list_events(visit: Staff, hand: int) -> list[dict[str, Any]]:
-    """In MJAI's terms, with `index` and `doubtful`. Until it is over, only face-up tiles."""
+def list_events(visit: Staff, hand: int, struck: bool = False) -> list[dict[str, Any]]:
+    """In MJAI's terms, with `id`, `index` and `doubtful`. Until it is over, only face-up tiles.
+
+    With `struck`, those that staff have struck out.
+    """
     stored = visit.hand(hand)
     visit.log_view("view-tiles", stored.table, hand)
-    told = [_told(index, event) for index, event in visit.archive.hands.events(hand).items()]
+    events = visit.archive.hands.events(hand, struck=struck)
+    told = [_told(index, event) for index, event in events.items()]
     return told if stored.over else [public_event(event) for event in told]
 
 
@@ -85,40 +73,11 @@ def find_video(visit: Staff, hand: int) -> Video | None:
     return video and Video(url=f"/media/hands/{hand}.mp4", start=video[1])
 
 
-@router.put("/hands/{hand}/events/{index}")
-def correct_event(visit: Staff, hand: int, index: int, correction: Correction) -> StoredHand:
-    """The hand is judged again, and so is the rest of its game."""
-    stored, event = visit.hand(hand), visit.archive.hands.events(hand).get(index)
-    if event and correction.t is not None and abs(event.when.t - correction.t) > DRIFT_S:
-        raise Conflict("the hand has changed since it was shown")
-    # Otherwise the verdict on a guess would tell what a hidden tile is.
-    face_up = FACE_UP.get(event.type, ()) if event else ()
-    if not stored.over and not set(correction.tiles or ()) <= set(face_up):
-        raise Refusal(409, "not-over")
-    visit.archive.hands.correct(hand, index, correction.tiles, visit.account.name)
-    visit.log("correct-tile", stored.table, hand)
-    return visit.hand(hand)
-
-
-@router.put("/hands/{hand}/rules")
-def judge_again(visit: Staff, hand: int, choice: BookChoice) -> StoredHand:
-    """Under this rule book as it is now. Staff's decisions stand."""
-    table = visit.hand(hand).table
-    visit.archive.hands.rejudge(hand, visit.rules(choice.rules))
-    visit.log("rejudge", table, hand)
-    return visit.hand(hand)
-
-
-@router.get("/games/{game}")
-def get_game(visit: Staff, game: int) -> StoredGame:
-    return visit.game(game)
-
-
 def _export(visit: Visit, hands: list[StoredHand], kind: Format, name: str) -> Response:
-    judged = [visit.archive.hands.judgement(hand.id) for hand in hands if hand.over]
+    judged = [visit.archive.hands.judged(hand.id) for hand in hands if hand.over]
     if not judged:
         raise Refusal(409, "not-over")
-    whole = Judgement([hand for each, _ in judged for hand in each.hands], judged[0][0].games)
+    whole = Judgement([hand for hand, _ in judged])
     text, notes = (to_mjai if kind == "mjai" else to_tenhou6)(whole, judged[0][1])
     visit.log("export", hands[0].table, name)
     suffix = "mjai.jsonl" if kind == "mjai" else "tenhou6.json"

@@ -45,6 +45,9 @@ class Entry(BaseModel):
     seat: Seat
     cause: Name | None = None
     tile: Name | None = None
+    hand: Annotated[
+        Literal["last", "next"] | None, Field(description="Between two hands: which it belongs to.")
+    ] = None
 
 
 @router.get("/incidents")

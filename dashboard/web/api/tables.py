@@ -1,14 +1,11 @@
 """The floor, its live updates, its games and the closing report."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 import anyio
 from fastapi import APIRouter, Query, Response
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel, Field
 
-from dashboard.archive.types import Standing, StoredGame
-from dashboard.shop import Name
 from dashboard.web.floor import FloorTable, Live, floor, floor_table, live
 from dashboard.web.live_updates import LOOK_EVERY_S
 from dashboard.web.report import Period, Report, as_csv, report
@@ -17,14 +14,6 @@ from dashboard.web.visit import Staff, Visit
 router = APIRouter(prefix="/api", tags=["floor"])
 # Short, so that shutting down, signing out and a lost connection are each noticed by then.
 _LONGEST_WAIT_S = 1.0
-
-
-class Players(BaseModel):
-    players: Annotated[list[Name], Field(max_length=4, description="For seats 0 to 3.")] = []
-
-
-class NewGame(Players):
-    winds: Literal[1, 2] | None = None  # 1 is East only; None leaves it to the rule book.
 
 
 @router.get("/tables")
@@ -48,35 +37,6 @@ async def wait_for_news(visit: Staff, after: str = "") -> Live:
         if news.urgent != after or anyio.current_time() >= deadline:
             return news
         await anyio.sleep(LOOK_EVERY_S)
-
-
-@router.post("/tables/{table}/game", status_code=201)
-def start_game(visit: Staff, table: str, game: NewGame) -> StoredGame:
-    """It ends the one before. A hand that is being played becomes its first."""
-    started = visit.archive.games.start(visit.table(table).id, game.players, game.winds)
-    visit.log("start-game", table, started)
-    return visit.game(started)
-
-
-@router.delete("/tables/{table}/game")
-def end_game(visit: Staff, table: str) -> StoredGame | None:
-    """It is settled on the scores as they stand."""
-    visit.archive.games.end(visit.table(table).id)
-    visit.log("end-game", table)
-    return visit.latest_game(table)
-
-
-@router.put("/tables/{table}/players", status_code=204)
-def name_players(visit: Staff, table: str, given: Players) -> None:
-    visit.archive.games.name_players(visit.table(table).id, given.players)
-    visit.log("name-players", table)
-
-
-@router.patch("/tables/{table}/standing", status_code=204)
-def correct_standing(visit: Staff, table: str, standing: Standing) -> None:
-    """As at the start of the hand being played, or else of the next."""
-    visit.archive.games.state(visit.table(table).id, standing)
-    visit.log("correct-standing", table, standing.model_dump_json(exclude_none=True))
 
 
 @router.get("/report")

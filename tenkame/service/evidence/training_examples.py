@@ -23,16 +23,10 @@ def export_corrections(data: DataFolder, archive: Archive, out: Path) -> tuple[i
     except OSError as error:
         raise InputError(out, f"cannot be used as a folder: {error.strerror}") from error
     reader, written = TileReader(), 0
-    corrections = [found for found in archive.hands.corrected() if found[3] in CLASSES]
-    for number, hand, t, tile in corrections:
-        footage = archive.hands.get(hand).footage
-        discards = (e for e in archive.hands.events(hand).values() if isinstance(e, Discard))
-        discard = min(discards, key=lambda event: abs(event.when.t - t), default=None)
-        if (
-            footage
-            and discard
-            and (crop := _crop(data, archive, reader, footage, discard)) is not None
-        ):
+    corrections = [found for found in archive.hands.corrected() if found[2].pai in CLASSES]
+    for number, hand, discard in corrections:
+        footage, tile = archive.hands.get(hand).footage, discard.pai
+        if footage and (crop := _crop(data, archive, reader, footage, discard)) is not None:
             (out / tile).mkdir(exist_ok=True)
             write_photo(out / tile / f"{number}.png", crop)
             written += 1

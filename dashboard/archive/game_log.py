@@ -1,0 +1,66 @@
+"""Reads and adds to a game's log."""
+
+import time
+from functools import partial
+from sqlite3 import Connection, Row
+
+from dashboard.archive.errors import NotFound
+from dashboard.archive.tellings import told_events
+from referee import EditedHands, GameLog
+from referee.ledger.entries import ENTRY, Began, Entry
+
+
+def read_log(db: Connection, game: int) -> GameLog:
+    rows = db.execute("SELECT id, body FROM entries WHERE game = ? ORDER BY id", [game]).fetchall()
+    if not rows:
+        raise NotFound("there is no such game")
+    return GameLog(ENTRY.validate_json(body).model_copy(update={"id": id_}) for id_, body in rows)
+
+
+def edited_hands(db: Connection, log: GameLog) -> EditedHands:
+    return EditedHands(log.in_force, partial(told_events, db))
+
+
+def append(db: Connection, game: int, entry: Entry) -> int:
+    body = entry.model_copy(update={"at": time.time()}).model_dump_json(exclude={"id"})
+    query = "INSERT INTO entries VALUES (NULL, ?, ?) RETURNING id"
+    return int(db.execute(query, [game, body]).fetchall()[0][0])
+
+
+def new_game(
+    db: Connection, table: str, now: float, began: Began, book: int, source: str | None = None
+) -> int:
+    query = """INSERT INTO games (table_id, source, at, kept, rule_book)
+               VALUES (?, ?, ?, ?, ?) RETURNING id"""
+    game = int(db.execute(query, [table, source, time.time(), now, book]).fetchall()[0][0])
+    append(db, game, began)
+    return game
+
+
+def game_row(db: Connection, game: int) -> Row:
+    row: Row | None = db.execute("SELECT * FROM games WHERE id = ?", [game]).fetchone()
+    if row is None:
+        raise NotFound("there is no such game")
+    return row
+
+
+def latest_game(db: Connection, table: str) -> Row | None:
+    query = "SELECT * FROM games WHERE table_id = ? AND source IS NULL ORDER BY id DESC LIMIT 1"
+    row: Row | None = db.execute(query, [table]).fetchone()
+    return row
+
+
+def last_hand(db: Connection, game: int) -> Row | None:
+    query = "SELECT * FROM hands WHERE game = ? AND listed ORDER BY number DESC LIMIT 1"
+    row: Row | None = db.execute(query, [game]).fetchone()
+    return row
+
+
+def hand_over(db: Connection, log: GameLog, hands: list[int], game: int) -> None:
+    """Move these hands, with the entries that are about them, to another game's log."""
+    moved = {entry.id for entry in log.entries if getattr(entry, "hand", None) in hands}
+    for entry in log.entries:
+        if getattr(entry, "entry", None) in moved:
+            moved.add(entry.id)
+    db.executemany("UPDATE entries SET game = ? WHERE id = ?", [(game, id_) for id_ in moved])
+    db.executemany("UPDATE hands SET game = ? WHERE id = ?", [(game, hand) for hand in hands])

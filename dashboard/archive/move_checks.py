@@ -1,0 +1,131 @@
+"""Checks the moves and results that staff enter, before anything is stored."""
+
+from dataclasses import fields
+from typing import Any
+
+from dashboard.archive.errors import ArchiveError
+from referee import (
+    NAMES,
+    AddedKan,
+    Answer,
+    Call,
+    ClosedKan,
+    Discard,
+    Draw,
+    DrawnHand,
+    Event,
+    HandEnd,
+    HandShown,
+    HandStart,
+    Indicator,
+    Riichi,
+    RiichiWithdrawn,
+    RuleBook,
+    SetAside,
+    StatedWin,
+    Win,
+    changed,
+    restore_events,
+)
+
+_Move = (
+    Draw | Discard | Riichi | RiichiWithdrawn | Call | ClosedKan | AddedKan | SetAside | Indicator
+    | HandShown | Win | DrawnHand
+)  # fmt: skip
+TILE_FIELDS = ("pai", "consumed", "tiles", "dora_marker", "ura_markers", "dora_markers")
+_OTHER_FIELDS = ("actor", "target", "kind", "open", "tsumogiri", "seats", "oya")
+_CONSUMED = {"chi": 2, "pon": 2, "daiminkan": 3, "kakan": 3, "ankan": 4}
+_MOST_TILES = 14
+_MANGAN_HAN = 5  # From here on, fu makes no difference.
+
+
+def is_move(event: Event) -> bool:
+    return isinstance(event, _Move)
+
+
+def new_move(told: dict[str, Any], seats: tuple[int, ...]) -> Event:
+    """From MJAI's terms, as {"type": "dahai", "actor": 0, "pai": "5m"}."""
+    _check_fields(set(told) - {"type"}, (*TILE_FIELDS, *_OTHER_FIELDS))
+    when = {"t": 0, "earliest": 0, "latest": 0}
+    try:
+        move = restore_events([told | {"when": when, "kind": told.get("type")}])[0]
+    except (ValueError, TypeError) as error:
+        raise ArchiveError("that is not a whole move") from error
+    if not is_move(move):
+        raise ArchiveError("that is not a whole move")
+    _check(move, seats)
+    return move
+
+
+def check_change(event: Event, changes: dict[str, Any] | None, seats: tuple[int, ...]) -> None:
+    if changes is None:
+        if isinstance(event, HandStart | HandEnd | Answer):
+            raise ArchiveError("that cannot be struck out")
+        return
+    own = {field.name for field in fields(event) if not isinstance(event, Answer)}
+    _check_fields(set(changes), tuple(own & {*TILE_FIELDS, *_OTHER_FIELDS}))
+    try:
+        result = changed(event, changes)
+    except ValueError as error:
+        raise ArchiveError("give one tile as a name, and several as a list") from error
+    if isinstance(result, HandStart):
+        seats = result.seats
+        if (
+            list(seats) != sorted(set(seats) & {0, 1, 2, 3})
+            or len(seats) < 3
+            or result.oya not in (None, *seats)
+        ):
+            raise ArchiveError("a hand has three or four seats, and its dealer is one of them")
+    _check(result, seats, sizes=bool(changes.keys() & {"consumed", "kind"}))
+
+
+def _check_fields(given: set[str], allowed: tuple[str, ...]) -> None:
+    for key in sorted(given - set(allowed)):
+        raise ArchiveError(f"this move has nothing under {key!r}")
+
+
+def _check(event: Event, seats: tuple[int, ...], sizes: bool = True) -> None:
+    _check_tiles(event)
+    if not event.seats_named <= set(seats):
+        raise ArchiveError("nobody sits there")
+    if isinstance(event, Call) and event.actor == event.target:
+        raise ArchiveError("a call is made on another player's discard")
+    size = _CONSUMED.get(event.type)
+    if sizes and size and len(getattr(event, "consumed", ())) != size:
+        raise ArchiveError(f"give {size} tiles from the hand")
+
+
+def _check_tiles(holder: Event | StatedWin) -> None:
+    for key in TILE_FIELDS:
+        value = getattr(holder, key, None) or ()
+        tiles = [value] if isinstance(value, str) else value
+        if len(tiles) > _MOST_TILES or not set(tiles) <= NAMES:
+            raise ArchiveError("those are not the names of tiles")
+
+
+def check_answer(
+    answer: Answer, seats: tuple[int, ...], dealer: int | None, book: RuleBook
+) -> None:
+    wins = answer.wins or ()
+    named = {*(answer.tenpai or ()), *(answer.riichi or ())}
+    if not named | {seat for win in wins for seat in (win.actor, win.target)} <= set(seats):
+        raise ArchiveError("nobody sits there")
+    if (answer.ending == "win") != bool(wins):
+        raise ArchiveError("say who won, and from whom")
+    winners, payers = {win.actor for win in wins}, {win.target for win in wins}
+    if len(wins) > 1 and (len(winners) < len(wins) or len(payers) > 1 or payers & winners):
+        raise ArchiveError("several players can win only on the same discard")
+    _check_tiles(answer)
+    for win in wins:
+        _check_tiles(win)
+        if sum(bool(given) for given in (win.tiles, win.han, win.points)) > 1:
+            raise ArchiveError("give the tiles, or han and fu, or the payment")
+        if win.han and win.han < _MANGAN_HAN and not (win.fu or book.scoring.fixed_fu):
+            raise ArchiveError("give the fu too")
+        if (
+            win.points
+            and win.actor == win.target
+            and dealer not in (None, win.actor)
+            and not win.dealer_pays
+        ):
+            raise ArchiveError("give what the dealer pays too")

@@ -1,0 +1,76 @@
+"""Turns the figures that staff type into a correction: what they change, and nothing else."""
+
+from dashboard.archive.errors import ArchiveError, Conflict
+from dashboard.archive.types import Correction, Standing, StoredGame
+from referee import Counted, Restatement, Row
+from referee.ledger.entries import Corrected
+
+_STICK = 1000
+
+
+def check_standing(standing: Standing, seats: list[int]) -> None:
+    if standing.dealer not in (None, *seats):
+        raise ArchiveError("nobody sits there")
+    if (standing.kyoku or 0) > len(seats):
+        raise ArchiveError("a round has only as many hands as there are players")
+    if standing.scores and any(standing.scores[seat] for seat in range(4) if seat not in seats):
+        raise ArchiveError("nobody sits there")
+
+
+def correction_of(sheet: StoredGame, given: Correction, who: str) -> Corrected | None:
+    """None if the figures are those that the sheet shows, and settle no question."""
+    check_standing(given, sheet.seats)
+    shown = sheet.standing
+    hand = sheet.hands[-1] if sheet.hands and not sheet.hands[-1].finished else None
+    said = {
+        key: value
+        for key in ("wind", "kyoku", "dealer", "honba", "pot")
+        if (value := getattr(given, key)) is not None and value != getattr(shown, key)
+    }
+    if "kyoku" in said and given.dealer is not None:
+        said["dealer"] = given.dealer
+    covers: dict[int, Counted] = {}
+    if (given.scores or given.chips) and sheet.withheld and hand:
+        raise Conflict("a win is waiting for its tiles to be swept; correct the scores after")
+    if given.scores:
+        pot = _checked_pot(sheet, given.scores, given.pot)
+        counted = [sum(row.points[seat] for row in sheet.rows) for seat in range(4)]
+        said["points"] = tuple(new - old for new, old in zip(given.scores, counted, strict=True))
+        said |= {"pot_change": pot - sheet.pot, "opens": shown.scores is None}
+        if pot != shown.pot:
+            said["pot"] = pot
+        covers = {
+            row.hand_id: _counted(sheet, row.hand_id) for row in sheet.questions if row.hand_id
+        }
+    if given.chips:
+        if any(given.chips[seat] for seat in range(4) if seat not in sheet.seats):
+            raise ArchiveError("nobody sits there")
+        said["chips"] = tuple(a - b for a, b in zip(given.chips, sheet.shop_points, strict=True))
+    if hand and "pot" in said:  # The ledger wants it as it was at the start of the hand.
+        said["pot"] -= sum(row.pot for row in sheet.rows if row.hand_id == hand.id)
+        if said["pot"] < 0:
+            raise ArchiveError(
+                "there are more sticks from this hand; strike out the riichi instead"
+            )
+    restatement = Restatement(**said)
+    if restatement == Restatement() and not covers:
+        return None
+    return Corrected(hand=hand.id if hand else None, said=restatement, covers=covers, who=who)
+
+
+def _checked_pot(sheet: StoredGame, scores: tuple[int, ...], pot: int | None) -> int:
+    """The scores and the sticks on the table must make the game's total."""
+    left = sheet.total - sum(scores)
+    if pot is None and not sheet.stale:
+        pot = sheet.standing.pot
+    if pot is None and left >= 0 and left % _STICK == 0:
+        pot = left
+    if pot != left:
+        total = sum(scores) + (pot or 0)
+        raise ArchiveError(f"the scores and sticks add up to {total:,}, and not to {sheet.total:,}")
+    return left
+
+
+def _counted(sheet: StoredGame, hand: int) -> Counted:
+    own = (row for row in sheet.rows if row.hand_id == hand)
+    return Counted.of([Row(r.cause, points=tuple(r.points), chips=tuple(r.chips)) for r in own])
