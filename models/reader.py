@@ -17,6 +17,7 @@ import onnxruntime
 
 from models.arrays import Array, Image
 from models.crops import CLASSES, NOT_A_TILE, box_corners, crop_face
+from models.red_ink import weigh_fives
 from models.shop_tiles import LEARNT_FILE, ShopTiles
 from models.tile_set import within_set
 from referee import WILDCARD
@@ -124,11 +125,8 @@ class TileReader(Detector):
         for start in range(0, len(boxes), _CROPS_AT_ONCE):
             batch = boxes[start : start + _CROPS_AT_ONCE]
             crops = np.array([crop_face(image, quad) for quad, _ in batch])
-            names, ways_up, *features = self._classifier.run(None, {"crops": crops})
-            if names.shape[1] < len(CLASSES):  # A network with no place for the marked white tile.
-                names = np.insert(names, CLASSES.index(WILDCARD), -20, axis=1)
-            odds = np.exp(names - names.max(axis=1, keepdims=True))
-            odds /= odds.sum(axis=1, keepdims=True)
+            odds, ways_up, *features = self._classify(crops)
+            odds = weigh_fives(odds, crops, lambda balanced: self._classify(balanced)[0])
             if self._shop:
                 odds = self._shop.correct(odds, features[0])
             if self._names is not None:
@@ -136,6 +134,14 @@ class TileReader(Detector):
             for (quad, found), chances, way_up in zip(batch, odds, ways_up, strict=True):
                 faces.append(Face(np.roll(quad, -int(way_up.argmax()), axis=0), found, chances))
         return faces
+
+    def _classify(self, crops: Array) -> list[Array]:
+        """The odds of each class, the scores of each way up, and the features if there are any."""
+        names, *rest = self._classifier.run(None, {"crops": crops})
+        if names.shape[1] < len(CLASSES):  # A network with no place for the marked white tile.
+            names = np.insert(names, CLASSES.index(WILDCARD), -20, axis=1)
+        odds = np.exp(names - names.max(axis=1, keepdims=True))
+        return [odds / odds.sum(axis=1, keepdims=True), *rest]
 
     def features(self, crops: Array) -> Array:
         """What the classifier's last layer is given for each crop."""

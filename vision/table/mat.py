@@ -30,7 +30,7 @@ def find_mat(image: Image) -> Mat | None:
 
 
 def _find_square(image: Image, squeeze: Array) -> tuple[float, Mat] | None:
-    scale = squeeze * min(1.0, _WORK_PX / (image.shape[1::-1] * squeeze).min())
+    scale = squeeze * min(1.0, _WORK_PX / (squeeze * image.shape[1::-1]).min())
     small = cv2.medianBlur(cv2.resize(image, None, None, scale[0], scale[1], cv2.INTER_AREA), 5)
     if min(small.shape[:2]) < 64:
         return None

@@ -51,5 +51,5 @@ def _joined_to_the_middle(smooth: Image) -> Image:
     count, labels = cv2.connectedComponents(wide, connectivity=4)
     joined = np.bincount(labels[_QUARTER_DEPTH > 80], minlength=count) > _LEAST_PATCH
     joined[0] = False
-    felt: Image = joined[labels]
+    felt: Image = joined.take(np.asarray(labels, int))
     return felt

@@ -1,0 +1,50 @@
+"""Tells a red five from a plain one by the colour of its ink against the tile's own white.
+
+The classifier sees colours as the camera gives them, so a tinted lamp or a pale picture can make
+it sure of the wrong one. Each five is shown to it again with its own white made neutral.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from models.arrays import Array, Image
+from models.crops import CLASSES
+from referee import RED_FIVES, kind_of
+
+_PLAIN = [CLASSES.index(kind_of(red)) for red in RED_FIVES]
+_RED = [CLASSES.index(red) for red in RED_FIVES]
+_FACE = np.s_[9:-9, 9:-9]  # Of a crop, without the neighbours and the tile's rounded edge.
+_LEAST_ODDS = 0.05  # Of a five of either colour, for a second look.
+_SATURATION = 1.3  # Video washes the colour out of thin strokes.
+# Of the two looks' log odds, by logistic regression on tinted and faded training crops.
+_AS_SEEN, _BALANCED = 0.45, 0.69
+_SUREST = 5.3  # Log odds: 199 in 200. The fit has too few mistakes to vouch for more.
+
+
+def weigh_fives(odds: Array, crops: Array, classify: Callable[[Array], Array]) -> Array:
+    """Share each crop's odds of being a five between plain and red. `classify` gives odds."""
+    fives = odds[:, _PLAIN] + odds[:, _RED]
+    rows = np.flatnonzero(fives.max(axis=1) > _LEAST_ODDS)
+    if len(rows) == 0:
+        return odds
+    again = classify(np.array([_white_balanced(crop) for crop in crops[rows]]))
+    redness = _AS_SEEN * _log_odds_of_red(odds[rows]) + _BALANCED * _log_odds_of_red(again)
+    red = fives[rows] / (1 + np.exp(-np.clip(redness, -_SUREST, _SUREST)))
+    weighed = odds.copy()
+    weighed[np.ix_(rows, _RED)], weighed[np.ix_(rows, _PLAIN)] = red, fives[rows] - red
+    return weighed
+
+
+def _log_odds_of_red(odds: Array) -> Array:
+    log_odds: Array = np.log((odds[:, _RED] + 1e-9) / (odds[:, _PLAIN] + 1e-9))
+    return log_odds
+
+
+def _white_balanced(crop: Image) -> Image:
+    pixels = crop[_FACE].reshape(-1, 3)
+    white = pixels[pixels[:, 1] >= np.percentile(pixels[:, 1], 75)].mean(axis=0) + 1
+    light = crop * (white.mean() / white)
+    grey = light.mean(axis=2, keepdims=True)
+    balanced: Image = np.clip(grey + (light - grey) * _SATURATION, 0, 255).astype(np.uint8)
+    return balanced
