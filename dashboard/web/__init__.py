@@ -8,8 +8,10 @@ from fastapi.middleware.trustedhost import TrustedHostMiddleware
 from fastapi.staticfiles import StaticFiles
 
 from dashboard.archive import Archive
+from dashboard.backups import Backups
 from dashboard.shop import Shop
 from dashboard.web import api, pages
+from dashboard.web.backups import router as backup_routes
 from dashboard.web.error_responses import explain_failures
 from dashboard.web.gate import Gate
 from dashboard.web.site import Site
@@ -28,6 +30,7 @@ def staff_app(
     demo: bool = False,
     addresses: Callable[[], list[str]] = list,
     fingerprints: Callable[[], dict[str, str]] = dict,
+    backups: Backups | None = None,
 ) -> FastAPI:
     """A demo has no sign-in. `addresses` and `fingerprints` are explained in `Site`."""
     app = FastAPI(
@@ -39,9 +42,11 @@ def staff_app(
         redoc_url=None,
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
     )
-    app.state.site = site = Site(archive, shop, demo, addresses, fingerprints)
+    app.state.site = site = Site(archive, shop, demo, addresses, fingerprints, backups)
     for router in (*api.ROUTERS, *pages.ROUTERS):
         app.include_router(router)
+    if backups:
+        app.include_router(backup_routes)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     explain_failures(app)
     app.add_middleware(Gate, site=site)

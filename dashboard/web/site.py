@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from dashboard.archive import Archive
 from dashboard.archive.accounts import Account
+from dashboard.backups import Backups
 from dashboard.shop import Shop
 from dashboard.web.importer import Importer
 from dashboard.web.live_updates import Pulse
@@ -21,10 +22,12 @@ class Site:
         demo: bool,
         addresses: Callable[[], list[str]],
         fingerprints: Callable[[], dict[str, str]],
+        backups: Backups | None,
     ) -> None:
         self.archive, self.shop = archive, shop
         self.addresses = addresses  # The URLs at which a new phone begins.
         self.fingerprints = fingerprints  # Of the authority to trust, by the dashboard's URL.
+        self.backups = backups
         self.demo = Account(id=0, name="demo", role="manager") if demo else None
         self.pulse = Pulse(archive, shop)
         self.importer = Importer(shop, archive.database.path.parent / "uploads")

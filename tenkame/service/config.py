@@ -19,9 +19,10 @@ from pydantic import (
 from tomlkit.exceptions import TOMLKitError
 
 from dashboard import IMPORTS, Corners
+from dashboard.backups import BackupCount, BackupFolder, BackupHour, BackupSettings
 from hardware import InputError, LinkSettings, hide_passwords, kind_of_source, read_text
 from referee import CAUSES, Section, first_problem, unknown
-from tenkame.service.durable import write_whole as write_whole
+from tenkame.service.durable import write_whole
 from tenkame.service.network.addresses import parse_host
 from tenkame.video import mat_corners
 
@@ -151,6 +152,12 @@ class Keep(_Section):
     free_gb: Annotated[float, Field(ge=0, le=10_000)] = 2.0
 
 
+class _Backup(_Section):
+    folder: BackupFolder | None = None
+    keep: BackupCount = BackupSettings().keep
+    hour: BackupHour = BackupSettings().hour
+
+
 class BrokerConfig(_Section):
     host: Annotated[str, Field(min_length=1)]
     port: Annotated[int, Field(ge=1, le=65535)] = 1883
@@ -167,6 +174,7 @@ class Config(_Section):
     muted: list[Annotated[str, AfterValidator(_a_foul)]] = []
     server: _Server = _Server()
     keep: Keep = Keep()
+    backup: _Backup = _Backup()
     broker: BrokerConfig | None = None
     tables: Annotated[dict[_Id, TableConfig], Field(max_length=64)] = {}
 

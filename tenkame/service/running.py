@@ -16,6 +16,7 @@ from tenkame.service.evidence.cutter_pool import Cutter, Task
 from tenkame.service.intake import Intake, store
 from tenkame.service.status_board import Board
 from tenkame.service.upkeep.chores import Chore
+from tenkame.service.upkeep.nightly import NightlyBackups
 from tenkame.service.upkeep.retention import keep_up, recorded_until
 from tenkame.service.worker.messages import Message, Picture, Play, Sight, Status
 from tenkame.service.worker.supervisor import Supervisor
@@ -36,6 +37,7 @@ class Service:
         self._cutter = Cutter(data, self._clips_to_cut, self.board.is_strained)
         self._changing = RLock()
         self._intake = Intake(self._keep)
+        self.backups = NightlyBackups(data, archive, lambda: self.config, self.change_config)
         self._box: Box | None = None
         self.hub: Hub | None = None
         if config.broker and config.broker.box:
@@ -55,6 +57,7 @@ class Service:
             self._intake,
             self._cutter,
             Chore(self._keep_up, _UPKEEP_EVERY_S, humble=True),
+            self.backups,
         )
         with ExitStack() as stack:
             for part in filter(None, parts):

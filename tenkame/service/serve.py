@@ -38,7 +38,11 @@ def serve(folder: Path, host: str | None, port: int | None) -> None:
         own = certificates if isinstance(certificates, OwnCertificates) else None
         urls = Urls(listener, own)
         app = staff_app(
-            archive, LiveShop(service), addresses=urls.for_phones, fingerprints=urls.fingerprints
+            archive,
+            LiveShop(service),
+            addresses=urls.for_phones,
+            fingerprints=urls.fingerprints,
+            backups=service.backups,
         )
         web = web_server(HttpsOnly(app, archive, own, server.proxies), certificates.context)
         with service.running():

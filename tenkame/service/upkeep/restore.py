@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from dashboard import ARCHIVE_FILE
 from hardware import InputError
@@ -72,13 +73,28 @@ def _unpack(path: Path, files: Path) -> None:
         backup.extractall(files)
     (files / MANIFEST).unlink()
     (files / CONFIG_FILE).chmod(0o600)
+    _open(path, files)
+    for unpacked in files.rglob("*"):
+        sync(unpacked)
+
+
+def check_opens(path: Path, scratch: Path) -> None:
+    """A trial restore of a backup's archive and config. Raises InputError if it fails."""
+    with TemporaryDirectory(dir=scratch) as files:
+        try:
+            with zipfile.ZipFile(path) as backup:
+                backup.extractall(files, [ARCHIVE_FILE, CONFIG_FILE])
+        except _NOT_A_BACKUP as error:
+            raise InputError(path, "it is damaged") from error
+        _open(path, Path(files))
+
+
+def _open(backup: Path, files: Path) -> None:
     try:
         load_config(files)
         DataFolder(files).open_archive(create=False, check=True).close()
     except InputError as error:
-        raise InputError(path, error.cause) from error
-    for unpacked in files.rglob("*"):
-        sync(unpacked)
+        raise InputError(backup, error.cause) from error
 
 
 def _move_in(work: Path) -> None:
