@@ -90,9 +90,10 @@ class Recorder:
                 new = output.add_stream("libx264", 15, options | {"threads": "1"})
                 new.width, new.height = (side // 2 * 2 for side in frame.size)
                 new.pix_fmt, new.codec_context.time_base = "yuv420p", TICK
-                if not picture.format.is_rgb:  # Unless told, a player would guess at the colours.
+                # Unless told, a player would guess at the colours.
+                new.codec_context.color_range = picture.color_range
+                if not picture.format.is_rgb:
                     new.codec_context.colorspace = picture.colorspace
-                    new.codec_context.color_range = picture.color_range
             if self._output is None:
                 return
             picture.pts, picture.time_base = self._ticks(frame.t), TICK

@@ -1,6 +1,7 @@
 """Reads a video file as upright frames, each with its own time."""
 
 import math
+from collections import deque
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -12,6 +13,7 @@ from hardware.errors import InputError
 from hardware.video.container import container_aspect, open_video
 from hardware.video.decoder import Decoder
 from hardware.video.frame import Frame
+from hardware.video.joins import without_cuts
 from hardware.video.timeline import Packet, container_kind, frame_rate, timed_packets
 
 _SHORTFALL_S = 1.5  # How much less than the stated length still counts as whole.
@@ -29,6 +31,7 @@ class VideoFile:
         self.rate = frame_rate(self._stream)
         self.duration = self._stated_duration()  # It becomes None if frames go on past it.
         self._stored_until = 0.0  # The time of the latest packet read.
+        self._restarts: deque[float] = deque()
 
     def _stated_duration(self) -> float | None:
         container, stream = self._container, self._stream
@@ -43,10 +46,11 @@ class VideoFile:
     def frames(self, start: float = 0.0) -> Iterator[Frame]:
         """Every frame from `start` seconds on, with rising times. Call it once.
 
-        Frames that cannot be decoded leave a gap in time, which is reported as a blind spell.
+        Frames that cannot be decoded, and a cut between two recordings, leave a gap in time, which
+        is reported as a blind spell.
         """
         t = -math.inf
-        for frame in self._decoded(start):
+        for frame in without_cuts(self._decoded(start), self._restarts):
             t = frame.t = max(frame.t, t + _LEAST_STEP_S, 0.0)
             if self.duration and t > self.duration + _SHORTFALL_S:
                 self.duration = None
@@ -68,7 +72,7 @@ class VideoFile:
     def _packets(self, start: float) -> Iterator[Packet]:
         """From the last key frame before `start`. A clock that restarts cannot be sought in."""
         lead_in: list[Packet] = []
-        for packet, t in timed_packets(self._container, self._stream):
+        for packet, t in timed_packets(self._container, self._stream, self._restarts):
             self._stored_until = max(self._stored_until, t)
             if packet.is_keyframe and t <= start:
                 lead_in.clear()

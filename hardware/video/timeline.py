@@ -36,9 +36,12 @@ def frame_rate(stream: av.VideoStream) -> float:
 
 
 def timed_packets(
-    container: InputContainer, stream: av.VideoStream
+    container: InputContainer, stream: av.VideoStream, restarts: deque[float] | None = None
 ) -> Iterator[tuple[Packet, float]]:
-    """In the order of decoding, each with its seconds from the start. Its `pts` is set to match."""
+    """In the order of decoding, each with its seconds from the start. Its `pts` is set to match.
+
+    The times at which the file's own clock restarted are added to `restarts` as they are met.
+    """
     shown = container_kind(container) in _KEEP_SHOWING_TIMES
     unit = float(stream.time_base or 0)
 
@@ -57,6 +60,8 @@ def timed_packets(
         packet = waiting.popleft()
         ahead = None if later is None else stamp_of(later)
         t = clock.place(stamp_of(packet), packet.is_keyframe, ahead)
+        if clock.restarted and restarts is not None:
+            restarts.append(t)
         packet.time_base, packet.pts, packet.dts = TICK, round(t / TICK), None
         yield packet, t
 
@@ -70,6 +75,7 @@ class Clock:
 
     def __init__(self, step: float, reorder_depth: int, start: float | None) -> None:
         """`reorder_depth` is how many frames may be stored before one that is shown earlier."""
+        self.restarted = False  # At the latest packet.
         self._step = step
         self._offset = None if start is None else -start
         self._stamp: float | None = None
@@ -77,7 +83,7 @@ class Clock:
 
     def place(self, stamp: float | None, is_key: bool, ahead: float | None) -> float:
         """`ahead` is the timestamp of the packet that comes _LOOK_AHEAD after this one."""
-        latest = self._latest[-1]
+        latest, self.restarted = self._latest[-1], False
         t = following = 0.0 if latest == -math.inf else latest + self._step
         if stamp is not None and stamp != self._stamp:
             if self._offset is None:
@@ -87,7 +93,7 @@ class Clock:
             if ahead is not None and self._is_stray(stamped, earliest, ahead + self._offset):
                 pass
             elif stamped < earliest:
-                self._offset = following - stamp
+                self._offset, self.restarted = following - stamp, True
             else:
                 t = stamped
         self._stamp = stamp

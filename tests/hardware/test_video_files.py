@@ -17,11 +17,12 @@ from hardware.video.timeline import Clock
 
 RATE, COUNT = 10, 60
 BITS = 2 ** np.arange(6)
+CODES = [n ^ n >> 1 for n in range(64)]  # One bit changes at a time, as in smooth motion.
 EVENLY = [(n, n / RATE) for n in range(COUNT)]
 
 
 def film(path, numbers=range(COUNT), stamp=lambda n: n, b_frames=3, aspect=None, **options):
-    """Each frame's lower half shows its number in binary, and its top left corner is white."""
+    """Each frame's lower half shows its number in Gray code, and its top left corner is white."""
     with av.open(str(path), "w", options=options) as output:
         settings = {"g": "20", "bf": str(b_frames), "b_strategy": "0", "sc_threshold": "0"}
         stream = output.add_stream("libx264", RATE, settings, width=96, height=64)
@@ -29,7 +30,7 @@ def film(path, numbers=range(COUNT), stamp=lambda n: n, b_frames=3, aspect=None,
             stream.codec_context.sample_aspect_ratio = aspect
         for number in numbers:
             image = np.zeros((64, 96, 3), np.uint8)
-            image[32:] = np.repeat(255 * (number & BITS > 0), 16)[:, None]
+            image[32:] = np.repeat(255 * (CODES[number] & BITS > 0), 16)[:, None]
             image[:16, :16] = 255
             frame = av.VideoFrame.from_ndarray(image, "bgr24")
             frame.pts = stamp(number)
@@ -39,7 +40,10 @@ def film(path, numbers=range(COUNT), stamp=lambda n: n, b_frames=3, aspect=None,
 
 
 def numbered(frames, start=0.0):
-    return [(BITS[f.image()[48, 8::16, 1] > 128].sum(), round(f.t - start, 2)) for f in frames]
+    return [
+        (CODES.index(BITS[f.image()[48, 8::16, 1] > 128].sum()), round(f.t - start, 2))
+        for f in frames
+    ]
 
 
 def judged(path):
@@ -152,6 +156,13 @@ def test_joined_parts_may_number_their_streams_differently(tmp_path):
     path = joined(tmp_path, [0, 0, 0], mpegts_start_pid=["256", "300", "301"])
     missing = set(range(COUNT)) - {number for number, _ in numbered(judged(path))}
     assert len(missing) <= 2  # FFmpeg loses a packet at each change.
+
+
+def test_recordings_that_do_not_follow_each_other_are_joined_with_a_gap(tmp_path):
+    parts = (film(tmp_path / "part.ts", numbers).read_bytes() for numbers in (range(22), range(60)))
+    (tmp_path / "a.ts").write_bytes(b"".join(parts))
+    after = [(n, round(t + 2.2, 2)) for n, t in EVENLY]
+    assert numbered(judged(tmp_path / "a.ts")) == EVENLY[:22] + after[45:]
 
 
 def test_reading_can_start_after_a_restart(tmp_path):
