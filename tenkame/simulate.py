@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from hardware import InputError, read_text, write_table_log, write_video
 from models.simulator import CONDITIONS, Condition, Film, Script, replay
-from referee import first_problem, judge, load_rule_book
+from referee import first_problem, judge, load_rule_book, plain_text
 from tenkame.judging import read_record_file
 
 _MAX_SCRIPT_BYTES = 2_000_000
@@ -16,7 +16,8 @@ _MAX_SCRIPT_BYTES = 2_000_000
 
 def load_script(path: Path) -> Script:
     try:
-        return Script.model_validate_json(read_text(path, _MAX_SCRIPT_BYTES, "a script"))
+        text = plain_text(read_text(path, _MAX_SCRIPT_BYTES, "a script"))
+        return Script.model_validate_json(text)
     except ValidationError as error:
         raise InputError(path, first_problem(error)) from error
 

@@ -5,9 +5,9 @@ from typing import Annotated, Literal, Self
 
 import numpy as np
 from numpy.random import Generator
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from referee import FLOWER, KINDS, RED_FIVES, is_run, kind_of
+from referee import FLOWER, KINDS, RED_FIVES, is_run, kind_of, parse_tile
 
 FOULS = ("short-row", "long-row", "premature-draw", "button-press")
 ASIDES = ("tidy", "regroup", "push", "withdraw", "expose", "collapse")  # No part of a turn.
@@ -15,9 +15,9 @@ _CALLS = ("chi", "pon", "daiminkan")
 _CONSUMED = {"chi": 2, "pon": 2, "daiminkan": 3, "ankan": 4}
 
 
-def _known(tile: str) -> str:
-    if tile not in (*KINDS, *RED_FIVES, FLOWER):
-        raise ValueError(f"{tile!r} is not a tile")
+def _known(typed: str) -> str:
+    if (tile := parse_tile(typed)) not in (*KINDS, *RED_FIVES, FLOWER):
+        raise ValueError(f"{typed!r} is not a tile")
     return tile
 
 
@@ -50,6 +50,11 @@ class Move(_Strict):
     ura: Annotated[list[_Tile], Field(max_length=5)] = []
     target: _Seat | None = None  # Of a win, if not the last discarder.
     foul: str | None = None  # The rule that this move breaks, for the truth.
+
+    @field_validator("type", mode="before")
+    @classmethod
+    def _as_typed(cls, word: object) -> object:
+        return word.strip().lower() if isinstance(word, str) else word
 
     @model_validator(mode="after")
     def _complete(self) -> Self:

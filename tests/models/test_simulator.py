@@ -69,7 +69,7 @@ def test_a_scripted_draw_is_as_early_as_asked():
 @pytest.mark.parametrize(
     ("move", "message"),
     [
-        ({"type": "dahai", "actor": 0, "pai": "0z"}, "is not a tile"),
+        ({"type": "dahai", "actor": 0, "pai": "0z"}, "the honours are 1z to 7z"),
         ({"type": "dahai", "actor": 0}, "needs pai"),
         ({"type": "pon", "actor": 0, "consumed": ["E", "E"]}, "must follow a discard"),
         ({"type": "kakan", "actor": 0, "pai": "E"}, "needs an earlier pon"),
@@ -174,3 +174,16 @@ def test_quick_draws_come_from_a_twentieth_of_a_second_after_a_slid_discard_firs
     assert 0.04 <= min(draw - discard for discard, draw in turns) < 0.08
     glides = performance.stage.glides
     assert sum(any(g.start < draw < g.end for g in glides) for _, draw in turns) >= 3
+
+
+def test_a_script_typed_on_a_japanese_keyboard_is_the_same_script(tmp_path):
+    text = (STORED / "script.json").read_text(encoding="utf-8")
+    for clean, typed in (
+        ('"E"', '"東"'),
+        ("9p", "９ｐ"),
+        ("dahai", "ＤＡＨＡＩ"),
+        ("pon", " Pon "),
+    ):
+        text = text.replace(clean, typed)
+    (tmp_path / "台本.json").write_text(text, encoding="utf-8-sig", newline="\r\n")
+    assert load_script(tmp_path / "台本.json") == load_script(STORED / "script.json")
