@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 SHARED ?= ../shared
 
-.PHONY: demo test benchmark
+.PHONY: demo test benchmark deb
 
 demo: $(VENV)/.installed
 	$(BIN)/tenkame demo $(ARGS)
@@ -21,6 +21,9 @@ benchmark: $(VENV)/.installed
 	$(BIN)/python -m benchmarks $(SHARED)/data
 	$(BIN)/python -m benchmarks.video $(SHARED)/data
 	$(BIN)/python -m benchmarks.dashboard
+
+deb:
+	$(PYTHON) scripts/build-deb.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
