@@ -22,6 +22,7 @@ HOME = Path("/usr/lib/tenkame")
 UNUSED = [
     *("include", "man", "share/man", "share/doc", "share/terminfo", "lib/terminfo", "conda-meta"),
     *("compiler_compat", "lib/pkgconfig", "lib/python*/ensurepip", "lib/python*/idlelib"),
+    *("lib/python*/lib2to3", "lib/python*/test", "lib/python*/tkinter", "lib/python*/turtledemo"),
     *("lib/python*/site-packages/pip*", "lib/python*/site-packages/tenkame-*/direct_url.json"),
 ]
 

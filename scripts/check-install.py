@@ -3,11 +3,13 @@
 
 One environment gets a wheel built from the working tree, from a wheelhouse with no index. Another
 gets the last commit, through git; it starts as a copy of the first less Tenkame, to save time.
+Then the Debian package is built from that wheelhouse, unpacked and run.
 """
 
 import json
 import os
 import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -15,6 +17,7 @@ import threading
 import tomllib
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -44,22 +47,28 @@ def check_files(venv, site):
     return size
 
 
+@contextmanager
+def serving(command, **options):
+    """Gives the address that the command prints, and then requires it to stop cleanly."""
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as server:
+        watchdog = threading.Timer(PATIENCE_S, server.kill)
+        watchdog.start()
+        try:
+            address = re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())
+            require(address, f"{command} did not start")
+            yield address[0]
+            server.send_signal(signal.SIGINT)
+            require(server.wait() == 0, f"{command} did not stop cleanly")
+        finally:
+            watchdog.cancel()
+            server.kill()
+
+
 def check_commands(venv, site):
     tenkame = venv / "bin" / "tenkame"
     truth = json.loads((site / "tenkame/demo_files/demo.truth.json").read_text())
-    command = [tenkame, "demo", "--port", "0", "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as demo:
-        watchdog = threading.Timer(PATIENCE_S, demo.kill)
-        watchdog.start()
-        try:
-            address = re.search(r"http://127\.0\.0\.1:\d+", demo.stdout.readline())
-            require(address, "the demo did not start")
-            shown, clip = fetch_demo(address[0])
-            demo.send_signal(signal.SIGINT)
-            require(demo.wait() == 0, "the demo did not stop cleanly")
-        finally:
-            watchdog.cancel()
-            demo.kill()
+    with serving([tenkame, "demo", "--port", "0", "--no-browser"]) as address:
+        shown, clip = fetch_demo(address)
     require(fouls(shown) == fouls(truth["incidents"]), f"the demo found {fouls(shown)}")
 
     # The demo has judged a whole video already, so a few seconds will do here.
@@ -68,21 +77,21 @@ def check_commands(venv, site):
     require(report["hands"], "judge saw no hand in the demo's clip")
 
 
-def fetch_demo(address):
+def get(address, path):
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        with opener.open(address + path, timeout=PATIENCE_S) as response:
+            return response.read()
+    except OSError as error:
+        sys.exit(f"check-install: GET {path}: {error}")
 
-    def get(path):
-        try:
-            with opener.open(address + path, timeout=PATIENCE_S) as response:
-                return response.read()
-        except OSError as error:
-            sys.exit(f"check-install: GET {path}: {error}")
 
-    get("/healthz")
-    require(b"<html" in get("/"), "the demo has no page")
-    incidents = json.loads(get("/api/incidents"))
+def fetch_demo(address):
+    get(address, "/healthz")
+    require(b"<html" in get(address, "/"), "the demo has no page")
+    incidents = json.loads(get(address, "/api/incidents"))
     require(incidents, "the demo has no incidents")
-    return incidents, get(min(incidents, key=lambda incident: incident["t"])["clip"])
+    return incidents, get(address, min(incidents, key=lambda incident: incident["t"])["clip"])
 
 
 def fouls(incidents):
@@ -111,6 +120,24 @@ def check_through_git(venv):
     check(venv)
 
 
+def check_package(wheelhouse, video):
+    build = [sys.executable, ROOT / "scripts/build-deb.py", "--quick", "--out", "."]
+    package, root = output(*build, "--wheelhouse", wheelhouse).strip(), Path("package").resolve()
+    output("dpkg-deb", "--extract", package, root)
+    bare = {"PATH": "/usr/bin:/bin"}
+    judge = [root / "usr/bin/tenkame", "judge", video, "--json"]
+    report = json.loads(output(*judge, env=bare, timeout=PATIENCE_S))
+    require(report["hands"], "the package's judge saw no hand in the demo's clip")
+
+    unit = (root / "lib/systemd/system/tenkame.service").read_text(encoding="utf-8")
+    words = shlex.split(re.search(r"^ExecStart=(.*)", unit, re.MULTILINE)[1])
+    command = [f"{root}{word}" if word.startswith("/") else word for word in words]
+    command += ["--host", "127.0.0.1", "--port", "0"]
+    with serving(command, env=bare) as address:
+        require(b"<html" in get(address, "/sign-in"), "the package's service has no page")
+    print("check-install: package ok", flush=True)
+
+
 def main():
     os.environ.pop("PYTHONPATH", None)
     signal.signal(signal.SIGINT, signal.default_int_handler)  # If ignored, the demo would too.
@@ -126,6 +153,7 @@ def main():
         with ThreadPoolExecutor() as pool:
             for route in [pool.submit(check, wheel), pool.submit(check_through_git, git)]:
                 route.result()
+        check_package(wheelhouse, wheel.with_suffix(".mp4"))
 
 
 if __name__ == "__main__":

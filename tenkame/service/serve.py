@@ -6,7 +6,8 @@ from pathlib import Path
 
 from dashboard import setup_code, staff_app
 from dashboard.web.https_only import HttpsOnly
-from hardware import hide_passwords
+from hardware import InputError, hide_passwords
+from tenkame.inputs import display_name
 from tenkame.service.config import create_config, load_config
 from tenkame.service.data_folder import DataFolder
 from tenkame.service.network.certificates import GivenCertificate, OwnCertificates
@@ -21,6 +22,8 @@ _LOG_BYTES, _OLD_LOGS = 5_000_000, 4
 
 def serve(folder: Path, host: str | None, port: int | None) -> None:
     """`host` and `port` outrank the config's."""
+    if display_name(folder.resolve()) != str(folder.resolve()):  # Workers are given it in JSON.
+        raise InputError(display_name(folder.resolve()), "its name is not UTF-8; rename the folder")
     create_config(folder)
     data, config = DataFolder(folder), load_config(folder)
     server = config.server

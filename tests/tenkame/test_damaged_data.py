@@ -80,6 +80,10 @@ def test_a_folder_that_cannot_be_written_is_named(run, shop):
     assert refused(run(*SERVE), "serve.lock")
 
 
+def test_a_data_folder_with_a_shift_jis_name_is_not_served_with_blind_tables(run):
+    assert refused(run(*SERVE, data=os.fsdecode("雀荘".encode("cp932"))), "not UTF-8")
+
+
 def test_an_older_copy_of_the_archive_gives_out_no_time_that_has_footage(shop):
     (shop / "footage" / "1").mkdir(parents=True)
     (shop / "footage" / "1" / f"{5_000_000:014}.ts").touch()

@@ -76,6 +76,8 @@ class Broker:
         self._client.will_set(topic, text, qos=1, retain=True)
 
     def start(self) -> None:
+        if not self._config.ca_file and self._config.host not in ("localhost", "127.0.0.1", "::1"):
+            _log.warning("the broker is used without encryption; set broker.ca-file")
         self._client.connect_async(self._config.host, self._config.port, keepalive=10)
         self._client.loop_start()
         self._courier.start()
