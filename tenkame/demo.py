@@ -5,7 +5,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Thread
 
-from dashboard import staff_app
+from dashboard import Archive, Standing, staff_app
+from referee import Answer, StatedWin, When
 from tenkame.progress import progress_bar
 from tenkame.service.config import create_config, edit_config
 from tenkame.service.data_folder import DataFolder
@@ -24,6 +25,19 @@ _TABLE = {
     "table-log": str(_TABLE_LOG),
     "watching": False,
 }
+# Made-up results for East 1 and East 2, which pass the deal to the recording's dealer.
+_EARLIER_WINS = (
+    StatedWin(actor=2, target=1, han=3, fu=30),
+    StatedWin(actor=3, target=3, han=2, fu=40),
+)
+
+
+def _add_earlier_hands(archive: Archive, game: int) -> None:
+    """So that the recording is East 3 of a game, whose scores its fouls can move."""
+    filmed = next(iter(archive.games.hand_ids(game)), None)
+    for dealer, win in enumerate(_EARLIER_WINS):
+        answer = Answer(when=When.at(0), ending="win", wins=(win,))
+        archive.changes.add_hand(game, filmed, answer, Standing(dealer=dealer), "demo")
 
 
 def run_demo(port: int, open_browser: bool) -> None:
@@ -38,9 +52,12 @@ def run_demo(port: int, open_browser: bool) -> None:
             rules, name = data.rules("yonma"), _RECORDING.name
             import_file(data, archive, _GAME, _GAME.name, rules)
             with progress_bar("Judging the demo recording") as progress:
-                import_file(
+                (filmed,) = import_file(
                     data, archive, _RECORDING, name, rules, table_log=_TABLE_LOG, progress=progress
                 )
+            archive.games.open_at(filmed, Standing(wind=0, kyoku=1, dealer=0), "")
+            _add_earlier_hands(archive, filmed)
+            _add_earlier_hands(archive, archive.games.start("1", rules))
             cut_imported(data, archive)
             service = Service(data, config, archive)
             address = f"http://127.0.0.1:{listener.getsockname()[1]}/"

@@ -110,8 +110,7 @@ class Games:
             if not was_ended:
                 end_game(db, first["game"], now, who)
             judge_game(db, game, now)
-            if not first["number"] and not any(log.players):
-                name_incidents(db, game)  # The same people, who had not been named.
+            name_incidents(db, game)
             if was_ended:
                 end_game(db, game, now, who)
         return game
@@ -211,11 +210,9 @@ def _is_new_games(db: Connection, hand: Row, t: float | None) -> bool:
         return False  # The last hand of a game lies there for a while after its end.
     if t is not None and t > hand["end"] + _STILL_PLAYED_S:
         return False
-    accused = "SELECT 1 FROM incidents WHERE hand = ? AND status IN ('open', 'confirmed')"
-    nameless = not hand["number"] and not any(read_log(db, hand["game"]).players)
-    return (
-        nameless or not db.execute(f"{accused} AND origin != 'bookmark'", [hand["id"]]).fetchone()
-    )
+    accused = """SELECT 1 FROM incidents
+                 WHERE hand = ? AND status IN ('open', 'confirmed') AND origin != 'bookmark'"""
+    return not db.execute(accused, [hand["id"]]).fetchone()
 
 
 def _four(players: Sequence[str]) -> tuple[str, str, str, str]:

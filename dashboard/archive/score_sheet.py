@@ -40,7 +40,7 @@ def _is_withheld(hand: Row) -> bool:
 
 
 def score_sheet(db: Connection, game: Row) -> StoredGame:
-    """The price of a hand that is not over is left out, of the totals too."""
+    """The price of a hand that is not over is left out of the totals, until the game ends."""
     log = read_log(db, game["id"])
     query = f"{HANDS} WHERE game = ? AND listed ORDER BY number DESC LIMIT {_HANDS_AT_MOST}"
     stored = db.execute(query, [game["id"]]).fetchall()[::-1]
@@ -50,7 +50,7 @@ def score_sheet(db: Connection, game: Row) -> StoredGame:
     hidden: list[LedgerRow] = []
     for row, hand in zip(stored, hands, strict=True):
         own = [_row(each, hand, log) for each in json.loads(row["summary"])["rows"]]
-        shown = [r for r in own if r.cause in _NEVER_SECRET or not _is_withheld(row)]
+        shown = [r for r in own if r.cause in _NEVER_SECRET or log.ended or not _is_withheld(row)]
         hidden += [r for r in own if r not in shown]
         if shown != own and hand.finished:
             unread = {"cause": "question", "hand": hand.number, "question": {"needs": ["ending"]}}

@@ -109,6 +109,7 @@ def _pay_draw(table: Table, ending: Ending, result: Result) -> None:
         for seat in alive
         if rules.scoring.nagashi != "none"
         and table.opener is not None
+        and (table.exhausted or not (ending.answer and ending.answer.ending))
         and not players[seat].was_called
         and players[seat].discards
         and all(kind_of(tile) in ORPHANS for tile in players[seat].discards)

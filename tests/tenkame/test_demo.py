@@ -42,6 +42,22 @@ def test_the_made_up_game_is_scored_and_settled(address):
     assert (sum(game["standing"]["scores"]), sorted(game["ranking"])) == (100_000, [0, 1, 2, 3])
 
 
+def test_confirming_the_press_moves_the_score_of_a_game_of_several_hands(address):
+    with httpx.Client(
+        base_url=f"{address}/api", headers={"X-Tenkame": "1"}, trust_env=False
+    ) as api:
+        (press,) = api.get("/incidents?rule=button-press").json()
+        hand = api.get(f"/hands/{press['hand_id']}").json()
+        game = f"/games/{hand['game']}"
+        decisions = f"/incidents/{press['id']}/decisions"
+        assert api.get(game).json()["standing"]["scores"] == [24300, 19800, 28200, 27700]
+        confirmed = api.post(decisions, json={"action": "confirm", "version": press["version"]})
+        assert api.get(game).json()["standing"]["scores"] == [28300, 23800, 16200, 31700]
+        assert [hand["standing"]["kyoku"] for hand in api.get(game).json()["hands"]] == [1, 2, 3]
+        api.post(decisions, json={"action": "undo", "version": confirmed.json()["version"]})
+        assert api.get("/tables/1").json()["standing"]["kyoku"] == 3
+
+
 def test_a_taken_port_is_named(address):
     port = address.rsplit(":", 1)[1]
     second = subprocess.run(

@@ -1,0 +1,101 @@
+"""A payment is right, or it is a question that names what is missing."""
+
+import pytest
+
+import referee
+from referee import FIRST_HAND, Answer, ClosedKan, Indicator
+from tests.support.games import TANYAO_PINFU, opening, won
+from tests.support.story import Story, changed
+
+
+def result(story, start=FIRST_HAND, rules=None):
+    return referee.judge(story.log, rules or story.rules, start).hands[-1].result
+
+
+def needs(story, *others, **options):
+    question = result(story, *others, **options).question
+    return question and question.needs
+
+
+def test_with_no_standing_a_win_has_its_worth_and_no_deltas():
+    unpaid = result(won(), start=None)
+    assert (unpaid.deltas, unpaid.question.needs) == (None, ("counters",))
+    assert unpaid.wins[0].to_json()["points"] == 2000
+    assert result(won()).deltas == [0, 2000, -2000, 0]
+
+
+@pytest.mark.parametrize(
+    ("tiles", "by_round"),
+    [("234m 567m 88p 23s EEE", {"E": 1300, "S": None}), (TANYAO_PINFU, None)],
+)
+def test_the_round_is_asked_only_where_it_changes_the_payment(tiles, by_round):
+    story = opening().turn(0, "4s").shows(2, tiles).ron(2)
+    assert result(story, None).wins[0].points_by_round == by_round
+    assert ("round" in needs(story, None)) == bool(by_round)
+
+
+def test_ura_indicators_are_asked_for_and_one_answer_settles_it():
+    story = won(riichi=True)
+    assert (result(story).deltas, needs(story)) == (None, ("ura",))
+    assert result(story.add(Answer, ura_markers=("7p",))).deltas == [0, 13000, -12000, 0]
+
+
+def test_nothing_is_asked_of_a_yakuman():
+    story = opening().turn(0).riichi(1, "W").turn(2, "C").shows(1, "19m 19p 19s ESWNPFF").ron(1)
+    assert result(story).deltas == [0, 33000, -32000, 0]
+
+
+def with_a_kan_of_fives(*indicators):
+    story = opening().turn(0).draws(1).add(ClosedKan, actor=1, consumed=("5p",) * 4, face_down=2)
+    for indicator in indicators:
+        story.add(Indicator, dora_marker=indicator)
+    return story.turn(1, "9s").turn(2, "4s").shows(1, "234m 567m 88p 23s").ron(1)
+
+
+def test_a_closed_kan_holds_the_sets_red_fives_or_they_are_asked_for():
+    story = with_a_kan_of_fives("F")
+    assert dict(result(story).wins[0].value.yaku) == {"tanyao": 1, "red-five": 1}
+    unsaid = changed("yonma", "tiles", red_fives=None)
+    assert needs(story, rules=unsaid) == ("red-fives",)
+    assert result(story.add(Answer, red_fives=1), rules=unsaid).deltas == result(story).deltas
+
+
+def test_a_kans_indicator_that_was_not_seen_is_asked_for():
+    assert needs(with_a_kan_of_fives()) == ("dora",)
+
+
+def test_a_five_that_may_be_red_is_asked_about():
+    assert needs(won(unsure_fives=1)) == ("red-fives",)
+
+
+@pytest.mark.parametrize(
+    ("shown", "asked"),
+    [("234m 234p 234s 999s E", None), ("234m 234p 999s 23s EE", ("winning-tile",))],
+)
+def test_a_hidden_winning_tile_is_asked_for_only_if_it_matters(shown, asked):
+    story = opening().turn(0).draws(1).shows(1, shown).add(referee.Win, actor=1, target=1)
+    assert needs(story) == asked
+
+
+def test_tenpai_is_asked_for_when_the_wall_runs_out_unseen():
+    story = Story().discards(0, "1m").until(1)
+    assert needs(story) == ("tenpai",)
+    assert result(story.add(Answer, tenpai=(1, 2))).deltas == [-1500, 1500, 1500, -1500]
+
+
+@pytest.mark.parametrize(
+    ("name", "rules", "deltas", "asked"),
+    [
+        ("play-after-four-kans", "tenhou", [0] * 4, None),
+        ("riichi-without-ura", "tenhou", None, ("ura",)),
+        ("open-riichi-unseen-hand", "sanma", None, ("forced",)),
+    ],
+)
+def test_records_that_do_not_say_enough(shared, name, rules, deltas, asked):
+    record = referee.read_record((shared.parent / "cases" / f"{name}.jsonl").read_bytes())
+    (hand,) = referee.judge(record.events, referee.load_rule_book(rules)).hands
+    assert (hand.result.deltas, hand.result.question and hand.result.question.needs) == (
+        deltas,
+        asked,
+    )
+    assert any("goes on after" in odd for odd in hand.oddities) == (asked is None)
