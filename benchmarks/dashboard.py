@@ -19,7 +19,8 @@ from typing import Any
 import httpx
 
 from dashboard import Archive
-from referee import CAUSES
+from referee import CAUSES, FIRST_HAND
+from referee.ledger.entries import Began, Dealt, Entry
 from tests.support.live import Shop, signed_in
 from tests.support.stored import report
 from tests.support.story import Story
@@ -49,9 +50,14 @@ def fill(archive: Archive, hands: int) -> None:
     _judge_one_hand(archive)
     rng, rules = Random(0), [rule for rule in CAUSES if rule != _RARE]
     began = time.time() - hands // len(_TABLES) * _HAND_S
-    names = ("games", "hands", "logs", "incidents", "decisions", "spells")
+    names = ("games", "entries", "hands", "logs", "incidents", "decisions", "spells")
     rows: dict[str, list[dict[str, Any]]] = {name: [] for name in names}
     game_at: dict[str, int] = {}
+
+    def enter(table: str, entry: Entry) -> None:
+        own = {"id": len(rows["entries"]) + 1, "game": game_at[table]}
+        rows["entries"].append(own | {"body": entry.model_dump_json()})
+
     for hand in range(1, hands + 1):
         number, index = divmod(hand - 1, len(_TABLES))
         table, at, t = _TABLES[index], began + number * _HAND_S, number * _HAND_S
@@ -59,6 +65,8 @@ def fill(archive: Archive, hands: int) -> None:
         if number == 0 or (number % _HANDS_A_GAME == 0 and table != _ENDLESS):
             game_at[table] = len(rows["games"]) + 1
             rows["games"].append(place | {"id": game_at[table], "ended": table != _ENDLESS})
+            enter(table, Began(start=FIRST_HAND, opened=True, seats=(0, 1, 2, 3)))
+        enter(table, Dealt(hand=hand, book=1))
         own: dict[str, Any] = {
             "id": hand,
             "key": str(hand),

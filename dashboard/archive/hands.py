@@ -130,6 +130,8 @@ def _store(db: Connection, seen: SeenHand, now: float) -> None:
     elif known and known["closed"]:
         end = columns["end"] if columns["over"] else known["end"]
         columns |= {"finished": True, "over": columns["over"] or known["over"], "end": end}
+    elif known and (last := last_hand(db, known["game"])) and last["id"] != known["id"]:
+        columns["finished"] = True  # Staff have entered another after it.
     hand = known["id"] if known else _new_hand(db, seen, columns, now)
     settings = ", ".join(f"{column} = :{column}" for column in columns)
     db.execute(f"UPDATE hands SET {settings} WHERE id = :id", columns | {"id": hand})

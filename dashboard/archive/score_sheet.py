@@ -17,7 +17,7 @@ from dashboard.archive.types import (
 )
 from referee import Game, GameLog, RuleBook, load_rule_book, restore_game, summed
 
-_HANDS_AT_MOST = 500  # Of a table whose games nobody ends, only the latest are given.
+_HANDS_AT_MOST = 100  # Of a table whose games nobody ends, only the latest are given.
 # These are seen by the whole table or given by staff, so they tell nothing of concealed tiles.
 _NEVER_SECRET = ("start", "correction", "sticks", "deposit", "chombo")
 
@@ -42,8 +42,10 @@ def _is_withheld(hand: Row) -> bool:
 def score_sheet(db: Connection, game: Row) -> StoredGame:
     """The price of a hand that is not over is left out of the totals, until the game ends."""
     log = read_log(db, game["id"])
-    query = f"{HANDS} WHERE game = ? AND listed ORDER BY number DESC LIMIT {_HANDS_AT_MOST}"
-    stored = db.execute(query, [game["id"]]).fetchall()[::-1]
+    query = f"{HANDS} WHERE game = ? AND listed ORDER BY number DESC LIMIT ?"
+    stored = db.execute(query, [game["id"], -1 if game["source"] else _HANDS_AT_MOST]).fetchall()[
+        ::-1
+    ]
     hands = [hand_of(row, log) for row in stored]
     ledger, book = ledger_of(db, game, log, stored[-1] if stored else None)
     rows: list[LedgerRow] = []

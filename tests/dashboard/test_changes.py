@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from referee import HandStart, with_ids
+from referee import HandStart, parse_tiles, with_ids
 from tests.support.games import TANYAO_PINFU, Table, opening, won
 from tests.support.stored import decide, incidents
 from tests.support.story import Story
@@ -91,7 +91,7 @@ def test_adding_or_striking_out_a_discard_accuses_nobody(table, staff):
     [
         {"han": 2, "fu": 30},
         {"points": 2000},
-        {"tiles": "2m 3m 4m 5m 6m 7m 6p 7p 8p 8p 8p 2s 3s".split(), "pai": "4s"},
+        {"tiles": parse_tiles(TANYAO_PINFU), "pai": "4s"},
     ],
 )
 def test_a_win_that_was_not_seen_is_given_in_any_of_three_ways(table, staff, win):
@@ -131,7 +131,7 @@ def test_a_hand_in_play_cannot_be_probed_or_opened_by_an_answer(table, staff):
     assert staff.get("/api/games/1").json()["questions"] == []
     for body in ({"ura_markers": ["1m"]}, {"wins": [{"actor": 1, "target": 2}]}):
         assert staff.post("/api/hands/1/answers", json=body).status_code == 409
-    shown = {"type": "show", "actor": 0, "tiles": TANYAO_PINFU.split()}
+    shown = {"type": "show", "actor": 0, "tiles": parse_tiles(TANYAO_PINFU)}
     body = {"action": "add", "after": moves(staff)[0]["id"], "move": shown}
     assert staff.post("/api/hands/1/changes", json=body).status_code == 409
     table.plays(opening(), swept=False)
