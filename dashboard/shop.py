@@ -1,11 +1,12 @@
 """What the dashboard needs from the running service, which knows the cameras and the config."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Literal, Protocol
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from dashboard.archive.types import Rules, StoredHand
+from dashboard.archive.types import Rules, Standing, StoredHand
 from referee import SignalKind
 
 Name = Annotated[str, Field(max_length=40)]
@@ -122,8 +123,22 @@ class Shop(Protocol):
         Raises ShopError for as long as it might show a hand at another table.
         """
 
-    def import_file(self, path: Path, name: str, rules: str) -> list[int]:
-        """Judge and store a video or a game record; return its games. A video takes minutes."""
+    def import_file(
+        self,
+        path: Path,
+        name: str,
+        rules: str | None,
+        start: Standing | None,
+        progress: Callable[[float | None], object],
+    ) -> list[int]:
+        """Judge and store a video or a game record; return its games. A video takes minutes.
+
+        With no `rules`, the file suggests them. `start` is for a video's first hand. `progress` is
+        told the share done, if that is known; if it raises, nothing is stored.
+        """
+
+    def delete_footage(self, folders: list[str], hands: list[int]) -> None:
+        """The recordings of a deleted upload, and the videos that were made of its hands."""
 
     def tile_layouts(self) -> dict[str, list[list[str]]]:
         """The orders in which a set can be laid out for `learn_tiles`, as rows of tiles."""

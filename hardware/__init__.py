@@ -2,7 +2,7 @@
 
 from hardware.camera.footage import Footage
 from hardware.camera.problems import CameraProblem
-from hardware.camera.recorder import SEGMENT_S, Recorder, record_file
+from hardware.camera.recorder import SEGMENT_S, Recorder, can_copy_file, record_file
 from hardware.camera.sources import Source, hide_passwords, kind_of_source
 from hardware.camera.stream import Camera
 from hardware.camera.usb_names import list_cameras
@@ -27,6 +27,7 @@ __all__ = [
     "Recorder",
     "Source",
     "VideoFile",
+    "can_copy_file",
     "decode_photo",
     "hide_passwords",
     "kind_of_source",

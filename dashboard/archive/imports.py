@@ -2,14 +2,18 @@
 
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from hashlib import sha256
 from sqlite3 import Connection
 
 from dashboard.archive.clock import Clock
 from dashboard.archive.database import Database
-from dashboard.archive.game_log import append, new_game
-from dashboard.archive.hand_rows import insert_hand
+from dashboard.archive.drafts import drafting
+from dashboard.archive.errors import Conflict
+from dashboard.archive.evidence import Evidence
+from dashboard.archive.game_log import append, game_row, new_game
+from dashboard.archive.hand_rows import MADE_BY_STAFF, insert_hand
 from dashboard.archive.hands import told_columns
 from dashboard.archive.judging import judge_game
 from dashboard.archive.tellings import save_rules, save_telling
@@ -18,27 +22,62 @@ from referee import HandStart, store_events
 from referee.ledger.entries import Began, Dealt, Ended, Seated
 
 IMPORTS = "imports"  # The table that imported hands are listed under.
+_ENTRIES_A_GAME = 3  # Its beginning, its players and its end; and then one for each hand.
+
+
+@dataclass(frozen=True)
+class Deleted:
+    """What is left to delete outside the archive."""
+
+    hands: list[int]
+    footage: list[str]  # Folders that no other game uses.
 
 
 class Imports:
-    def __init__(self, database: Database, clock: Clock) -> None:
-        self._database, self._clock = database, clock
+    """A hand's key is its file's digest, its game's place in the file, and its own in the game."""
+
+    def __init__(self, database: Database, clock: Clock, evidence: Evidence) -> None:
+        self._database, self._clock, self._evidence = database, clock, evidence
 
     def add(
-        self, source: str, games: Sequence[ImportedGame], rules: Rules, footage: str | None
+        self,
+        source: str,
+        games: Sequence[ImportedGame],
+        rules: Rules,
+        footage: str | None,
+        progress: Callable[[float], object] = lambda share: None,
     ) -> list[int]:
-        """Store a file's games, all or none.
+        """Store a file's games, all or none. `progress` is told the share done, and may raise.
 
-        The same hands under the same rules are stored once, and their games are given again.
+        The same games under the same rules are stored once, and their ids are given again.
         """
-        hands = [store_events(events) for game in games for events in game.hands]
-        key = sha256(json.dumps([rules.text, hands]).encode()).hexdigest()
-        with self._database.writing() as db:
-            known = "SELECT DISTINCT game FROM hands WHERE key GLOB ? ORDER BY game"
-            return [row[0] for row in db.execute(known, [f"{key}-*"])] or [
-                self._add(db, f"{key}-{number}", source, game, rules, footage)
-                for number, game in enumerate(games)
-            ]
+        told = [
+            (repr(game.start), game.players, [*map(store_events, game.hands)]) for game in games
+        ]
+        digest = sha256(json.dumps([rules.text, told]).encode()).hexdigest()
+        keys = [f"{digest}-{number}" for number in range(len(games))]
+        with self._database.writing(news=False) as db:
+            book = save_rules(db, rules)
+            missing = {
+                key: game for key, game in zip(keys, games, strict=True) if not _game(db, key)
+            }
+        hands, done = sum(len(game.hands) for game in missing.values()), 0
+        entries = hands + _ENTRIES_A_GAME * len(missing)
+        new = {"games": len(missing), "hands": hands, "entries": entries}
+        conflict = None
+        try:
+            with drafting(self._database, None, new) as draft:
+                for key, game in missing.items():
+                    self._add(draft, key, source, game, rules, book, footage)
+                    done += len(game.hands)
+                    progress(done / hands)
+        except Conflict as error:  # Harmless if someone has stored the same file meanwhile.
+            conflict = error
+        with self._database.reading() as db:
+            stored = [id_ for key in keys if (id_ := _game(db, key))]
+        if conflict and len(stored) < len(keys):
+            raise conflict
+        return stored
 
     def _add(
         self,
@@ -47,9 +86,10 @@ class Imports:
         source: str,
         given: ImportedGame,
         rules: Rules,
+        book: int,
         footage: str | None,
-    ) -> int:
-        now, book, first = self._clock.now(), save_rules(db, rules), given.hands[0][0]
+    ) -> None:
+        now, first = self._clock.now(), given.hands[0][0]
         assert isinstance(first, HandStart)
         began = Began(start=given.start, opened=given.opened, winds=given.winds, seats=first.seats)
         game = new_game(db, IMPORTS, now, began, book, source)
@@ -64,4 +104,42 @@ class Imports:
             append(db, game, Dealt(hand=hand, book=book))
         append(db, game, Ended())
         judge_game(db, game, now)
-        return game
+
+    def uses(self, footage: str) -> bool:
+        with self._database.reading() as db:
+            return _uses(db, footage)
+
+    def from_same_file(self, game: int) -> list[int]:
+        """The games that came with this one, and itself."""
+        own = "SELECT key FROM hands WHERE game = ? AND key NOT GLOB ? LIMIT 1"
+        query = "SELECT DISTINCT game FROM hands WHERE key GLOB ? AND table_id = ? ORDER BY game"
+        with self._database.reading() as db:
+            row = db.execute(own, [game, f"{MADE_BY_STAFF}*"]).fetchone()
+            pattern = f"{row['key'].partition('-')[0]}-*" if row else ""
+            return [found for (found,) in db.execute(query, [pattern, IMPORTS])] or [game]
+
+    def delete(self, games: Sequence[int]) -> Deleted:
+        """With their incidents and clips. Raises Conflict for a table's game, or a held one."""
+        own = "SELECT id, footage FROM hands WHERE game IN (SELECT value FROM json_each(?))"
+        held = f"SELECT 1 FROM incidents WHERE hand IN (SELECT id FROM ({own})) AND held"
+        with self._database.writing() as db:
+            if any(game_row(db, game)["source"] is None for game in games):
+                raise Conflict("only an uploaded game can be deleted")
+            if db.execute(held, [json.dumps(games)]).fetchone():
+                raise Conflict("it has a held incident; release that first")
+            hands = dict(db.execute(own, [json.dumps(games)]).fetchall())
+            db.executemany("DELETE FROM games WHERE id = ?", [[game] for game in games])
+            unused = [name for name in set(hands.values()) if name and not _uses(db, name)]
+            db.executemany("DELETE FROM spells WHERE footage = ?", [[name] for name in unused])
+        self._evidence.delete_strays()
+        return Deleted(list(hands), unused)
+
+
+def _game(db: Connection, key: str) -> int | None:
+    row = db.execute("SELECT game FROM hands WHERE key = ?", [f"{key}-0"]).fetchone()
+    return int(row["game"]) if row else None
+
+
+def _uses(db: Connection, footage: str) -> bool:
+    query = "SELECT 1 FROM hands WHERE table_id = ? AND footage = ?"
+    return db.execute(query, [IMPORTS, footage]).fetchone() is not None

@@ -1,8 +1,9 @@
-"""Counts for the floor and the closing report."""
+"""Counts for the floor and the closing report. Uploads are left out."""
 
 import json
 
 from dashboard.archive.database import Database
+from dashboard.archive.imports import IMPORTS
 from dashboard.archive.listing import where
 from dashboard.archive.types import Alert, Filter, IncidentFilter
 
@@ -13,14 +14,14 @@ class Tallies:
 
     def hands(self, wanted: Filter) -> dict[str, int]:
         """By table."""
-        condition, values = where(wanted, "hands")
+        condition, values = where(_without_uploads(wanted), "hands")
         query = f"SELECT table_id, count(*) FROM hands WHERE {condition} GROUP BY +table_id"
         with self._database.reading() as db:
             return dict(db.execute(query, values).fetchall())
 
     def incidents(self, wanted: IncidentFilter) -> dict[tuple[str, str, str], int]:
         """By table, rule and status."""
-        condition, values = where(wanted, "incidents")
+        condition, values = where(_without_uploads(wanted), "incidents")
         query = f"""SELECT table_id, rule, status, count(*)
                     FROM incidents INDEXED BY incidents_by_status WHERE {condition}
                     GROUP BY status, table_id, rule"""
@@ -31,27 +32,32 @@ class Tallies:
         """Between two Unix times, by table and cause of blindness; None is time watched."""
         query = """
             SELECT table_id, cause, sum(min(at + end - start, ?2) - max(at, ?1)) FROM spells
-            WHERE at + end - start > ?1 AND at < ?2 GROUP BY table_id, cause
+            WHERE at + end - start > ?1 AND at < ?2 AND table_id != ?3 GROUP BY table_id, cause
         """
         with self._database.reading() as db:
-            return {(table, cause): s for table, cause, s in db.execute(query, [since, until])}
+            rows = db.execute(query, [since, until, IMPORTS])
+            return {(table, cause): seconds for table, cause, seconds in rows}
 
     def alerts(self, since: float) -> list[Alert]:
         """The open incidents that the referee is sure of and that cost more than a warning."""
         query = """
             SELECT incidents.id, incidents.table_id, rule, seat, players
             FROM incidents INDEXED BY incidents_open
-            WHERE status = 'open' AND incidents.at >= ?
+            WHERE status = 'open' AND incidents.at >= ? AND table_id != ?
             AND origin = 'referee' AND certainty = 'sure' AND penalty != 'warning'
             ORDER BY incidents.at DESC LIMIT 100
         """
         with self._database.reading() as db:
             return [
                 Alert(incident, table, rule, seat, json.loads(players))
-                for incident, table, rule, seat, players in db.execute(query, [since])
+                for incident, table, rule, seat, players in db.execute(query, [since, IMPORTS])
             ]
 
     def secret_hands(self) -> dict[int, str]:
         """The hands that are not over, with their tables."""
         with self._database.reading() as db:
             return dict(db.execute("SELECT id, table_id FROM hands WHERE NOT over").fetchall())
+
+
+def _without_uploads(wanted: Filter) -> Filter:
+    return wanted.model_copy(update={"hidden_tables": [*wanted.hidden_tables, IMPORTS]})

@@ -95,8 +95,9 @@ def live(visit: Visit) -> Live:
     ]
     health = [table for table in beat.health if table[0] not in visit.hidden_tables]
     waiting, playing_at = _waiting(visit), visit.account.playing_at
+    job = visit.site.importer.job
     return Live(
-        stamp=_digest(beat.revision, health, settings, visit.site.importer.job),
+        stamp=_digest(beat.revision, health, settings, job.id, job.state, job.paused),
         urgent=_digest(sorted(waiting.items()), alerts, health),
         playing_at=playing_at,
         waiting=waiting.total(),

@@ -1,85 +1,282 @@
-"""Uploaded videos and records: one at a time, judged in the background."""
+"""Uploaded videos and records: one at a time, received in parts and judged in the background.
+
+The job is saved beside its file, so after a restart it goes on, or says what became of it.
+"""
 
 import logging
 import os
 import shutil
-from collections.abc import AsyncIterator
+import time
+from collections import deque
+from contextlib import suppress
 from pathlib import Path
-from threading import Thread
+from threading import RLock, Thread
 from typing import Literal
+from uuid import uuid4
 
-import anyio
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from dashboard.archive.errors import ArchiveError, Conflict
+from dashboard.archive.errors import ArchiveError, Conflict, NotFound
+from dashboard.archive.types import Standing
 from dashboard.shop import Shop, ShopError
 
 LONGEST_VIDEO_BYTES = 2_000_000_000
 LONGEST_PHOTO_BYTES = 20_000_000
 _SPARE_BYTES = 500_000_000  # An upload must leave room for the tables' own recording.
-_STALLED_S = 60
+_PAUSED_S = 15.0  # With nothing received for this long, it is shown as paused.
+_REPLACEABLE_S, _ABANDONED_S = 120.0, 24 * 3600.0
+_MOST_STARTS = 3  # Of judging. A file that brings the service down must not do so for ever.
+_PACE_OVER_S, _PACE_EVERY_S = 60.0, 1.0
+_STALLED = "the upload stalled"
 
 
 class ImportJob(BaseModel):
-    state: Literal["idle", "receiving", "judging", "done", "failed"] = "idle"
+    id: str = ""
+    state: Literal["idle", "receiving", "judging", "done", "failed", "cancelled"] = "idle"
     name: str = ""
+    size: int | None = Field(default=None, description="In bytes, if the sender gave it.")
+    received: int = Field(default=0, description="Bytes; the `offset` of the next part.")
+    paused: bool = Field(default=False, description="It is being received, and nothing is coming.")
+    progress: float | None = Field(
+        default=None, description="The share of this state that is done."
+    )
+    seconds_left: int | None = Field(default=None, description="Of this state.")
     games: list[int] = []
     problem: str | None = None
 
+    @property
+    def is_active(self) -> bool:
+        return self.state in ("receiving", "judging")
+
+
+class Upload(BaseModel):
+    """What the sender says of a file."""
+
+    name: str
+    size: int | None = None
+    modified: int | None = None  # With the name and the size, it tells one file from another.
+    rules: str | None = None
+    start: Standing | None = None
+
+
+class _Saved(BaseModel):
+    version: Literal[1] = 1
+    job: ImportJob = ImportJob()
+    upload: Upload = Upload(name="")
+    starts: int = 0
+
+
+class _Cancelled(Exception):
+    pass
+
 
 class Importer:
-    def __init__(self, shop: Shop, folder: Path) -> None:
-        self._shop, self._folder = shop, folder
-        self.job = ImportJob()
-        shutil.rmtree(folder, ignore_errors=True)  # What a power cut left.
+    """Any thread may call it. A job's `id` keeps a late request from touching the next job."""
 
-    async def receive(self, body: AsyncIterator[bytes], name: str, rules: str) -> ImportJob:
-        if self.job.state in ("receiving", "judging"):
-            raise Conflict("another file is being imported")
-        self.job = ImportJob(state="receiving", name=name)
-        # The sender's name for it is only ever shown.
-        suffix = "".join(char for char in Path(name).suffix if char.isascii() and char.isalnum())
-        path = self._folder / f"upload.{suffix[:8].lower() or 'bin'}"
+    def __init__(self, shop: Shop, folder: Path) -> None:
+        self._shop, self._folder, self._record = shop, folder, folder.with_suffix(".json")
+        self._lock = RLock()
+        self._pace: deque[tuple[float, float]] = deque()  # When, and the share done by then.
+        self._heard = time.monotonic()
         try:
-            await self._save(body, path)
-        except BaseException:
-            self._finish(ImportJob())
-            raise
-        self.job = job = ImportJob(state="judging", name=name)
-        Thread(target=self._judge, args=[path, name, rules], daemon=True).start()
+            self._saved = _Saved.model_validate_json(self._record.read_bytes())
+        except (OSError, ValueError):
+            self._saved = _Saved()
+        self._take_up()
+
+    def _take_up(self) -> None:
+        """Go on with what a restart interrupted."""
+        job = self._saved.job
+        has_file = job.is_active and self._path.is_file()
+        if has_file and job.state == "receiving" and job.size is not None:
+            job.received = min(self._path.stat().st_size, job.size)
+            job.progress = job.received / max(job.size, 1)
+            if job.received == job.size:
+                self._start_judging()
+        elif has_file and job.state == "judging" and self._saved.starts < _MOST_STARTS:
+            self._start_judging()
+        elif job.is_active:
+            self._finish("failed", problem="the service stopped before it was done; send it again")
+        else:
+            shutil.rmtree(self._folder, ignore_errors=True)
+
+    @property
+    def _path(self) -> Path:
+        """The sender's name for the file is only ever shown."""
+        suffix = "".join(
+            c for c in Path(self._saved.job.name).suffix if c.isascii() and c.isalnum()
+        )
+        return self._folder / f"upload.{suffix[:8].lower() or 'bin'}"
+
+    @property
+    def job(self) -> ImportJob:
+        """As it is now. It takes no lock, since every open page asks while parts are written."""
+        job = self._saved.job.model_copy()
+        if job.state == "receiving" and (silence := time.monotonic() - self._heard) > _PAUSED_S:
+            if silence > _ABANDONED_S:
+                self.give_up(job.id)
+                return self._saved.job.model_copy()
+            job.paused, job.seconds_left = True, None
         return job
 
-    async def _save(self, body: AsyncIterator[bytes], path: Path) -> None:
-        self._folder.mkdir(exist_ok=True)
-        # The archive takes a copy of its own.
-        room = (shutil.disk_usage(self._folder).free - _SPARE_BYTES) // 2
-        async with await anyio.open_file(path, "wb") as file:
-            while True:
-                chunk = None
-                with anyio.move_on_after(_STALLED_S) as waited:
-                    chunk = await anext(body, None)
-                if waited.cancelled_caught:
-                    raise ShopError("the upload stalled")
-                if chunk is None:
-                    return
-                if (room := room - len(chunk)) < 0:
-                    raise ShopError("the disk has no room for this file")
-                await file.write(chunk)
-
-    def _judge(self, path: Path, name: str, rules: str) -> None:
-        os.nice(5)  # Linux has a priority for each thread. Live tables come first.
-        job = ImportJob(state="failed", name=name)
-        try:
-            job = ImportJob(
-                state="done", name=name, games=self._shop.import_file(path, name, rules)
+    def begin(self, upload: Upload) -> ImportJob:
+        """The same file again goes on from what was received. Another replaces a stalled one."""
+        with self._lock:
+            old, job = self._saved.upload, self._saved.job
+            same = all(
+                getattr(old, key) == getattr(upload, key) for key in ("name", "size", "modified")
             )
-        except (ShopError, ArchiveError) as error:
-            job.problem = str(error)
-        except Exception as error:  # Whatever it was, the next upload must not wait for ever.
-            logging.getLogger(__name__).exception("importing %r failed", name)
-            job.problem = repr(error)
-        self._finish(job)
+            stalled = time.monotonic() - self._heard > _REPLACEABLE_S
+            if job.state == "receiving" and same and upload.modified is not None:
+                old.rules, old.start = upload.rules or old.rules, upload.start or old.start
+            elif job.state == "judging" or (job.state == "receiving" and not stalled):
+                raise Conflict("another file is being imported")
+            else:
+                shutil.rmtree(self._folder, ignore_errors=True)
+                self._check_room(upload.size or 0, 0)
+                job = ImportJob(
+                    id=uuid4().hex, state="receiving", name=upload.name, size=upload.size
+                )
+                self._folder.mkdir(exist_ok=True)
+                self._saved = _Saved(job=job, upload=upload)
+                self._path.touch()
+            self._heard = time.monotonic()
+            self._pace.clear()
+            self._save()
+            return self.job
 
-    def _finish(self, job: ImportJob) -> None:
+    def receive(self, id_: str, offset: int, part: bytes, *, is_last: bool = False) -> ImportJob:
+        """Judging starts once `size` bytes have come, or without a size after the last part."""
+        with self._lock:
+            job = self._job(id_)
+            if job.state != "receiving" or offset != job.received:
+                raise Conflict("that part is not the next one")
+            if job.size is not None and offset + len(part) > job.size:
+                raise ShopError("the file is longer than was said")
+            try:
+                self._check_room(len(part), offset)
+                with self._path.open("r+b") as file:
+                    file.seek(offset)
+                    file.write(part)
+                    file.flush()
+                    os.fsync(file.fileno())
+            except (ShopError, OSError) as error:
+                self._finish("failed", problem=getattr(error, "strerror", None) or str(error))
+                raise
+            job.received, self._heard = offset + len(part), time.monotonic()
+            self._note(job.received / job.size if job.size else None)
+            if job.received == job.size or (is_last and job.size is None):
+                self._start_judging()
+            return self.job
+
+    def give_up(self, id_: str) -> None:
+        """The rest of the file will not come."""
+        with self._lock:
+            if (self._saved.job.id, self._saved.job.state) == (id_, "receiving"):
+                self._finish("failed", problem=_STALLED)
+
+    def cancel(self, id_: str) -> ImportJob:
+        """Stop it, with nothing stored. One that is over is only cleared from the pages."""
+        with self._lock:
+            if self._job(id_).is_active:
+                self._finish("cancelled")
+            else:
+                self.clear(id_)
+            return self.job
+
+    def clear(self, id_: str) -> None:
+        with self._lock:
+            if self._saved.job.id == id_:
+                self._finish("cancelled")
+                self._saved = _Saved()
+                self._save()
+
+    def forget_games(self, games: list[int]) -> None:
+        """They were deleted, so the job must not link to them."""
+        with self._lock:
+            job = self._saved.job
+            if set(job.games) & set(games):
+                self.clear(job.id)
+
+    def _job(self, id_: str) -> ImportJob:
+        if self._saved.job.id != id_:
+            raise NotFound("that upload is no longer in hand")
+        return self._saved.job
+
+    def _check_room(self, coming: int, received: int) -> None:
+        """For the rest of the file, and for the copy of it all that becomes its footage."""
+        if shutil.disk_usage(self._folder.parent).free - _SPARE_BYTES < 2 * coming + received:
+            raise ShopError("the disk has no room for this file")
+
+    def _note(self, share: float | None) -> None:
+        """The time left is judged by the pace of the last minute."""
+        job, now, pace = self._saved.job, time.monotonic(), self._pace
+        if share is None:
+            job.progress = job.seconds_left = None
+            return
+        job.progress = round(share, 3)
+        if pace and now < pace[-1][0] + _PACE_EVERY_S:
+            return
+        if pace and now > pace[-1][0] + _PAUSED_S and job.state == "receiving":
+            pace.clear()
+        pace.append((now, share))
+        while len(pace) > 2 and pace[0][0] < now - _PACE_OVER_S:
+            pace.popleft()
+        since, then = pace[0]
+        job.seconds_left = (
+            round((1 - share) * (now - since) / (share - then)) if share > then else None
+        )
+
+    def _start_judging(self) -> None:
+        job = self._saved.job
+        job.state, job.progress, job.seconds_left = "judging", None, None
+        self._saved.starts += 1
+        self._pace.clear()
+        self._save()
+        Thread(target=self._judge, args=[job, self._saved.upload, self._path], daemon=True).start()
+
+    def _judge(self, job: ImportJob, upload: Upload, path: Path) -> None:
+        os.nice(5)  # Linux has a priority for each thread. Live tables come first.
+
+        def progress(share: float | None) -> None:
+            with self._lock:
+                if job.state != "judging":
+                    raise _Cancelled
+                self._note(share)
+
+        games, problem = [], None
+        try:
+            games = self._shop.import_file(path, upload.name, upload.rules, upload.start, progress)
+        except _Cancelled:
+            return
+        except (ShopError, ArchiveError) as error:
+            problem = str(error)
+        except Exception as error:  # Whatever it was, the next upload must not wait for ever.
+            logging.getLogger(__name__).exception("importing %r failed", upload.name)
+            problem = repr(error)
+        with self._lock:
+            # If it was cancelled too late, its games are stored, and staff are told so.
+            if job is self._saved.job and (games or job.state == "judging"):
+                self._finish("done" if games else "failed", games, problem)
+
+    def _finish(
+        self,
+        state: Literal["done", "failed", "cancelled"],
+        games: list[int] | None = None,
+        problem: str | None = None,
+    ) -> None:
+        job = self._saved.job
         shutil.rmtree(self._folder, ignore_errors=True)
-        self.job = job
+        job.games, job.problem, job.progress, job.seconds_left = games or [], problem, None, None
+        job.state = state
+        self._save()
+
+    def _save(self) -> None:
+        """On a full disk the job goes on, and only a restart would lose it."""
+        with suppress(OSError):
+            part = self._record.with_suffix(".part")
+            with part.open("w", encoding="utf-8") as file:
+                file.write(self._saved.model_dump_json())
+                file.flush()
+                os.fsync(file.fileno())
+            part.replace(self._record)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from threading import Lock
 
 from dashboard.archive import Archive
-from dashboard.archive.imports import IMPORTS
 from dashboard.archive.types import Alert, IncidentFilter, StoredGame
 from dashboard.shop import Shop
 
@@ -58,6 +57,6 @@ class Pulse:
             now = time.time()
             alerts = tallies.alerts(now - ALERTS_FOR_S)
             counts = tallies.incidents(IncidentFilter(status="open", since=now - WAITS_FOR_S))
-            waiting = Waiting(counts, [alert for alert in alerts if alert.table != IMPORTS])
+            waiting = Waiting(counts, alerts)
             self._waiting = known = (key, waiting)
         return known[1]

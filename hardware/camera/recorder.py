@@ -5,7 +5,7 @@ A segment is named by the millisecond of the table's clock at which it starts.
 
 import shutil
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
@@ -139,8 +139,13 @@ class Recorder:
                 output.close()
 
 
-def record_file(video: Path, folder: Path, least_free: float) -> None:
-    """Store a video as if it had been recorded from a camera, with its own times."""
+def record_file(
+    video: Path,
+    folder: Path,
+    least_free: float,
+    progress: Callable[[float], object] = lambda t: None,
+) -> None:
+    """Store a video as if a camera had recorded it. `progress` is told the seconds done."""
     recorder = Recorder(folder, least_free)
     try:
         if can_copy_file(video):
@@ -148,10 +153,12 @@ def record_file(video: Path, folder: Path, least_free: float) -> None:
             with container:
                 for packet, t in timed_packets(container, stream):
                     recorder.copy(packet, t, stream)
+                    progress(t)
         else:
             with VideoFile(video) as source:
                 for frame in source.frames():
                     recorder.encode(frame)
+                    progress(frame.t)
     except av.FFmpegError as error:
         raise InputError(video, f"the video is damaged: {error.strerror}") from error
     finally:

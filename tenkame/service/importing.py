@@ -3,12 +3,15 @@
 import math
 import shutil
 import time
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from dashboard import IMPORTS, Archive, ImportedGame, Rules, Spell
-from hardware import Frame, InputError, record_file
+from dashboard import Standing as Opening
+from hardware import Frame, InputError, can_copy_file, record_file
 from referee import (
     FIRST_HAND,
     Event,
@@ -30,6 +33,7 @@ from tenkame.video import Progress, watch_video
 from vision import Watcher
 
 _LEAST_FREE = 50e6
+_WATCHING_IF_COPIED, _WATCHING_IF_ENCODED = 0.98, 0.55  # Shares of a video's whole time.
 
 
 def import_file(
@@ -39,19 +43,24 @@ def import_file(
     name: str,
     rules: Rules,
     *,
+    other_rules: Sequence[Rules] = (),
     table_log: Path | None = None,
     corners: Sequence[Sequence[float]] | None = None,
     weights: Path | None = None,
     standing: Standing | None = None,
-    progress: Progress | None = None,
+    progress: Progress = lambda done, total: None,
 ) -> list[int]:
-    """Return its games. Its clips are left wanted. Raises InputError, with nothing stored."""
+    """Return its games. Its clips are left wanted. Raises InputError, with nothing stored.
+
+    If a video shows a number of players that `rules` is not for, the first of `other_rules` that
+    is takes its place.
+    """
     book = parse_rule_book(rules.text)
     if record := read_record_file(path):
         if table_log or corners or standing:
             raise InputError(path, "a game record takes no table log, corners or standing")
         return archive.imports.add(name, recorded_games(record, book), rules, None)
-    sight = SightTeller(IMPORTS, 0.0)
+    sight, passes = SightTeller(IMPORTS, 0.0), _TwoPasses(path, progress)
 
     def note(frame: Frame, watcher: Watcher) -> None:
         sight.frame(frame.t, watcher.blind, watcher.corners)
@@ -62,23 +71,87 @@ def import_file(
         table_log=table_log,
         corners=corners,
         weights=weights,
-        progress=progress,
+        progress=passes.watching,
         each_frame=note,
     )
-    if not (filmed := _filmed_games(log, book, standing)):
+    rules = _for_players(log, [rules, *other_rules])
+    if not (filmed := _filmed_games(log, parse_rule_book(rules.text), standing)):
         raise InputError(path, "no discard was seen")
-    footage, in_use = import_footage(archive.clock.now()), False
+    footage = import_footage(archive.clock.now())
     try:
-        record_file(path, data.footage(footage), _LEAST_FREE)
+        record_file(path, data.footage(footage), _LEAST_FREE, passes.recording)
         for spell in sight.tell(math.inf, time.time()):
             archive.spells.store(Spell(**spell.model_dump(), footage=footage))
-        games = archive.imports.add(name, filmed, rules, footage)
-        in_use = archive.games.get(games[0]).hands[0].footage == footage  # Not if it came before.
-        return games
+        return archive.imports.add(name, filmed, rules, footage, passes.storing)
     finally:
-        if not in_use:
+        if not archive.imports.uses(footage):  # It failed, or had been stored before.
             shutil.rmtree(data.footage(footage), ignore_errors=True)
             archive.spells.forget(footage)
+
+
+class _TwoPasses:
+    """One progress, in seconds of the video, for watching it and then storing its footage."""
+
+    def __init__(self, video: Path, progress: Progress) -> None:
+        self._video, self._progress = video, progress
+        self._watched = 0.0
+
+    @cached_property
+    def _watching_share(self) -> float:
+        return _WATCHING_IF_COPIED if can_copy_file(self._video) else _WATCHING_IF_ENCODED
+
+    def watching(self, t: float, total: float | None) -> None:
+        self._watched = t
+        self._progress(t * self._watching_share, total)
+
+    def recording(self, t: float) -> None:
+        share, total = self._watching_share, self._watched
+        self._progress(share * total + (1 - share) * min(max(t, 0), total), total)
+
+    def storing(self, _: float) -> None:
+        self.recording(self._watched)
+
+
+def _for_players(log: Sequence[Event], choices: list[Rules]) -> Rules:
+    players = {len(event.seats) for event in log if isinstance(event, HandStart)}
+    fits = (each for each in choices if players <= set(parse_rule_book(each.text).game.players))
+    return next(fits, choices[0])
+
+
+def import_upload(
+    data: DataFolder,
+    archive: Archive,
+    path: Path,
+    name: str,
+    rules: str | None,
+    tables_rules: Sequence[str],
+    start: Opening | None,
+    progress: Callable[[float | None], object],
+) -> list[int]:
+    """A file from the dashboard; see `Shop.import_file`. A record states its own `start`.
+
+    With no `rules`, a record suggests its own, and a video gets those that most tables use.
+    """
+    if record := read_record_file(path):
+        suggested = record.rules if record.rules in data.rule_books() else "tenhou"
+        chosen = data.rules(rules or suggested)
+        games = recorded_games(record, parse_rule_book(chosen.text))
+        return archive.imports.add(name, games, chosen, None, progress)
+    usual = [book for book, _ in Counter(tables_rules).most_common()]
+    first, *others = map(data.rules, [rules] if rules else [*usual, "yonma", "sanma"])
+    standing = None
+    if start and start.wind is not None and start.kyoku:
+        standing = Standing(start.wind, start.kyoku, start.honba or 0, (start.pot or 0) // 1000)
+    return import_file(
+        data,
+        archive,
+        path,
+        name,
+        first,
+        other_rules=others,
+        standing=standing,
+        progress=lambda done, total: progress(min(done / total, 1) if total else None),
+    )
 
 
 def recorded_games(record: Record, book: RuleBook) -> list[ImportedGame]:

@@ -1,7 +1,7 @@
 """The running service, as the dashboard asks for it."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -17,6 +17,7 @@ from dashboard import (
     Rules,
     ShopError,
     ShopSettings,
+    Standing,
     StoredHand,
     TableSettings,
     TableStatus,
@@ -27,7 +28,7 @@ from tenkame.service.boxes.hub import is_remote
 from tenkame.service.config import TableConfig
 from tenkame.service.data_folder import TILES_FOLDER
 from tenkame.service.evidence.hand_videos import HandVideos
-from tenkame.service.importing import import_file
+from tenkame.service.importing import import_upload
 from tenkame.service.running import Service
 from tenkame.service.upkeep.checks import disk_check, table_checks
 from tenkame.service.upkeep.metrics import metrics
@@ -181,11 +182,23 @@ class LiveShop:
     def hand_video(self, hand: StoredHand) -> tuple[Path, float] | None:
         return self._videos.of(hand)
 
-    def import_file(self, path: Path, name: str, rules: str) -> list[int]:
+    def import_file(
+        self,
+        path: Path,
+        name: str,
+        rules: str | None,
+        start: Standing | None,
+        progress: Callable[[float | None], object],
+    ) -> list[int]:
+        archive, tables = self._service.archive, self._service.config.tables.values()
+        books = [table.rules for table in tables]
         with _refusals():
-            return import_file(
-                self._data, self._service.archive, path, name, self._data.rules(rules)
-            )
+            return import_upload(self._data, archive, path, name, rules, books, start, progress)
+
+    def delete_footage(self, folders: list[str], hands: list[int]) -> None:
+        for folder in folders:
+            shutil.rmtree(self._data.footage(folder), ignore_errors=True)
+        self._videos.delete(hands)
 
     def tile_layouts(self) -> dict[str, list[list[str]]]:
         return LAYOUTS

@@ -18,15 +18,14 @@ from dashboard import (
     TableStatus,
     staff_app,
 )
+from hardware import InputError
 from referee import (
     SHIPPED_BOOKS,
     HandEnd,
-    RecordError,
-    parse_rule_book,
-    read_record,
     rule_book_text,
 )
-from tenkame.service.importing import recorded_games
+from tenkame.service.data_folder import DataFolder
+from tenkame.service.importing import import_upload
 from tests.support.story import Story
 
 PASSWORD = "correct horse"
@@ -113,15 +112,16 @@ class FakeShop:
     def hand_video(self, hand):
         return self.video and (self.video, 0.0)
 
-    def import_file(self, path, name, rules):
+    def import_file(self, path, name, rules, start, progress):
         self.may_import.wait()
+        data = DataFolder(self.archive.database.path.parent)
         try:
-            games = recorded_games(
-                read_record(path.read_bytes()), parse_rule_book(self.books[rules])
-            )
-        except RecordError as error:
-            raise ShopError(str(error)) from error
-        return self.archive.imports.add(name, games, self.rules(rules), None)
+            return import_upload(data, self.archive, path, name, rules, [], start, progress)
+        except InputError as error:
+            raise ShopError(error.cause) from error
+
+    def delete_footage(self, folders, hands):
+        pass
 
     def tile_layouts(self):
         return {"yonma": [["1m", "2m"], ["E"]]}

@@ -1,7 +1,18 @@
 """The routes that take and give JSON, pictures and video."""
 
-from dashboard.web.api import accounts, changes, games, hands, incidents, media, setup, tables
+from dashboard.web.api import (
+    accounts,
+    changes,
+    games,
+    hands,
+    imports,
+    incidents,
+    media,
+    setup,
+    tables,
+)
 
 ROUTERS = [
-    module.router for module in (tables, games, incidents, hands, changes, media, setup, accounts)
+    module.router
+    for module in (tables, games, incidents, hands, imports, changes, media, setup, accounts)
 ]

@@ -1,15 +1,13 @@
-"""Hands and games: listing, replaying, correcting, importing and exporting them."""
+"""Hands and games: listing, replaying, correcting and exporting them."""
 
 import json
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
-from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field, FiniteFloat
 
 from dashboard.archive.types import Filter, StoredHand
 from dashboard.shop import Name
-from dashboard.web.importer import ImportJob
 from dashboard.web.secrecy import FACE_UP, public_event, public_hand
 from dashboard.web.visit import Refusal, Staff, Visit
 from referee import DOUBTFUL, UNREAD, Event, Judgement, to_mjai, to_tenhou6
@@ -98,19 +96,3 @@ def export_hand(visit: Staff, hand: int, format: Format) -> Response:
 def export_game(visit: Staff, game: int, format: Format) -> Response:
     """The hands that are over."""
     return _export(visit, visit.game(game).hands, format, f"game-{game}")
-
-
-@router.post("/imports", status_code=202)
-async def import_file(
-    visit: Staff, name: Annotated[str, Query(min_length=1, max_length=255)], rules: Name = "yonma"
-) -> ImportJob:
-    """The body is the video (up to 2 GB) or the record itself. 409 while another is in hand."""
-    await run_in_threadpool(visit.rules, rules)
-    job = await visit.site.importer.receive(visit.request.stream(), name, rules)
-    await run_in_threadpool(visit.log, "import", subject=name)
-    return job
-
-
-@router.get("/imports")
-def latest_import(visit: Staff) -> ImportJob:
-    return visit.site.importer.job

@@ -7,13 +7,11 @@ from fastapi import APIRouter, Query
 from fastapi.responses import HTMLResponse
 
 from dashboard.archive.types import Filter
-from dashboard.web.importer import LONGEST_VIDEO_BYTES
 from dashboard.web.pages.query import Listing
 from dashboard.web.render import render
 from dashboard.web.report import Period, report
 from dashboard.web.secrecy import public_hand
 from dashboard.web.visit import Staff
-from referee import MAX_RECORD_BYTES
 
 router = APIRouter(include_in_schema=False)
 _ON_A_PAGE = 30
@@ -24,15 +22,7 @@ def hands_page(visit: Staff, query: Annotated[Listing, Query()]) -> HTMLResponse
     wanted = Filter(**query.wanted(), hidden_tables=visit.hidden_tables, limit=_ON_A_PAGE + 1)
     hands = [public_hand(hand) for hand in visit.archive.hands.page(wanted)]
     older = hands[-2].id if len(hands) > _ON_A_PAGE else None
-    job = visit.site.importer.job
-    return render(visit, "hands", hands=hands[:_ON_A_PAGE], query=query, older=older, job=job)
-
-
-@router.get("/sheets/import")
-def import_sheet(visit: Staff) -> HTMLResponse:
-    return render(
-        visit, "sheets/import", video_bytes=LONGEST_VIDEO_BYTES, record_bytes=MAX_RECORD_BYTES
-    )
+    return render(visit, "hands", hands=hands[:_ON_A_PAGE], query=query, older=older)
 
 
 @router.get("/hands/{hand}")

@@ -46,6 +46,12 @@ class HandVideos:
                 return None
             return part.rename(part.with_name(f"hand-{hand.id}_{start:.3f}.mp4")), round(start, 3)
 
+    def delete(self, hands: list[int]) -> None:
+        with self._copying:
+            for hand in hands:
+                for made in self._data.scratch.glob(f"hand-{hand}_*.mp4"):
+                    made.unlink(missing_ok=True)
+
     def _sees_far(self, hand: StoredHand, footage: str) -> bool:
         """Whether the picture could hold a neighbouring table, whose hand may still be secret."""
         spells = self._archive.spells.between(footage, hand.start, hand.end)
