@@ -6,10 +6,12 @@ from typing import Any, Literal
 
 import referee
 from hardware import InputError
-from referee import MAX_RECORD_BYTES, Judgement, Record, RecordError, RuleBook
+from referee import MAX_RECORD_BYTES, Event, HandStart, Judgement, Record, RecordError, RuleBook
+from referee.rules.rulebook_file import shipped_name
 from tenkame.inputs import AnyPath, display_name, rule_book
+from tenkame.standing import Number, Scores, Standing
 from tenkame.video import Progress, watch_video
-from vision.observations import looks_like_log
+from vision import looks_like_log
 
 _RECORD_SUFFIXES = (".mjlog", ".xml", ".json", ".jsonl", ".mjson", ".gz")
 
@@ -18,6 +20,10 @@ def judge(
     source: AnyPath,
     *,
     rules: AnyPath = "yonma",
+    standing: str | None = None,
+    honba: Number | None = None,
+    sticks: Number | None = None,
+    scores: Scores | None = None,
     table_log: AnyPath | None = None,
     corners: Sequence[Sequence[float]] | None = None,
     annotate: AnyPath | None = None,
@@ -27,20 +33,18 @@ def judge(
 ) -> dict[str, Any]:
     """Judge a video or a game record; the result is what `tenkame judge --json` prints.
 
-    `corners` are the mat's four, as pixel (x, y) in any order. `progress` is told the seconds
-    done and the video's length, if known. `observations` is where to write a video's observation
-    log, which can later be judged in its place. Raises InputError, naming the file and the cause.
+    `standing`, like "E1", is the round of a video's first hand, and `honba`, `sticks` and `scores`
+    are as they stood before it. `corners` are the mat's four, as pixel (x, y) in any order.
+    `observations` is where to write a video's observation log, which can later be judged in its
+    place. `progress` is told the seconds done and the video's length, if known.
+    Raises InputError, naming the file and the cause.
     """
-    book = rule_book(rules)
+    book, given = rule_book(rules), Standing.parse(standing, honba, sticks, scores)
     if record := read_record_file(source):
         if table_log or corners or annotate or observations:
             cause = "a game record takes no table log, corners, annotation or observation log"
             raise InputError(source, cause)
-        judgement = referee.judge(record.events, book)
-        report = judgement.to_json(timed=False)
-        for hand, stated in zip(report["hands"], record.stated, strict=True):
-            hand["recorded_deltas"] = stated
-        notes = []
+        log = record.events
     else:
         log = watch_video(
             source,
@@ -52,16 +56,21 @@ def judge(
             weights=weights,
             progress=progress,
         )
-        judgement = referee.judge(log, book)
-        report = judgement.to_json()
+    judgement, notes = _judged(log, book, rules, given, record)
+    report = judgement.to_json(timed=not record)
+    if record:
+        for hand, stated in zip(report["hands"], record.stated, strict=True):
+            hand["recorded_deltas"] = stated
+        for game, first_hand in zip(report["games"], judgement.first_hands, strict=True):
+            game["names"] = list(record.game_of(first_hand).names)
+            game["sides"] = list(record.game_of(first_hand).sides or ()) or None
+    else:
         # A reader would otherwise take these for a clean bill.
-        notes = ["no discard was seen"] * (not judgement.hands)
-        notes += ["with no table log, a press that opens nothing goes unseen"] * (table_log is None)
-    return {
-        "source": display_name(source),
-        **report,
-        "notes": _notes(judgement, book, rules) + notes,
-    }
+        if not judgement.hands:
+            notes.append("no discard was seen")
+        if table_log is None:
+            notes.append("with no table log, a press that opens nothing goes unseen")
+    return {"source": display_name(source), **report, "notes": notes}
 
 
 def export(
@@ -69,6 +78,10 @@ def export(
     to: Literal["mjai", "tenhou6"],
     *,
     rules: AnyPath = "yonma",
+    standing: str | None = None,
+    honba: Number | None = None,
+    sticks: Number | None = None,
+    scores: Scores | None = None,
     table_log: AnyPath | None = None,
     corners: Sequence[Sequence[float]] | None = None,
     weights: AnyPath | None = None,
@@ -78,23 +91,49 @@ def export(
     writers = {"mjai": referee.to_mjai, "tenhou6": referee.to_tenhou6}
     if to not in writers:
         raise InputError(to, f"no such format; there are {', '.join(writers)}")
-    book = rule_book(rules)
+    book, given = rule_book(rules), Standing.parse(standing, honba, sticks, scores)
     if record := read_record_file(source):
         log = record.events
     else:
         log = watch_video(
             source, book, table_log=table_log, corners=corners, weights=weights, progress=progress
         )
-    judgement = referee.judge(log, book)
+    judgement, notes = _judged(log, book, rules, given, record)
+    games = [record.game_of(hand) for hand in judgement.first_hands] if record else []
     try:
-        text, notes = writers[to](judgement, book)
+        text, lost = writers[to](
+            judgement, book, [game.names for game in games], [game.sides for game in games]
+        )
     except RecordError as error:
         raise InputError(source, str(error)) from error
-    if record and any(
-        s and s != h.result.deltas for s, h in zip(record.stated, judgement.hands, strict=True)
-    ):
-        notes.append(f"scores are worked out under {rules}, and differ from the record's own")
-    return text, _notes(judgement, book, rules) + notes
+    return text, notes + lost
+
+
+def _judged(
+    log: list[Event], book: RuleBook, rules: AnyPath, given: Standing | None, record: Record | None
+) -> tuple[Judgement, list[str]]:
+    """The judgement, and notes of what it does not show."""
+    notes, name = [], display_name(rules)
+    if given and any(isinstance(event, HandStart) and event.bakaze for event in log):
+        notes.append("the record says where the game stands, so the standing given is not used")
+        given = None
+    judgement = referee.judge(log, book, given.position(log, book) if given else None)
+    counts = {len(hand.start.seats) for hand in judgement.hands} - set(book.game.players)
+    notes += [f"there are {n} players, which {name} is not meant for" for n in sorted(counts)]
+    if record:
+        notes += _differences(record, judgement, name)
+    notes += [f"hand {hand.number}: {odd}" for hand in judgement.hands for odd in hand.oddities]
+    return judgement, notes
+
+
+def _differences(record: Record, judgement: Judgement, book_name: str) -> list[str]:
+    pairs = zip(record.stated, (hand.result.deltas for hand in judgement.hands), strict=True)
+    if not any(stated and ours and stated != ours for stated, ours in pairs):
+        return []
+    note = f"scores are worked out under {book_name}, and differ from the record's own"
+    if shipped_name(book_name) != record.rules:
+        note += f"; it looks like a game under {record.rules}, so try --rules {record.rules}"
+    return [note]
 
 
 def read_record_file(source: AnyPath) -> Record | None:
@@ -112,12 +151,3 @@ def read_record_file(source: AnyPath) -> Record | None:
     except RecordError as error:
         raise InputError(source, str(error)) from error
     return None
-
-
-def _notes(judgement: Judgement, book: RuleBook, rules: AnyPath) -> list[str]:
-    counts = {len(hand.start.seats) for hand in judgement.hands} - set(book.game.players)
-    notes = [
-        f"there are {n} players, which {display_name(rules)} is not meant for"
-        for n in sorted(counts)
-    ]
-    return notes + [f"hand {h.number}: {odd}" for h in judgement.hands for odd in h.oddities]

@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeAlias
 
 from hardware import InputError
 from referee import WINDS, Event, HandStart, Position, RuleBook
 from referee.tiles import parse_wind
 from referee.typed import plain_text
 from tenkame.inputs import MOST_HONBA, whole_number
+
+Number: TypeAlias = int | str
+Scores: TypeAlias = Sequence[Number] | str
 
 _ROUND = re.compile(r"([a-zA-Z]+|[東南西北]場?)[ -]?([1-4一二三四])局?(?: ?-(\d+)| ?(\w+)本場)?")
 # A comma parts two scores, unless it marks the thousands of one, as in 25,000.
@@ -30,9 +33,9 @@ class Standing:
     def parse(
         cls,
         standing: str | None,
-        honba: int | str | None = None,
-        sticks: int | str | None = None,
-        scores: Sequence[int | str] | str | None = None,
+        honba: Number | None = None,
+        sticks: Number | None = None,
+        scores: Scores | None = None,
     ) -> Self | None:
         """From the options as typed; None if none is given. Raises InputError."""
         if standing is None:
@@ -98,7 +101,7 @@ def _round(typed: str) -> tuple[int, int, str | None]:
     return wind, whole_number("standing", match[2], 1, 4), match[3] or match[4]
 
 
-def _scores(typed: Sequence[int | str] | str) -> tuple[int, ...]:
+def _scores(typed: Scores) -> tuple[int, ...]:
     if isinstance(typed, str):
         typed = _SCORE.findall(plain_text(typed))
     if len(typed) not in (3, 4):

@@ -4,28 +4,30 @@ from collections import Counter
 from dataclasses import replace
 
 from referee.events import AddedKan, Call, ClosedKan, Discard, Draw, Indicator, Riichi, SetAside
-from referee.records.outline import Move, Outline
+from referee.records.online_play import Play
+from referee.records.outline import Move
 from referee.tiles import KINDS, UNREAD, in_order, kind_of
 
 
-def invent_unseen(outline: Outline) -> bool:
-    """Name every unknown tile so that the play is possible; True if there were any.
+def invent_unseen(play: Play) -> list[int]:
+    """Name every unknown tile so that the play is possible.
 
     A discard is taken to be the tile just drawn, and melds to have been in the starting hand.
+    Returns the seats whose hands cannot be trusted: all of them, if an open tile was made up.
     """
-    spare = _spare_tiles(outline)
-    invented = False
+    spare = _spare_tiles(play)
+    made_up: set[int] = set()
 
-    def named(tile: str, like: str | None = None) -> str:
-        nonlocal invented
-        invented |= tile == UNREAD
+    def named(tile: str, like: str | None = None, whose: int | None = None) -> str:
+        if tile == UNREAD and like is None:
+            made_up.update(range(len(play.tehais)) if whose is None else [whose])
         return tile if tile != UNREAD else like or (spare.pop() if spare else "P")
 
     # A slot is a one-item list, so that a tile can be named long after it was taken.
-    dealt = [[[tile] for tile in tiles] for tiles in outline.tehais]
+    dealt = [[[tile] for tile in tiles] for tiles in play.tehais]
     held = [list(slots) for slots in dealt]
     drawn: dict[int, list[str]] = {}
-    moves = outline.moves
+    moves = play.moves
 
     def give(seat: int, tile: str, newest_first: bool) -> list[str] | None:
         slots = held[seat][::-1] if newest_first else held[seat]
@@ -70,16 +72,14 @@ def invent_unseen(outline: Outline) -> bool:
             move = replace(move, dora_marker=named(move.dora_marker))
         moves[index] = move
     for seat, slots in enumerate(held):
-        shown = list(
-            (Counter(outline.shown.get(seat, ())) - Counter(s[0] for s in slots)).elements()
-        )
+        shown = list((Counter(play.shown.get(seat, ())) - Counter(s[0] for s in slots)).elements())
         for slot in slots:
-            slot[0] = named(slot[0], shown.pop() if shown and slot[0] == UNREAD else None)
+            slot[0] = named(slot[0], shown.pop() if shown and slot[0] == UNREAD else None, seat)
     for index, slot in drawn.items():
         moves[index] = Draw(when=moves[index].when, actor=_actor(moves[index]), pai=slot[0])
-    outline.tehais = [list(in_order(slot[0] for slot in slots)) for slots in dealt]
-    outline.indicator = named(outline.indicator)
-    return invented
+    play.tehais = [list(in_order(slot[0] for slot in slots)) for slots in dealt]
+    play.indicator = named(play.indicator)
+    return sorted(made_up)
 
 
 def _actor(move: Move) -> int:
@@ -97,15 +97,15 @@ def _set_mates(move: Call | ClosedKan) -> list[str]:
     return [kind if kind != UNREAD else "P"] * 4
 
 
-def _spare_tiles(outline: Outline) -> list[str]:
+def _spare_tiles(play: Play) -> list[str]:
     """The tiles of the set that were never seen, mixed in a fixed order."""
-    seen = [outline.indicator, *(tile for tiles in outline.shown.values() for tile in tiles)]
-    for move in outline.moves:
+    seen = [play.indicator, *(tile for tiles in play.shown.values() for tile in tiles)]
+    for move in play.moves:
         if isinstance(move, Discard | SetAside | AddedKan):
             seen.append(move.pai)
         elif isinstance(move, Call | ClosedKan):
             seen += move.consumed
-    kinds = [k for k in KINDS if len(outline.order) == 4 or k[1:] != "m" or k[0] in "19"]
+    kinds = [k for k in KINDS if len(play.tehais) == 4 or k[1:] != "m" or k[0] in "19"]
     counts = Counter(map(kind_of, seen))
     return [
         kind

@@ -7,10 +7,10 @@ import zlib
 from itertools import chain
 
 from referee.records.json_items import items_in_addresses, items_in_json
-from referee.records.mjai import read_mjai
-from referee.records.mjlog import read_mjlog
+from referee.records.mjai_reader import read_mjai
+from referee.records.mjlog_reader import read_mjlog
 from referee.records.record import Record, RecordError
-from referee.records.tenhou6 import read_tenhou6
+from referee.records.tenhou6_reader import read_tenhou6
 
 MAX_RECORD_BYTES = 4_000_000  # A long game is 100 kB.
 _GZIP = b"\x1f\x8b"

@@ -14,20 +14,26 @@ from typer import Argument, Option
 
 import tenkame
 from hardware import InputError
+from tenkame.cli.judgement_output import show_judgement
 from tenkame.cli.options import (
     BAD_INPUT,
     Corners,
+    Honba,
     Json,
     Rules,
+    Scores,
+    StandingText,
+    Sticks,
     TableLog,
     Weights,
     complain,
     points,
 )
-from tenkame.cli.output import show_judgement, show_reading
+from tenkame.cli.output import show_reading
 from tenkame.inputs import display_name, other_file
 from tenkame.parallel import Job, Outcome, in_parallel, usual_jobs
 from tenkame.progress import InputsBar, progress_bar
+from tenkame.standing import Standing
 from tenkame.video import Progress
 
 
@@ -59,6 +65,10 @@ def read(
 def judge(
     inputs: Annotated[list[str], Argument(metavar="INPUT...")],
     rules: Rules = "yonma",
+    standing: StandingText = None,
+    honba: Honba = None,
+    sticks: Sticks = None,
+    scores: Scores = None,
     table_log: TableLog = None,
     corners: Corners = None,
     as_json: Json = False,
@@ -81,11 +91,16 @@ def judge(
     if observations and len(inputs) > 1:
         cause = "an observation log belongs to one video; judge them one at a time"
         raise InputError(observations, cause)
+    Standing.parse(standing, honba, sticks, scores)  # A mistake is told once, not for each input.
     outputs = _annotated_paths(inputs, annotate, ".mp4")
     job = partial(
         _judge_one,
         outputs,
         rules=rules,
+        standing=standing,
+        honba=honba,
+        sticks=sticks,
+        scores=scores,
         table_log=table_log,
         corners=points(corners),
         observations=observations,
@@ -104,6 +119,10 @@ def export(
     to: Annotated[_Format, Option("--to", "--format", case_sensitive=False)] = _Format.MJAI,
     output: Annotated[Path | None, Option("--output", "-o", help="In place of stdout.")] = None,
     rules: Rules = "yonma",
+    standing: StandingText = None,
+    honba: Honba = None,
+    sticks: Sticks = None,
+    scores: Scores = None,
     table_log: TableLog = None,
     corners: Corners = None,
     weights: Weights = None,
@@ -114,6 +133,10 @@ def export(
             source,
             "mjai" if to is _Format.MJAI else "tenhou6",
             rules=rules,
+            standing=standing,
+            honba=honba,
+            sticks=sticks,
+            scores=scores,
             table_log=table_log,
             corners=points(corners),
             weights=weights,

@@ -1,10 +1,13 @@
 """The referee against 700 real games."""
 
+import re
+
 import pytest
 
 import referee
+import tenkame
 from tests.support.figures.planting import PLANTERS
-from tests.support.figures.records import score_altered, score_records, tenhou_files
+from tests.support.figures.records import adds_up, score_altered, score_records, tenhou_files
 from tests.support.story import changed
 
 TENHOU = referee.load_rule_book("tenhou")
@@ -23,7 +26,26 @@ def test_no_incident_the_recorded_deltas_and_twins_alike(files):
     score = score_records(files)
     assert score.counts["deltas"] > 8000
     assert score.counts["twins"] > 200
+    assert score.counts["adds up"] == len(files)
     assert score.mistakes == ["tenhou6/4p-3949e21e.json hand 0: deltas"]
+
+
+@pytest.mark.parametrize("rules", ["yonma", "sanma"])
+def test_the_ledger_adds_up_under_another_book_too(shared, files, rules):
+    for path in (*files[::25], shared / "logs" / "mjai" / "3p-15ad49da.jsonl"):
+        assert adds_up(tenkame.judge(path, rules=rules)), path
+
+
+def test_a_game_without_its_sticks_is_paid_the_same(files):
+    carried = 0
+    for path in [path for path in files if path.parent.name == "mjai"][::8]:
+        text = path.read_text(encoding="utf-8")
+        carried += len(re.findall(r'"kyotaku": ?[1-9]', text))
+        record = referee.read_record(re.sub(r'"kyotaku": ?\d+,', "", text).encode())
+        hands = referee.judge(record.events, TENHOU).hands
+        assert {hand.start.kyotaku for hand in hands} == {None}
+        assert [hand.result.deltas for hand in hands] == record.stated, path
+    assert carried > 5
 
 
 def test_the_one_record_we_differ_from_loses_a_riichi_stick(shared):

@@ -33,8 +33,8 @@ def played():
     return story.draws(2, "2p").kakan(2, "2p").turn(2, "4s").ron(1, ura_markers=("8m",)).judgement
 
 
-MJAI = to_mjai(played(), RULES)[0]
-TENHOU6 = to_tenhou6(judge(read_record(MJAI.encode()).events, RULES), RULES)[0]
+TENHOU6 = to_tenhou6(played(), RULES)[0]
+MJAI = to_mjai(judge(read_record(TENHOU6.encode()).events, RULES), RULES)[0]
 MJLOG = (
     '<mjloggm ver="2.3"><GO type="169"/><INIT seed="0,0,0,1,2,108" ten="250,250,250,250" oya="0" '
     + " ".join(f'hai{s}="{",".join(str(s + 4 * i) for i in range(13))}"' for s in range(4))
@@ -153,7 +153,7 @@ def test_the_players_names_are_read(text):
 
 
 def test_a_rule_book_is_suggested_from_what_the_record_holds():
-    online = with_lines("start_game", rules=None)
+    online = with_lines("start_game", tenkame=None)
     assert read_record(online.encode()).rules == read_record(MJLOG.encode()).rules == "tenhou"
     assert read_record(online.replace('"4m"', '"Pw"').encode()).rules == "yonma"
     three = [
@@ -216,71 +216,6 @@ def test_a_damaged_record_is_judged_or_refused(text, data):
         assert moves(text)
 
 
-def filmed():
-    """Sides 0, 1 and 3, with 3 dealing; a flower, a pon and a premature draw."""
-    story = (
-        Story("sanma", (0, 1, 3), dealer=3)
-        .sets_aside(3)
-        .turn(3, "?", "E")
-        .calls(1)
-        .discards(1, "9p")
-    )
-    return story.draws(3).draws(0).discards(3, "1s").discards(0, "C").ron(1)
-
-
-def test_a_filmed_hand_is_reseated_and_put_in_turn_and_says_what_is_lost():
-    story = filmed()
-    text, notes = to_mjai(story.judgement, story.rules)
-    told = [(e["type"], e["actor"], e["pai"]) for e in moves(text)[0][0]]
-    assert told == [
-        ("tsumo", 0, "?"),
-        ("dahai", 0, "E"),
-        ("pon", 2, "E"),
-        ("dahai", 2, "9p"),
-        ("tsumo", 0, "?"),
-        ("dahai", 0, "1s"),
-        ("tsumo", 1, "?"),
-        ("dahai", 1, "C"),
-        ("hora", 2, "C"),
-    ]
-    for words in ("flowers", "fouls", "scores", "concealed"):
-        assert any(words in note for note in notes)
-
-
-def test_tenhou6_makes_up_unseen_tiles_that_fit_the_play_and_says_so():
-    story = filmed()
-    text, notes = to_tenhou6(story.judgement, story.rules)
-    hand = json.loads(text)["log"][0]
-    assert [len(hand[4 + 3 * seat]) for seat in range(4)] == [13, 13, 13, 0]
-    assert hand[10].count(41) >= 2
-    assert 29 in hand[10]
-    assert [e["pai"] for e in moves(text)[0][0] if e["type"] == "dahai"] == ["E", "9p", "1s", "C"]
-    assert any("MADE UP" in note for note in notes)
-
-
-@pytest.mark.parametrize("export", [to_mjai, to_tenhou6])
-def test_a_late_flower_replacement_and_a_wildcard_export_as_legal_wins(export):
-    flower = (
-        Story("sanma", hands={0: NOTEN, 1: PINFU, 2: NOTEN})
-        .turn(0, "W")
-        .draws(1, "flower")
-        .sets_aside(1)
-    )
-    flower.discards(1, "1p").turn(2, "W").draws(1, "1p").turn(0, "W").tsumo(1, "4s")
-    wild = (
-        Story(hands={0: NOTEN, 1: PINFU, 2: NOTEN, 3: NOTEN})
-        .turn(0, "W")
-        .riichi(1, "W")
-        .turns(3)
-        .tsumo(1, "Pw")
-    )
-    for story in (flower, wild):
-        again = judge(
-            read_record(export(story.judgement, story.rules)[0].encode()).events, story.rules
-        )
-        assert (story.fouls, again.incidents, again.hands[0].result.kind) == ([], [], "win")
-
-
 def test_staff_entries_can_be_written_into_mjai():
     lines = MJAI.splitlines()
     lines.insert(4, '{"type":"foul","actor":1,"rule":"exposed-tile","pai":"4s"}')
@@ -288,3 +223,19 @@ def test_staff_entries_can_be_written_into_mjai():
         read_record("\n".join(lines).encode()).events, load_rule_book("yonma")
     ).incidents
     assert [(i.rule, i.seat) for i in incidents] == [("exposed-tile", 1), ("check-tile-ron", 1)]
+
+
+@pytest.mark.parametrize("left_out", [("kyotaku",), ("kyotaku", "honba", "scores")])
+def test_sticks_and_counters_that_a_record_leaves_out_carry_over(left_out):
+    hands = {0: NOTEN, 1: PINFU, 2: NOTEN, 3: "19m 19p 19s 123456z 5s"}
+    story = Story("tenhou", hands=hands, game=True).turn(0, "W").riichi(1, "W").turn(2, "2s")
+    story.draws(3, "C").ends_drawn().deals(0, hands, dora_marker="S").turn(0, "W")
+    story.turn(1, "W").turn(2, "4s").ron(1)
+    lines = [json.loads(line) for line in to_mjai(story.judgement, RULES)[0].splitlines()]
+    bare = [{key: line[key] for key in line.keys() - left_out} for line in lines]
+    assert moves(json.dumps(bare))[1][1] == [0, 1000 + 300 + 1000, -1300, 0]
+
+
+def test_a_record_that_begins_in_mid_game_without_its_sticks_is_not_paid_as_if_there_were_none():
+    assert moves(with_lines("start_kyoku", kyotaku=None))[0][1] == [0, 8700, -7700, 0]
+    assert moves(with_lines("start_kyoku", kyotaku=None, bakaze="S"))[0][1] is None

@@ -188,7 +188,7 @@ def test_a_shop_copies_a_rule_book_and_checks_its_copy(tmp_path):
 def test_a_filmed_hand_is_exported_as_a_record_that_can_be_judged(
     opening, tmp_path, demo_truth, to
 ):
-    result = run("export", opening, "--to", to, "-o", tmp_path / "牌譜")
+    result = run("export", opening, "--standing", "E1", "--to", to, "-o", tmp_path / "牌譜")
     assert (result.returncode, "Note: " in result.stderr) == (0, True)
     report = json.loads(run("judge", tmp_path / "牌譜", "--json").stdout)
     discards = [event for event in report["hands"][0]["events"] if event["type"] == "dahai"]

@@ -10,7 +10,8 @@ from dashboard.archive.types import Filter, StoredHand
 from dashboard.shop import Name
 from dashboard.web.secrecy import FACE_UP, public_event, public_hand
 from dashboard.web.visit import Refusal, Staff, Visit
-from referee import DOUBTFUL, UNREAD, Event, Judgement, to_mjai, to_tenhou6
+from referee import DOUBTFUL, UNREAD, Event, Game, Judgement, to_mjai, to_tenhou6
+from referee.records.outline import CORRECTIONS_NOTE
 
 router = APIRouter(prefix="/api", tags=["hands"])
 Format = Literal["mjai", "tenhou6"]
@@ -72,11 +73,18 @@ def find_video(visit: Staff, hand: int) -> Video | None:
 
 
 def _export(visit: Visit, hands: list[StoredHand], kind: Format, name: str) -> Response:
-    judged = [visit.archive.hands.judged(hand.id) for hand in hands if hand.over]
-    if not judged:
+    if not (over := [hand for hand in hands if hand.over]):
         raise Refusal(409, "not-over")
-    whole = Judgement([hand for hand, _ in judged])
-    text, notes = (to_mjai if kind == "mjai" else to_tenhou6)(whole, judged[0][1])
+    judged = [visit.archive.hands.judged(hand.id) for hand in over]
+    game, book = visit.game(over[0].game), judged[0][1]
+    whole = Judgement([hand for hand, _ in judged], [Game()], first_hands=[0])
+    text, notes = (to_mjai if kind == "mjai" else to_tenhou6)(whole, book, [over[-1].players])
+    if any(hand.players != over[-1].players for hand in over):
+        notes.append("players changed seats in this game, and are named as they sat at its end")
+    if any(other != book for _, other in judged):
+        notes.append("the rule book changed in this game, and only the first is named")
+    if len(over) > 1 and any(row.cause == "correction" for row in game.rows):
+        notes.append(CORRECTIONS_NOTE)
     visit.log("export", hands[0].table, name)
     suffix = "mjai.jsonl" if kind == "mjai" else "tenhou6.json"
     headers = {

@@ -36,6 +36,26 @@ def tenhou_files(logs: Path) -> list[Path]:
         return [logs / row["file"] for row in rows if not row["note"].startswith(_OTHER_RULES)]
 
 
+def adds_up(report: dict[str, Any]) -> bool:
+    """Each game's totals are the sum of its rows, which hold every payment and make no points."""
+    for game in report["games"]:
+        start, *later = rows = game["rows"]
+        points = [sum(row["points"][seat] for row in rows) for seat in range(4)]
+        chips = [sum(row["chips"][seat] for row in rows) for seat in range(4)]
+        totals = (points, sum(row["pot"] for row in rows), chips)
+        if totals != (game["scores"], game["pot"], game["shop_points"]):
+            return False
+        if start["cause"] != "start" or any(sum(row["points"]) + row["pot"] for row in later):
+            return False
+    rows = [row for game in report["games"] for row in game["rows"]]
+    return all(
+        [paid - put for paid, put in zip(hand["deltas"], hand["result"]["deposits"], strict=True)]
+        == [sum(row["points"][seat] for row in rows if row["hand"] == number) for seat in range(4)]
+        for number, hand in enumerate(report["hands"])
+        if hand["deltas"]
+    )
+
+
 def score_records(files: list[Path]) -> RecordScore:
     score = RecordScore()
     twins: dict[str, list[Any]] = defaultdict(list)
@@ -47,6 +67,7 @@ def score_records(files: list[Path]) -> RecordScore:
             where = f"{path.parent.name}/{path.name} hand {number}"
             score.check("deltas", hand["deltas"] == hand["recorded_deltas"], where)
             score.check("no incident", all(i["hand"] != number for i in report["incidents"]), where)
+        score.check("adds up", adds_up(report), path.name)
         twins[path.stem].append(hash(str([hand["events"] for hand in report["hands"]])))
     for stem, versions in twins.items():
         if len(versions) > 1:

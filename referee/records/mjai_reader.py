@@ -23,11 +23,12 @@ from referee.events import (
     Win,
 )
 from referee.records.json_items import Item
-from referee.records.record import Record, RecordError, Sides, first_fault
+from referee.records.mjai_details import Details, checked_event
+from referee.records.record import Record, RecordError, first_fault
 from referee.rules.catalogue import CAUSES
 from referee.rules.rulebook_file import SHIPPED_BOOKS
 from referee.rules.settings import unknown
-from referee.tiles import FLOWER, NAMES, UNREAD, WILDCARD, WINDS, parse_tile, parse_wind
+from referee.tiles import FLOWER, NAMES, UNREAD, WILDCARD, parse_tile, parse_wind
 
 
 def _tile(name: str) -> str:
@@ -60,6 +61,7 @@ _EVENTS: dict[str, tuple[type[Event], str, str]] = {
     "reach_withdrawn": (RiichiWithdrawn, "actor", ""),
     "foul": (StaffEntry, "actor rule", "cause pai"),
 }
+OURS = "tenkame"  # The key under which our exports keep what MJAI has no word for.
 _OTHERS = ("start_game", "start_kyoku", "end_kyoku", "end_game", "reach_accepted", "none")
 
 
@@ -70,14 +72,13 @@ class _Line(BaseModel):
     pai: _Tile | None = None
     consumed: Annotated[_Tiles, Field(min_length=1)] | None = None
     tsumogiri: bool | None = None
+    tenkame: Details | None = None
 
 
 class _RareLine(_Line, extra="allow"):
     names: list[str] | None = None
     kyoku_first: int | None = None
     gametype: str | None = None
-    sides: Sides | None = None
-    rules: Any = None
     bakaze: Annotated[str, AfterValidator(parse_wind)] | None = None
     kyoku: Annotated[int, Field(ge=1, le=4)] | None = None
     honba: _Small | None = None
@@ -97,6 +98,16 @@ class _RareLine(_Line, extra="allow"):
     tiles: _Tiles | None = None
     rule: str | None = None
     cause: str | None = None
+
+
+class _Start(BaseModel):
+    confidence: Annotated[float, Field(ge=0, le=1)] = 1.0
+    id: str | None = None
+
+
+def line_keys(line_type: str) -> list[str]:
+    """The fields of an event that its line holds under their own names."""
+    return " ".join(_EVENTS[line_type][1:]).split()
 
 
 def read_mjai(items: Iterable[Item]) -> Record:
@@ -128,7 +139,8 @@ def _needs_a_real_table(event: Event) -> bool:
         case Draw() | Discard() | SetAside():
             return event.pai in (FLOWER, WILDCARD)
         case HandStart():
-            return any(FLOWER in tiles or WILDCARD in tiles for tiles in event.tehais or ())
+            dealt = event.tehais
+            return dealt is None or any(FLOWER in tiles or WILDCARD in tiles for tiles in dealt)
         case Riichi():
             return bool(event.open)
         case Win():
@@ -167,9 +179,18 @@ class _Reader:
         }
         if isinstance(line, _RareLine):
             details = self._completed(line, details)
-        self.record.add(event, **details)
+        if not (ours := line.tenkame):
+            self.record.add(event, **details)
+        elif not ours.implied:
+            # A drawn hand's reason and tenpais are our verdict, and not what was seen.
+            seen = {} if event is DrawnHand and ours.when else details
+            self._add_in_full(ours, seen | {"type": line.type})
         if isinstance(line, _RareLine) and line.type in ("hora", "ryukyoku"):
             self.record.state(line.deltas)
+
+    def _add_in_full(self, ours: Details, details: dict[str, Any]) -> None:
+        event, checked = checked_event((ours.model_extra or {}) | details)
+        self.record.add(event, ours.when, **checked)
 
     def _completed(self, line: _RareLine, details: dict[str, Any]) -> dict[str, Any]:
         match line.type:
@@ -197,24 +218,34 @@ class _Reader:
     def _frame(self, line: _RareLine) -> None:
         if line.type not in _OTHERS:
             raise RecordError(unknown("type", line.type[:40], [*_EVENTS, *_OTHERS]))
+        ours = line.tenkame or Details()
         if line.type == "start_game":
             self._names, self._players = line.names or [], None
-            self.record.start_game(_winds(line), self._names, line.sides)
-            if isinstance(line.rules, str) and line.rules in SHIPPED_BOOKS:
-                self.named_rules = line.rules
+            self.record.start_game(_winds(line), self._names, ours.sides)
+            if ours.rules in SHIPPED_BOOKS:
+                self.named_rules = ours.rules
         elif line.type == "start_kyoku":
-            details = _needed(line, "oya tehais")
-            self._players = self._players or (3 if self._three_players(line) else 4)
-            self.record.start_hand(
-                wind=None if line.bakaze is None else WINDS.index(line.bakaze),
-                kyoku=line.kyoku,
-                oya=line.oya,
-                honba=line.honba,
-                kyotaku=line.kyotaku,
-                scores=line.scores,
-                dora_marker=line.dora_marker,
-                tehais=details["tehais"][: 3 if self._players == 3 else None],
-            )
+            self._start_hand(line, ours)
+        elif line.type == "end_kyoku":
+            for other in ours.events:
+                self._add_in_full(other, {})
+
+    def _start_hand(self, line: _RareLine, ours: Details) -> None:
+        tehais = _needed(line, "oya tehais")["tehais"]
+        self._players = self._players or (3 if self._three_players(line) else 4)
+        self.record.start_hand(
+            bakaze=line.bakaze,
+            kyoku=line.kyoku,
+            oya=line.oya,
+            honba=line.honba,
+            kyotaku=line.kyotaku,
+            scores=line.scores,
+            dora_marker=line.dora_marker,
+            tehais=tehais[: 3 if self._players == 3 else None],
+            unknown=ours.unknown,
+            filmed=ours.filmed,
+            **_Start.model_validate(ours.model_extra).model_dump(),
+        )
 
     def _three_players(self, start: _RareLine) -> bool:
         """The four-entry dialect pads with a nameless player who has no points and no tiles."""

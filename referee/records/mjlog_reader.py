@@ -19,7 +19,7 @@ from referee.events import (
     SetAside,
     Win,
 )
-from referee.records.record import Record, RecordError
+from referee.records.record import Record, RecordError, round_of
 from referee.tiles import KINDS
 
 _MOVE = re.compile(r"([TUVWDEFG])(\d+)")
@@ -115,8 +115,7 @@ class _Reader:
         number, honba, sticks, _, _, indicator = _numbers(element, "seed")
         hands = [self._tiles(_numbers(element, f"hai{seat}")) for seat in range(4)]
         self.record.start_hand(
-            wind=number // 4,
-            kyoku=number % 4 + 1,
+            **round_of(number),
             oya=_seat(element, "oya"),
             honba=honba,
             kyotaku=sticks,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice, repeat
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
@@ -22,9 +22,9 @@ from referee.events import (
     Win,
 )
 from referee.records.json_items import Item
-from referee.records.record import Record, RecordError, Sides, first_fault
+from referee.records.record import Placeholder, Record, RecordError, Sides, first_fault, round_of
 from referee.rules.rulebook_file import SHIPPED_BOOKS
-from referee.tiles import KINDS, RED_FIVES
+from referee.tiles import KINDS, RED_FIVES, UNREAD
 
 TILE_OF = {10 * (i // 9 + 1) + i % 9 + 1: kind for i, kind in enumerate(KINDS)}
 TILE_OF |= dict(zip((51, 52, 53), RED_FIVES, strict=True))
@@ -41,7 +41,15 @@ _Hand = tuple[
     list[str | list[int | str]],
 ]  # fmt: skip
 _Step = tuple[type[Event], dict[str, Any]]
+_UNSEEN: dict[type[Event], dict[str, Any]] = {Draw: {"pai": UNREAD}, Discard: {"tsumogiri": None}}
 _DELTAS = TypeAdapter(list[int])
+
+
+class _Doubts(BaseModel):
+    """What in a hand of our own export is there only because the format needs it."""
+
+    unknown: list[Placeholder] = []
+    made_up: list[int] = []  # The seats whose concealed tiles are.
 
 
 class _Ours(BaseModel):
@@ -49,6 +57,7 @@ class _Ours(BaseModel):
 
     rules: str | None = None
     sides: Sides | None = None
+    hands: list[_Doubts] = []
 
 
 class _File(BaseModel):
@@ -71,10 +80,12 @@ def read_tenhou6(items: Iterable[Item]) -> Record:
             record.start_game(_winds(str(file.rule.get("disp", ""))), file.name, file.tenkame.sides)
         if file.tenkame.rules in SHIPPED_BOOKS:
             record.rules = file.tenkame.rules
-        for hand in file.log:
+        for hand, doubts in zip(
+            file.log, chain(file.tenkame.hands, repeat(_Doubts())), strict=False
+        ):
             number = len(record.stated)
             try:
-                _read_hand(record, hand)
+                _read_hand(record, hand, doubts)
             except (ValueError, LookupError, TypeError) as error:
                 known = isinstance(error, RecordError)
                 cause = str(error) if known else "a value is missing or wrong"
@@ -104,21 +115,26 @@ def _tile(code: int | str) -> str:
     return TILE_OF[int(code)]
 
 
-def _read_hand(record: Record, hand: tuple[Any, ...]) -> None:
+def _read_hand(record: Record, hand: tuple[Any, ...], doubts: _Doubts) -> None:
     (number, honba, sticks), scores, indicators, ura = hand[:4]
     players = 4 if hand[13] else 3
     record.start_hand(
-        wind=number // 4,
-        kyoku=number % 4 + 1,
+        **round_of(number),
         oya=number % 4,
         honba=honba,
         kyotaku=sticks,
         scores=scores,
         dora_marker=_tile(indicators[0]),
-        tehais=[[_tile(code) for code in hand[4 + 3 * seat]] for seat in range(players)],
+        tehais=[
+            [UNREAD if seat in doubts.made_up else _tile(code) for code in hand[4 + 3 * seat]]
+            for seat in range(players)
+        ],
+        unknown=doubts.unknown,
     )
     steps = _weave(hand[5 : 4 + 3 * players : 3], hand[6 : 4 + 3 * players : 3], number % 4)
     for event, details in _with_indicators(steps, [_tile(code) for code in indicators[1:]]):
+        if details.get("actor") in doubts.made_up:
+            details = details | _UNSEEN.get(event, {})
         record.add(event, **details)
     label, *rest = hand[16] or ["不明"]
     in_riichi = {details["actor"] for event, details in steps if event is Riichi}
@@ -128,7 +144,8 @@ def _read_hand(record: Record, hand: tuple[Any, ...]) -> None:
                 raise RecordError("the result names a seat that is not there")
             markers = tuple(map(_tile, ura)) if winner in in_riichi else ()
             record.add(Win, actor=winner, target=discarder, ura_markers=markers)
-            record.state(_DELTAS.validate_python(deltas))
+            paid = _DELTAS.validate_python(deltas)
+            record.state(paid if any(paid) else None)  # Zeros stand for a payment not known.
     elif label != "不明":
         record.add(DrawnHand, triple_ron=label == "三家和了")
         record.state(_DELTAS.validate_python(rest[0]) if rest else [0] * 4)
