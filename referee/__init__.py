@@ -34,9 +34,9 @@ from referee.events import (
     Win,
     with_ids,
 )
-from referee.judge import Judgement, judge, opening
+from referee.judge import Judgement, dismissals, judge, judge_alone, opening, play_hand
 from referee.ledger import entries
-from referee.ledger.edits import EditedHands, changed
+from referee.ledger.edits import EditedHands, changed, of_hand
 from referee.ledger.game import FIRST_HAND, Game, Restatement
 from referee.ledger.game_log import GameLog
 from referee.ledger.result import Need, Question, Result, summed
@@ -44,6 +44,7 @@ from referee.ledger.rows import Counted, Row
 from referee.ledger.settlement import chombo_payments
 from referee.records.export import to_mjai, to_tenhou6
 from referee.records.load import MAX_RECORD_BYTES, looks_like_record, read_record
+from referee.records.mistake import Mistake, read_mistake, write_mistake
 from referee.records.record import Record, RecordedGame, RecordError
 from referee.records.stored import restore_events, restore_game, store_events, store_game
 from referee.rules.catalogue import (
@@ -135,6 +136,7 @@ __all__ = [
     "Language",
     "Meld",
     "MeldKind",
+    "Mistake",
     "Need",
     "Penalty",
     "Position",
@@ -166,6 +168,7 @@ __all__ = [
     "changed",
     "chips_for",
     "chombo_payments",
+    "dismissals",
     "entries",
     "first_problem",
     "foul_name",
@@ -175,9 +178,11 @@ __all__ = [
     "is_run",
     "is_sorted",
     "judge",
+    "judge_alone",
     "kind_of",
     "load_rule_book",
     "looks_like_record",
+    "of_hand",
     "opening",
     "parse_number",
     "parse_rule_book",
@@ -187,7 +192,9 @@ __all__ = [
     "penalty_name",
     "plain_text",
     "plain_toml",
+    "play_hand",
     "price_of",
+    "read_mistake",
     "read_record",
     "restore_events",
     "restore_game",
@@ -201,4 +208,5 @@ __all__ = [
     "unknown",
     "value_of",
     "with_ids",
+    "write_mistake",
 ]

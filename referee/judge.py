@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from referee.events import Blind, Event, GameStart, HandStart, Ruling
+from referee.events import Blind, Event, GameStart, HandStart, Ruling, StaffEntry, When
 from referee.ledger.game import FIRST_HAND, Game
 from referee.rules.rulebook import RuleBook
 from referee.state.hand import Hand
@@ -92,3 +92,36 @@ def opening(first: HandStart, begins: GameStart, rules: RuleBook) -> Game:
     if first.scores is None and not begins.from_start:
         return Game(begins.winds, first.seats, start)
     return Game.begin(rules, first.seats, start, begins.winds)
+
+
+def play_hand(
+    game: Game,
+    number: int,
+    events: list[Event],
+    words: list[Event],
+    rules: RuleBook,
+    **options: Any,
+) -> Hand:
+    """Enter one hand in `game`. `words` are staff's fouls and rulings, whenever they were given."""
+    start, *rest = events
+    assert isinstance(start, HandStart)
+    entered = [word for word in words if isinstance(word, StaffEntry)]
+    hand = Hand(number, start, [start, *sorted([*rest, *entered], key=lambda event: event.when.t)])
+    game.play(hand, rules, [word for word in words if isinstance(word, Ruling)], **options)
+    return hand
+
+
+def judge_alone(
+    events: list[Event], words: list[Event], rules: RuleBook, start: Position
+) -> Judgement:
+    """One hand out of a game, which found the game at `start`."""
+    game = Game(position=start, dealer_stated=start.dealer is not None)
+    blind = [(e.when.earliest, e.when.latest) for e in events if isinstance(e, Blind)]
+    return Judgement([play_hand(game, 0, events, words, rules)], blind=blind)
+
+
+def dismissals(incidents: list[Incident], words: list[Event]) -> list[Event]:
+    """Rulings that set aside whatever staff have not ruled on, as only their word moves points."""
+    ruled = {word.on for word in words if isinstance(word, Ruling)}
+    undecided = (incident.key for incident in incidents if incident.key not in ruled)
+    return [Ruling(when=When.at(0), on=key, verdict="dismiss") for key in undecided]

@@ -11,12 +11,13 @@ from referee import (
     Game,
     GameLog,
     Hand,
-    HandStart,
     Incident,
     Ruling,
     StaffEntry,
     When,
     chombo_payments,
+    dismissals,
+    play_hand,
 )
 
 _RUN_UP_S, _AFTERMATH_S, _LONGEST_RUN_UP_S = 4.0, 2.5, 20.0
@@ -40,18 +41,9 @@ class Case:
         """With these entries and rulings of staff's."""
         memo = tuple((word.id, word) for word in words)
         if memo not in self._played:
-            start, *rest = self._events
-            assert isinstance(start, HandStart)
-            entered = [word for word in words if isinstance(word, StaffEntry)]
-            events = [start, *sorted([*rest, *entered], key=lambda event: event.when.t)]
-            hand, game = Hand(self._hand["number"], start, events), deepcopy(self._before)
-            game.play(
-                hand,
-                self.book,
-                [word for word in words if isinstance(word, Ruling)],
-                finished=self._finished,
-                counted=self._log.counted.get(self._hand["id"]),
-            )
+            game, counted = deepcopy(self._before), self._log.counted.get(self._hand["id"])
+            options = {"finished": self._finished, "counted": counted}
+            hand = play_hand(game, self._hand["number"], self._events, words, self.book, **options)
             self._played[memo] = hand, game
         return self._played[memo]
 
@@ -59,8 +51,9 @@ class Case:
         query = "SELECT * FROM incidents WHERE hand = ? AND origin != 'bookmark' ORDER BY id"
         return self._db.execute(query, [self._hand["id"]]).fetchall()
 
-    def _staff_words(self, rows: list[Row], supposed: int | None = None) -> list[Event]:
+    def staff_words(self, supposed: int | None = None) -> list[Event]:
         """Their entries and rulings, as if they had also confirmed the incident `supposed`."""
+        rows = self._rows()
         decided = [row for row in rows if row["status"] in _DECIDED or row["id"] == supposed]
         words = [_entry(row) for row in rows if row["origin"] == "staff"]
         words += [_ruling(row, _key(row)) for row in decided]
@@ -74,17 +67,15 @@ class Case:
 
     def as_decided(self, supposed: int | None = None) -> tuple[Hand, Game]:
         """The referee suggests and staff decide, so only what they confirmed moves the score."""
-        words = self._staff_words(self._rows(), supposed)
-        ruled = {word.on for word in words if isinstance(word, Ruling)}
-        while undecided := {each.key for each in self._play(words)[0].incidents} - ruled:
-            words += [Ruling(when=_NO_TIME, on=key, verdict="dismiss") for key in sorted(undecided)]
-            ruled |= undecided
+        words = self.staff_words(supposed)
+        while undecided := dismissals(self._play(words)[0].incidents, words):
+            words += undecided
         return self._play(words)
 
     def file_incidents(self, now: float) -> None:
         """Add what is newly found, revise what is undecided, and withdraw what is gone."""
         rows, hand = self._rows(), self._hand
-        found = {each.key: each for each in self._play(self._staff_words(rows))[0].incidents}
+        found = {each.key: each for each in self._play(self.staff_words())[0].incidents}
         for row in sorted(rows, key=lambda row: row["status"] not in _DECIDED):
             found.pop(_entry_key(row), None)
             incident = found.pop(_key(row), None)

@@ -1,12 +1,11 @@
 """Reads and adds to a game's log."""
 
 import time
-from functools import partial
 from sqlite3 import Connection, Row
 
 from dashboard.archive.errors import NotFound
-from dashboard.archive.tellings import told_events
-from referee import EditedHands, GameLog
+from dashboard.archive.tellings import stored_telling
+from referee import EditedHands, GameLog, of_hand
 from referee.ledger.entries import ENTRY, Began, Entry
 
 
@@ -18,7 +17,7 @@ def read_log(db: Connection, game: int) -> GameLog:
 
 
 def edited_hands(db: Connection, log: GameLog) -> EditedHands:
-    return EditedHands(log.in_force, partial(told_events, db))
+    return EditedHands(log.in_force, lambda hand: of_hand(hand, stored_telling(db, hand)))
 
 
 def append(db: Connection, game: int, entry: Entry) -> int:

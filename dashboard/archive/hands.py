@@ -62,13 +62,12 @@ class Hands:
             case = case_of(db, log, edited_hands(db, log), log.hands.index(hand))[1]
             return case.as_decided()[0], case.book
 
-    def observations(self, hand: int) -> bytes | None:
-        """The log of what the camera saw, which is as secret as the hand."""
-        with self._database.reading() as db:
+    def open(self, hand: int) -> None:
+        """On a manager's word, for one whose sweep was missed. Another discard closes it again."""
+        with self._database.writing() as db:
             hand_row(db, hand)
-            query = "SELECT observations FROM logs WHERE hand = ?"
-            packed: bytes | None = db.execute(query, [hand]).fetchone()[0]
-            return packed
+            db.execute("UPDATE hands SET finished = TRUE, over = TRUE WHERE id = ?", [hand])
+            judge_hand(db, hand, self._clock.now())
 
     def latest_rules(self, table: str) -> Rules | None:
         query = """SELECT name, text FROM hands JOIN rule_books ON rule_books.id = rule_book
@@ -121,17 +120,18 @@ def _store(db: Connection, seen: SeenHand, now: float) -> None:
     if known and known["revision"] >= seen.revision:
         return
     columns = told_columns(seen)
-    if known and known["closed"] and _is_played_on(known, seen):
+    if known and known["closed"] and len(_later_discards(known, seen)) >= _PLAYED_ON_DISCARDS:
         # Its game was ended too soon or it is the next game's first, so it goes on in that one.
         db.execute(
             "UPDATE hands SET key = key || ' ' || id, over = FALSE WHERE id = ?", [known["id"]]
         )
         columns["judged_after"], known = known["end"], None
-    elif known and known["closed"]:
-        end = columns["end"] if columns["over"] else known["end"]
-        columns |= {"finished": True, "over": columns["over"] or known["over"], "end": end}
-    elif known and (last := last_hand(db, known["game"])) and last["id"] != known["id"]:
-        columns["finished"] = True  # Staff have entered another after it.
+    elif known and not columns["over"]:
+        played = bool(_later_discards(known, seen))
+        if known["closed"] or (known["over"] and not played):
+            columns |= {"finished": True, "over": known["over"] and not played, "end": known["end"]}
+        elif (last := last_hand(db, known["game"])) and last["id"] != known["id"]:
+            columns["finished"] = True  # Staff have entered another after it.
     hand = known["id"] if known else _new_hand(db, seen, columns, now)
     settings = ", ".join(f"{column} = :{column}" for column in columns)
     db.execute(f"UPDATE hands SET {settings} WHERE id = :id", columns | {"id": hand})
@@ -143,15 +143,14 @@ def _store(db: Connection, seen: SeenHand, now: float) -> None:
             "UPDATE hands SET over = TRUE WHERE table_id = ? AND NOT over AND finished AND id < ?"
         )
         db.execute(query, [seen.table, hand])
-    if known:
+    if known and not known["finished"]:
         judge_hand(db, hand, now)
     else:
         judge_game(db, hand_row(db, hand)["game"], now, since=hand)
 
 
-def _is_played_on(hand: Row, seen: SeenHand) -> bool:
-    later = [e for e in seen.events if isinstance(e, Discard) and e.when.earliest > hand["end"]]
-    return len(later) >= _PLAYED_ON_DISCARDS
+def _later_discards(hand: Row, seen: SeenHand) -> list[Event]:
+    return [e for e in seen.events if isinstance(e, Discard) and e.when.earliest > hand["end"]]
 
 
 def _new_hand(db: Connection, seen: SeenHand, columns: dict[str, object], now: float) -> int:

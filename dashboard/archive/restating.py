@@ -2,7 +2,7 @@
 
 from dashboard.archive.errors import ArchiveError, Conflict
 from dashboard.archive.types import Correction, Standing, StoredGame
-from referee import Counted, Restatement, Row
+from referee import Counted, Restatement, Row, summed
 from referee.ledger.entries import Corrected
 
 _STICK = 1000
@@ -32,12 +32,18 @@ def correction_of(sheet: StoredGame, given: Correction, who: str) -> Corrected |
     covers: dict[int, Counted] = {}
     if (given.scores or given.chips) and sheet.withheld and hand:
         raise Conflict("a win is waiting for its tiles to be swept; correct the scores after")
-    if given.scores:
-        pot = _checked_pot(sheet, given.scores, given.pot)
-        counted = [sum(row.points[seat] for row in sheet.rows) for seat in range(4)]
+    pot = _checked_pot(sheet, given.scores, given.pot) if given.scores else None
+    if (
+        given.scores
+        and pot is not None
+        and (sheet.stale or (given.scores, pot) != (shown.scores, shown.pot))
+    ):
+        # An ended game's leftover sticks are in the figures given, and must not be paid again.
+        rows = [row for row in sheet.rows if row.cause != "leftover"]
+        counted = summed(*(row.points for row in rows))
         said["points"] = tuple(new - old for new, old in zip(given.scores, counted, strict=True))
-        said |= {"pot_change": pot - sheet.pot, "opens": shown.scores is None}
-        if pot != shown.pot:
+        said |= {"pot_change": pot - sum(row.pot for row in rows), "opens": shown.scores is None}
+        if pot != shown.pot or rows != sheet.rows:
             said["pot"] = pot
         covers = {
             row.hand_id: _counted(sheet, row.hand_id) for row in sheet.questions if row.hand_id

@@ -2,11 +2,10 @@
 
 import json
 import zlib
-from dataclasses import replace
 from sqlite3 import Connection
 
 from dashboard.archive.types import Rules
-from referee import Event, RuleBook, parse_rule_book, restore_events, store_events, with_ids
+from referee import Event, RuleBook, parse_rule_book, restore_events, store_events
 
 
 def save_telling(db: Connection, hand: int, events: list[Event]) -> None:
@@ -15,13 +14,10 @@ def save_telling(db: Connection, hand: int, events: list[Event]) -> None:
     db.execute(query, [hand, packed])
 
 
-def told_events(db: Connection, hand: int) -> list[Event]:
-    """In time order from its start. Their ids begin with the hand's, so hands can be joined."""
+def stored_telling(db: Connection, hand: int) -> list[Event]:
     query = "SELECT coalesce(at_game_end, events) FROM logs WHERE hand = ?"
     (packed,) = db.execute(query, [hand]).fetchone()
-    events = with_ids(restore_events(json.loads(zlib.decompress(packed))))
-    start, *rest = (replace(event, id=f"{hand}/{event.id}") for event in events)
-    return [start, *sorted(rest, key=lambda event: event.when.t)]
+    return restore_events(json.loads(zlib.decompress(packed)))
 
 
 def save_rules(db: Connection, rules: Rules) -> int:

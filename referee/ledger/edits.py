@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
-from referee.events import Blind, Call, Discard, Event, HandEnd, HandStart, When
+from referee.events import Blind, Call, Discard, Event, HandEnd, HandStart, When, with_ids
 from referee.ledger.entries import Added, Answered, Changed, Edit, Entry, Joined, Moved, Split
 from referee.records.stored import restore_events, store_events
 
@@ -16,8 +16,14 @@ def changed(event: Event, changes: dict[str, Any]) -> Event:
     return restore_events([store_events([event])[0] | changes | {"reading": 1.0}])[0]
 
 
+def of_hand(hand: int, told: list[Event]) -> list[Event]:
+    """In time order from its start, with ids that begin with the hand's, so hands can be joined."""
+    start, *rest = (replace(event, id=f"{hand}/{event.id}") for event in with_ids(told))
+    return [start, *sorted(rest, key=lambda event: event.when.t)]
+
+
 class EditedHands:
-    """`told` gives a hand's events in time order, each with an id that no other hand's has."""
+    """`told` gives a hand's events as `of_hand` does."""
 
     def __init__(self, entries: Iterable[Entry], told: Callable[[int], list[Event]]) -> None:
         self._told = told

@@ -109,6 +109,9 @@ class FakeShop:
     def hurry_clip(self, incident):
         self.hurried.append(incident)
 
+    def mat_video(self, hand):
+        return self.video
+
     def hand_video(self, hand):
         return self.video and (self.video, 0.0)
 

@@ -8,11 +8,23 @@ from dashboard.web.api import (
     imports,
     incidents,
     media,
+    mistakes,
     setup,
     tables,
 )
 
 ROUTERS = [
     module.router
-    for module in (tables, games, incidents, hands, imports, changes, media, setup, accounts)
+    for module in (
+        tables,
+        games,
+        incidents,
+        hands,
+        imports,
+        changes,
+        media,
+        mistakes,
+        setup,
+        accounts,
+    )
 ]

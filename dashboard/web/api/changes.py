@@ -11,7 +11,7 @@ from dashboard.archive.types import Seat, Standing, StoredGame, StoredHand
 from dashboard.shop import Name
 from dashboard.web.api.games import BookChoice
 from dashboard.web.secrecy import FACE_UP
-from dashboard.web.visit import Refusal, Staff, Visit
+from dashboard.web.visit import Manager, Refusal, Staff, Visit
 from referee import Answer, StatedWin, When
 
 router = APIRouter(prefix="/api", tags=["changes"])
@@ -197,6 +197,14 @@ def start_game_at(visit: Staff, hand: int) -> StoredGame:
     game = visit.archive.games.start_at(hand, visit.shop.table_rules(table), visit.account.name)
     visit.log("start-game", table, game)
     return visit.game(game)
+
+
+@router.post("/hands/{hand}/open")
+def open_hand(visit: Manager, hand: int) -> StoredHand:
+    """For one whose sweep the camera missed: its tiles and video are no longer secret."""
+    visit.hand(hand)
+    visit.archive.hands.open(hand)
+    return _logged(visit, "open-hand", hand)
 
 
 @router.put("/hands/{hand}/rules")

@@ -6,7 +6,7 @@ from typing import Literal
 from fastapi import APIRouter, Response
 from fastapi.responses import FileResponse
 
-from dashboard.web.visit import Refusal, Staff, Visit
+from dashboard.web.visit import Manager, Refusal, Staff, Visit
 
 router = APIRouter(tags=["media"], default_response_class=Response)
 Cut = Literal["masked", "open"]
@@ -43,6 +43,14 @@ def _evidence(visit: Visit, number: int, cut: Cut | None, name: str) -> Path:
 def clip(visit: Staff, incident: int, cut: Cut | None = None) -> FileResponse:
     """Masked until its hand is over. With `cut=masked` it stays so, for a player in mid-file."""
     return FileResponse(_evidence(visit, incident, cut, "clip.mp4"), media_type="video/mp4")
+
+
+@router.get("/clips/{incident:int}/download")
+def download_clip(visit: Manager, incident: int) -> FileResponse:
+    """The same clip, as a file to keep. It is logged."""
+    path = _evidence(visit, incident, None, "clip.mp4")
+    visit.log("download-clip", visit.incident(incident).table, incident)
+    return FileResponse(path, media_type="video/mp4", filename=f"tenkame-incident-{incident}.mp4")
 
 
 @router.get("/clips/{incident:int}/{frame:int}.jpg")
