@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from referee import Blind, Event, RuleBook, When
-from vision.decode.from_log import decode_hand
+from vision.decode.story import decode_hand
 from vision.observations import BlindSpell, HandLog, Log
 
 

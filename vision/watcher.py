@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from models import Array, TileReader
 from referee import Event, HandEnd, RuleBook
-from vision.decode.from_log import decode_hand, waits_over
+from vision.decode.story import decode_hand, waits_over
 from vision.observations import MAX_REPORTS, BlindSpell, HandLog, Log, moment
 from vision.perceive.observer import Observer
 from vision.retell import retell_hand, retell_log, with_spells

@@ -1,32 +1,20 @@
 """Real hands acted out in the simulator, and told from sightings with no pixels."""
 
-from dataclasses import replace
-
 import pytest
 
 from models.simulator import HandScript, Move, Script, rehearse
-from referee import KINDS, HandStart, judge, load_rule_book
+from referee import KINDS, judge, load_rule_book
 from tests.support.figures.cases import real_case
-from tests.support.figures.false_alarms import false_alarms
+from tests.support.figures.false_alarms import false_alarms, judged, recoveries
 from tests.support.figures.records import tenhou_files
 from tests.support.figures.sightings import Glimpses, Slips
 from tests.support.figures.videos import VideoScore
-from vision.decode.story import tell_hand
+from vision.decode.story import decode_hand
 
 
 @pytest.fixture(scope="module")
 def records(shared):
     return tenhou_files(shared / "logs")
-
-
-def judged(case, performance, glimpses, now):
-    given = {key: case.hands[0][key] for key in ("bakaze", "honba", "kyotaku")}
-    told = [
-        replace(event, **given) if isinstance(event, HandStart) else event
-        for event in tell_hand(glimpses.at(now))
-    ]
-    signals = [signal for signal in performance.truth.signals if signal.when.t <= now]
-    return judge(told + signals, load_rule_book("tenhou"))
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -58,6 +46,10 @@ def test_missed_misread_and_invented_tiles_accuse_no_one_for_sure(records):
     assert counts["review"] <= 2, mistakes
 
 
+def test_with_one_move_deleted_the_story_is_right_again_within_two_turns(records):
+    assert recoveries(records, 12, 500)[1] == []
+
+
 @pytest.mark.parametrize(
     ("turns", "last", "rule"),
     [
@@ -75,5 +67,6 @@ def test_the_wall_is_counted_though_some_draws_go_unseen(turns, last, rule):
     moves[-1] = Move(actor=moves[-1].actor, **last)
     performance = rehearse(Script(hands=[HandScript(dealer=0, moves=moves)]), 1)
     glimpses = Glimpses(performance, 1, Slips(draw_missed=0.1))
-    incidents = judge(tell_hand(glimpses.at(glimpses.end)), load_rule_book("tenhou")).incidents
+    book = load_rule_book("tenhou")
+    incidents = judge(decode_hand(glimpses.log, book), book).incidents
     assert [(i.rule, i.certainty) for i in incidents] == [(rule, "review")] * bool(rule)

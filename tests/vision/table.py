@@ -31,7 +31,8 @@ def moves(text):
         move = {"type": kind, "actor": actor}
         for word in rest:
             if "=" in word:
-                move.update([word.split("=")])
+                key, value = word.split("=")
+                move[key] = value.split(",") if key == "tiles" else value
             else:
                 move.update({"consumed": word.split(",")} if "," in word else {"pai": word})
         result.append(move)
@@ -52,7 +53,7 @@ def watch(reader, frames, signals=(), rules="yonma", corners=None):
 
 def plays(events):
     """What two accounts of a hand must agree on."""
-    silent = ("start_kyoku", "end_kyoku", "console-touch", "river")
+    silent = ("start_kyoku", "end_kyoku", "console-touch", "river", "show")
     return [
         (
             e["type"],

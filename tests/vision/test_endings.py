@@ -26,11 +26,10 @@ def misread(tiles, right, wrong):
     return [wrong if tile == right else tile for tile in parse_tiles(tiles)]
 
 
-def test_a_ron_is_scored_with_its_dora_as_if_there_were_no_counters():
+def test_a_ron_is_scored_with_its_dora():
     table = dealt_in()
     table.show(9, 1, ALL_SIMPLES)
-    result = table.judged(press(12)).hands[0].result
-    assert (result.deltas, result.wins[0].worth) == (None, [0, 2600, -2600, 0])
+    assert table.judged(press(12)).hands[0].result.deltas == [0, 2600, -2600, 0]
     assert table.findings(press(12)) == []
 
 

@@ -1,16 +1,13 @@
 """Miscounted hands, riichi sticks, fallen tiles and unpushed walls, from sightings."""
 
+import math
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 from referee import Signal, When
 from tests.vision.sightings import Table
-from vision.perceive.standing_tiles import Count
-from vision.perceive.sticks import Stick
-from vision.perceive.tracks import Move
-from vision.table.plan import SEAT_AXES
+from vision.observations import Move
 
 NAMES = ("1m", "2p", "3s", "E")
 
@@ -28,12 +25,14 @@ def played(turns=20, sideways=None):
 def counted(*sizes):
     """Seat 1's hand after each of its discards."""
     table = played()
-    table.counts = [Count(1, 12 * i + 6, size) for i, size in enumerate(sizes) if size]
+    for index, size in enumerate(sizes):
+        if size:
+            table.count(12 * index + 6, 1, size)
     return table
 
 
-def turn(track, t, axis):
-    track.add(t, replace(track.path[-1][1], axis=np.array(axis, float)))
+def straighten(track, t):
+    track.look_again(t, angle=0.0)
 
 
 @pytest.mark.parametrize(("size", "cause"), [(14, "too-many"), (12, "too-few")])
@@ -70,7 +69,8 @@ def test_a_count_with_an_innocent_reading_is_nothing(sizes):
 
 def test_the_tile_drawn_for_the_next_turn_is_not_one_too_many():
     table = counted(13)
-    table.counts += [Count(1, t, 14) for t in (26, 38, 50)]
+    for t in (26, 38, 50):
+        table.count(t, 1, 14)
     assert table.findings() == []
 
 
@@ -82,7 +82,7 @@ def test_a_replacement_that_may_be_owed_is_not_one_too_few():
 
 def test_a_sideways_tile_turned_upright_withdraws_riichi():
     table = played(sideways=5)
-    turn(table.river[5], 18.5, SEAT_AXES[1][1])
+    straighten(table.river[5], 18.5)
     (incident,) = table.judged().incidents
     assert (incident.rule, incident.finding.cause) == ("riichi-withdrawn", "in-time")
     assert (incident.seat, incident.certainty) == (1, "review")
@@ -91,22 +91,26 @@ def test_a_sideways_tile_turned_upright_withdraws_riichi():
 @pytest.mark.parametrize("stick", [False, True])
 def test_one_put_straight_at_once_only_slipped_unless_a_stick_followed(stick):
     table = played(sideways=5)
-    turn(table.river[5], 17.6, SEAT_AXES[1][1])
-    table.sticks = [Stick(1, 17)] * stick
+    straighten(table.river[5], 17.6)
+    if stick:
+        table.stick(17, 1)
     assert ("reach" in table.types(), len(table.findings())) == (stick, stick)
 
 
 def test_one_disturbed_after_the_last_discard_withdraws_nothing():
     table = played(sideways=5)
-    turn(table.river[5], 70, SEAT_AXES[1][1])
+    straighten(table.river[5], 70)
     assert table.findings() == []
 
 
-@pytest.mark.parametrize(("t", "riichi_at"), [(17.5, [16]), (22.0, [16]), (54.0, [52]), (59.0, [])])
-def test_a_stick_is_riichi_with_its_players_nearest_discard_while_play_goes_on(t, riichi_at):
+@pytest.mark.parametrize(("t", "riichi_at"), [(17.5, [16]), (22.0, [16]), (54.0, []), (62.0, [])])
+def test_a_stick_is_riichi_with_a_discard_that_was_not_seen_but_not_with_an_upright_one(
+    t, riichi_at
+):
     table = played()
-    table.sticks = [Stick(1, t)]
-    assert [e.when.t for e in table.told() if e.type == "reach"] == riichi_at
+    table.tracks.remove(table.river[5])
+    table.stick(t, 1)
+    assert [round(e.when.t) for e in table.told() if e.type == "reach"] == riichi_at
 
 
 def fallen(name, t=20, back_at=22):
@@ -135,8 +139,7 @@ def knocked(angles, t=62):
     table = played()
     for index, angle in enumerate(angles):
         track = table.lay(t, 2, f"{index + 1}s", -60 + 30 * index, 235 - 15 * (index % 3))
-        axis = np.array([np.sin(angle), np.cos(angle)])
-        track.path = [(seen, replace(sighting, axis=axis)) for seen, sighting in track.path]
+        track.change(angle=(90 - math.degrees(angle)) % 180)
     return table
 
 
@@ -156,7 +159,7 @@ def test_a_tile_that_falls_into_a_river_with_another_accuses_nobody_for_sure(fel
     if fell:
         track = table.lay(37, 0, "9m", -100, 140)
         track.arrival = replace(track.arrival, seat=None)
-        track.path = [(t, replace(seen, axis=np.array([0.7, 0.7]))) for t, seen in track.path]
+        track.change(angle=45.0)
     assert table.findings() == [("six-per-row", 0, certainty)]
 
 
@@ -206,7 +209,7 @@ def test_eight_terminals_shown_as_nine_are_for_review_if_clearly_read(turns, las
 
 def test_a_hand_that_always_reads_one_short_was_not_right_when_it_held_fourteen():
     table = counted(12, 12, 12, 12)
-    table.counts.insert(1, Count(1, 14, 13))
+    table.count(14, 1, 13)
     assert table.findings() == []
 
 

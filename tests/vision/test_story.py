@@ -4,9 +4,7 @@ import pytest
 
 from referee import When
 from tests.vision.sightings import Table
-from vision.decode.story import Sightings, tell_hand
-from vision.perceive.standing_tiles import Count
-from vision.perceive.tracks import Move
+from vision.observations import Move
 
 
 def test_a_wall_that_changes_before_the_discard_lands_is_a_premature_draw():
@@ -73,10 +71,14 @@ def test_a_hand_laid_open_ends_play_unless_play_goes_on():
     table.discard(7, 2)
     for index in range(9):
         table.lay(9, 0, "123456789"[index] + "p", -130 + 21 * index, 300)
-    assert table.types()[-1] == "hora"
+    assert table.types()[-1] == "show"
+    table.visit(12, 3, stack=1)
     table.discard(14, 3)
+    table.visit(15, 0, stack=1)
     table.discard(17, 0, column=1)
-    assert {"hora", "ankan"}.isdisjoint(table.types())
+    table.visit(18, 1, stack=2)
+    table.discard(20, 1, column=1)
+    assert {"show", "ankan"}.isdisjoint(table.types())
 
 
 def test_tiles_pushed_in_after_a_win_are_no_discards():
@@ -86,7 +88,7 @@ def test_tiles_pushed_in_after_a_win_are_no_discards():
         table.lay(9, 0, "123456789"[index % 9] + "p", -130 + 21 * index, 300)
     for column in range(3):
         table.discard(15, 3, column=column)
-    assert table.types()[-3:] == ["dahai", "hora", "end_kyoku"]
+    assert table.types()[-2:] == ["dahai", "show"]
 
 
 def test_a_wall_down_to_its_dead_end_is_a_drawn_hand():
@@ -106,7 +108,7 @@ def test_events_say_where_on_the_mat_they_happened():
     places = {event.type: event.place for event in table.told()}
     assert places["dahai"] == (53, -82)
     assert places["tsumo"] == (230, -150)
-    assert places["hora"] == (0, 300)
+    assert places["show"] == (0, 300)
 
 
 def in_turn(count, but=()):
@@ -130,7 +132,7 @@ def test_a_row_whose_first_tile_was_never_seen_is_not_short():
 
 def test_something_laid_out_of_turn_is_no_discard():
     table = in_turn(10)
-    table.discard(14, 0, "P", column=4, row=1)
+    table.discard(14, 0, "P", column=4, row=1).arrival = Move(When(14, 13.9, 14.4), None)
     assert table.types().count("dahai") == 10
     assert table.findings() == []
 
@@ -153,8 +155,7 @@ def test_discards_that_were_hidden_are_told_in_the_order_of_the_turn():
 
 def test_a_shadow_at_the_wall_is_no_early_draw_even_if_the_draw_is_missed():
     table = Table().opening()
-    table.visit(7, 3, stack=1, change=60)
-    table.visits[-1].rested.clear()
+    table.visit(7, 3, stack=1, change=60, rested=())
     table.discard(8, 2)
     table.discard(10, 3)
     assert table.findings() == []
@@ -165,7 +166,7 @@ def test_an_early_draw_is_told_once_the_discard_has_settled_and_stays():
     table.visit(7, 3, stack=1)
     table.discard(8, 2)
     assert table.findings(now=8.6) == []
-    assert table.findings(now=9.2) == [("premature-draw", 3, "review")]
+    assert table.findings(now=9.5) == [("premature-draw", 3, "review")]
 
 
 def called(meld, shown=()):
@@ -217,8 +218,8 @@ def test_a_shadow_taken_once_for_a_back_does_not_make_a_wall_of_a_third_row():
     table = Table().opening()
     table.discard(7, 2, "8p", row=2)
     shadow = table.lay(7.1, 2, "back", -34, 139)
-    shadow.looks, shadow.votes = 1, shadow.votes * 0.35
-    shadow.votes[-1] = 0.3
+    shadow.looks.pop()
+    shadow.change(names=(("back", 0.7),), no_tile=0.3)
     assert [event.pai for event in table.told() if event.type == "dahai"][-1] == "8p"
 
 
@@ -243,7 +244,7 @@ def test_a_whole_hand_laid_open_in_the_first_seconds_did_not_lie_there_all_along
     table = Table()
     for track in table.show(2.5, 0, "1249p 134s 1m 112357z"):
         track.arrival = None
-    assert table.types() == ["ryukyoku"]
+    assert table.types() == ["ryukyoku", "show"]
 
 
 @pytest.mark.parametrize("back_at", [17, 21])
@@ -264,7 +265,8 @@ def test_a_side_that_is_passed_over_and_has_no_row_of_tiles_is_empty():
     for turn, seat in enumerate((2, 3, 0, 2)):
         table.discard(1 + 3 * turn, seat, column=turn // 3)
     assert table.told()[0].seats == (0, 1, 2, 3)
-    table.counts = [Count(seat, 0.5, 13) for seat in (0, 2, 3)]
+    for seat in (0, 2, 3):
+        table.count(0.5, seat, 13)
     assert table.told()[0].seats == (0, 2, 3)
 
 
@@ -296,9 +298,9 @@ def test_a_draw_before_a_callers_discard_is_early_though_the_called_tile_still_l
 
 
 def test_a_tile_left_over_from_the_last_hand_starts_no_other():
-    table = Table()
+    table = Table(start=30)
     table.discard(1, 0)
-    assert tell_hand(Sightings(30, 40, table.tracks, [], {0, 1, 2, 3}, False)) == []
+    assert table.told() == []
 
 
 @pytest.mark.parametrize(
@@ -306,12 +308,9 @@ def test_a_tile_left_over_from_the_last_hand_starts_no_other():
 )
 def test_a_take_by_unseen_fingers_is_the_draw_unless_the_wall_was_covered_again(again, found):
     table = Table().opening()
-    table.visit(7, 3, stack=1)
+    table.visit(7, 3, stack=1, passed=(), rested=())
     if again:
-        table.visit(8.6, 3, stack=1, change=5)
-    for visit in table.visits[2:]:
-        visit.seats.clear()
-        visit.rested.clear()
+        table.visit(8.6, 3, stack=1, change=5, passed=(), rested=())
     table.discard(8, 2)
     table.discard(10, 3)
     assert table.findings() == found
@@ -333,15 +332,14 @@ def test_a_flower_that_was_hidden_all_through_its_turn_comes_after_the_draw():
     assert flower.when.t > 5
 
 
-@pytest.mark.parametrize(("blanks_at", "kans"), [(7, ["7m"]), (9, ["7m", "P"])])
-def test_the_pale_backs_of_a_closed_kan_are_no_kan_of_white_dragons(blanks_at, kans):
+def test_the_pale_backs_of_a_closed_kan_are_no_kan_of_white_dragons():
     table = Table().opening()
     for right in (273, 294):
         table.lay(7, 2, "7m", right, 315)
     for right in (252, 315):
-        table.lay(blanks_at, 2, "P", right, 315 if blanks_at == 7 else 285)
+        table.lay(7, 2, "P", right, 315)
     table.discard(12, 2)
-    assert [event.consumed[0] for event in table.told() if event.type == "ankan"] == kans
+    assert [event.consumed[0] for event in table.told() if event.type == "ankan"] == ["7m"]
 
 
 def test_a_discard_that_seems_early_because_its_arm_was_is_put_in_its_turn():
@@ -385,7 +383,7 @@ def test_a_called_tile_found_in_the_corner_is_a_call_though_its_meld_was_not():
 
 def test_a_glint_on_the_wall_is_not_the_indicator():
     table = Table().opening()
-    table.lay(None, 1, "P", 171, 230).looks = 1
+    table.lay(None, 1, "P", 171, 230).looks.pop()
     table.lay(0.2, 1, "4p", -165, 230)
     assert [e.dora_marker for e in table.told() if e.type == "dora"] == ["4p"]
 

@@ -12,6 +12,7 @@ from tests.vision.table import SIZE, Frame, moves, watch
 from vision.perceive.background import Background
 from vision.perceive.fingertips import Touches
 from vision.perceive.tracker import Tracker, _blank_if_found, _last_bare, _lies_flat
+from vision.perceive.tracks import Sighting, Track
 from vision.table.cells import CELLS, cells_around
 from vision.table.plan import MAT_HALF, span
 
@@ -133,12 +134,19 @@ def test_a_tile_that_is_not_found_at_first_is_looked_for_again(reader):
     assert "7m" in [name for name, _ in watcher.view.tiles]
 
 
+def followed(face):
+    track = Track(face.arrival, face.departure)
+    for look in face.looks:
+        track.add(look.t, Sighting.of_look(look))
+    return track
+
+
 @pytest.mark.parametrize(("seat", "column", "slid"), [(3, 4, True), (2, 5, False)])
 def test_a_called_tiles_twin_in_the_next_river_did_not_slide_there(reader, seat, column, slid):
     table, tracker = Table(), Tracker(reader, Touches(count()), count())
     table.take(5, table.discard(1, 3, "6s", column=2, row=1), 2)
     table.discard(4.6, seat, "6s", column=column, row=1)
-    tracker.tracks = table.tracks[-2:]
+    tracker.tracks = [followed(face) for face in table.tracks[-2:]]
     tracker._join_slides(6)
     assert len(tracker.tracks) == 2 - slid
 
@@ -164,13 +172,13 @@ def test_fingertips_date_a_tile_where_the_mat_has_long_not_shown(grasped, since)
 
 @pytest.mark.parametrize(("past_the_edge", "lies"), [(10, True), (30, False)])
 def test_a_meld_seen_from_a_slant_may_seem_just_past_the_mat(past_the_edge, lies):
-    outline = Table().lay(1, 0, "F", 300, MAT_HALF + past_the_edge).outline
+    outline = followed(Table().lay(1, 0, "F", 300, MAT_HALF + past_the_edge)).outline
     assert _lies_flat(outline) == lies
 
 
 def test_a_face_where_the_mat_has_shown_is_forgotten_between_hands(reader):
     table, tracker = Table(), Tracker(reader, Touches(count()), count())
-    tracker.tracks = swept, lying = [table.lay(1, seat, "N", 200, 320) for seat in (0, 1)]
+    tracker.tracks = swept, lying = [followed(table.lay(1, seat, "N", 200, 320)) for seat in (0, 1)]
     background = Background(0.0, np.full((CELLS, CELLS, 3), 140, np.uint8))
     background.bare_at[cells_around(swept.place, 14)] = 9
     tracker.forget_swept(background)
@@ -179,4 +187,4 @@ def test_a_face_where_the_mat_has_shown_is_forgotten_between_hands(reader):
 
 @pytest.mark.parametrize(("near", "lies"), [(34, False), (80, True)])
 def test_a_die_on_the_console_is_never_followed_as_a_tile(near, lies):
-    assert _lies_flat(Table().lay(1, 0, "P", 30, near).outline) == lies
+    assert _lies_flat(followed(Table().lay(1, 0, "P", 30, near)).outline) == lies

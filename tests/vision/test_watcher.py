@@ -13,7 +13,8 @@ def test_every_kind_of_call_and_kan_is_followed(reader):
     hand = film(
         "dahai 0 3m; chi 1 2m,4m; dahai 1 E; pon 3 E,E; dahai 3 9p; daiminkan 1 9p,9p,9p; tsumo 1;"
         "dahai 1 5sr; tsumo 2 hover=true; ankan 2 7s,7s,7s,7s; tsumo 2; dahai 2 P riichi=true;"
-        "tsumo 3; kakan 3 E; tsumo 3; dahai 3 1p; hora 2; press 0",
+        "tsumo 3; kakan 3 E; tsumo 3; dahai 3 1p;"
+        "hora 2 tiles=4m,5m,6m,2p,3p,6p,7p,8p,9s,9s; press 0",
         seed=31,
     )
     watcher, report = watch(reader, hand.frames(), hand.signals)
@@ -25,7 +26,7 @@ def test_every_kind_of_call_and_kan_is_followed(reader):
 def test_three_players_and_one_hand_after_another(reader):
     hands = film(
         "nukidora 3 N; tsumo 3; dahai 3 1s; tsumo 0; dahai 0 C; tsumo 1; dahai 1 4p; tsumo 3;"
-        "dahai 3 9m; tsumo 0; hora 0; press 1",
+        "dahai 3 9m; tsumo 0; hora 0 9s tiles=1p,2p,3p,6p,7p,8p,2s,3s,4s,7s,8s,W,W; press 1",
         "dahai 0 S; tsumo 1; dahai 1 8s; tsumo 3; dahai 3 6p; tsumo 0 early=1; dahai 0 2s; press 3",
         seed=32,
         seats=(0, 1, 3),

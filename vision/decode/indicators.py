@@ -1,102 +1,98 @@
-"""The tiles turned face up on the dead wall, and the ura indicators laid beside it."""
+"""The tiles turned face up on the dead wall, and the ura indicators taken from under them."""
 
 from collections import Counter
 
-from referee import UNREAD, Event, Indicator, When
-from vision.decode.tile_readings import is_play
-from vision.perceive.tracks import Track, spot
-from vision.table.plan import span
+from referee import KINDS, UNREAD, Event, Indicator, When
+from vision.decode.scene import Scene
+from vision.decode.shown import Opening
+from vision.decode.tiles import Tile
 
 _NEXT_STACK_MM = 45
 _BESIDE_MM = 75
-_LEAST_SHARE = 0.5
-_URA_WITHIN_S = 20.0
+_URA_WITHIN_S = 15.0
 _TURNING_S = 3.0
 
 
 class DeadWall:
-    """`faces` are all that lay in the wall or the rivers; `kans` are the times of the kans."""
-
     def __init__(
-        self,
-        wall: list[Track],
-        faces: list[Track],
-        kans: list[float],
-        last_discard: float,
-        end: float,
+        self, scene: Scene, played: set[Tile], kans: list[float], last_discard: float, end: float
     ) -> None:
-        self._faces, self._end = faces, end
+        """`played` are the faces that the story explains otherwise. Play stopped at `end`."""
+        self._scene, self._kans = scene, kans
+        self._faces = [tile for tile in scene.faces if tile not in played]
         # A wall may be pushed about, so they are read as they lay for the last discard and after.
-        turned = [
-            track
-            for track in wall
-            if not track.is_back and track.went > last_discard and track.came < end
-        ]
+        faces = [k for k in self._faces if k.went > last_discard and k.came < end + _TURNING_S]
         # A face that one look found and the next did not is a glint.
-        turned.sort(key=lambda track: (track.looks < 2, track.came, -track.looks))
-        self._turned = turned[:1]
-        for track in turned[1:]:
-            t = track.first_seen
-            gaps = [span(track.at(t).place, other.at(t).place) for other in self._turned]
-            if len(self._turned) <= len(kans) and 12 < min(gaps) < _NEXT_STACK_MM:
-                self._turned.append(track)
-        # An open kan's indicator is turned after the discard, which a win may forestall.
-        self._owed = 1 + sum(t < last_discard for t in kans)
-        self._kans = kans
+        faces.sort(key=lambda tile: (tile.looks < 2, tile.came, -tile.looks))
+        self._turned = [tile for tile in faces if tile in scene.on_wall and tile.came < end][:1]
+        for tile in faces:
+            t = tile.first_seen
+            gap = min((abs(tile.at(t) - k.at(t)) for k in self._turned), default=0)
+            # One more than there were kans shows a kan that was missed.
+            plain = tile in scene.on_wall and tile.clarity > 0.9 and tile.kind != "P"
+            owed = len(self._turned) <= len(kans)
+            in_line = any(abs(((tile.at(t) - k.at(t)) / tile.axis).real) < 12 for k in self._turned)
+            if 12 < gap < _NEXT_STACK_MM and in_line and (owed or (plain and t < last_discard)):
+                self._turned.append(tile)
 
     def events(self, start: float, until: float) -> list[Event]:
-        """One that must be there but was not seen is told as unread, so nothing is scored."""
-        if not self._turned:
-            return []
-        times = [start, *self._kans]
-        events: list[Event] = [
-            Indicator(
-                when=When.at(
-                    max(start, min(max(track.came, since + 0.01), until)) if index else start
-                ),
-                dora_marker=_name(track),
-                reading=track.reading,
-                place=spot(track.path[0][1].place),
-            )
-            for index, (track, since) in enumerate(zip(self._turned, times, strict=False))
-        ]
-        return events + [
-            Indicator(when=When.at(t + 0.01), dora_marker=UNREAD)
-            for t in times[len(self._turned) : self._owed]
-        ]
-
-    def _laid_beside(self, won: float) -> list[Track]:
+        times = [start, *self._kans, *[start] * len(self._turned)]
         return [
-            track
-            for track in self._faces
-            if won - _TURNING_S < track.came
-            and won - 0.5 < track.first_seen < min(won + _URA_WITHIN_S, self._end)
-            and track not in self._turned
-            and any(
-                span(track.path[0][1].place, k.at(won).place) < _BESIDE_MM for k in self._turned
+            Indicator(
+                when=When.at(max(start, min(max(tile.came, since + 0.01), until)) if n else start),
+                dora_marker=_name(tile),
+                reading=tile.reading,
+                place=tile.spot(),
+                id=f"indicator:{n}",
+            )
+            for n, (tile, since) in enumerate(zip(self._turned, times, strict=False))
+        ]
+
+    def _turned_after(self, won: float, row: Opening) -> list[Tile]:
+        """Faces laid beside the indicators, or carried from there to the winner's hand."""
+        end = min(won + _URA_WITHIN_S, self._scene.cleared)
+        handled = self._were_handled(won)
+        return [
+            tile
+            for tile in self._faces
+            if won - _TURNING_S < tile.came
+            and won - 0.5 < tile.first_seen < end
+            and tile not in self._turned
+            and (
+                any(abs(tile.place - k.at(won)) < _BESIDE_MM for k in self._turned)
+                or (handled and any(abs(tile.place - k.place) < _BESIDE_MM for k in row.row))
             )
         ]
 
-    def ura(self, won: float) -> tuple[str, ...] | None:
-        """None unless there is one for each indicator."""
-        beside = self._laid_beside(won)
-        for t in sorted(track.first_seen for track in beside):
+    def _were_handled(self, won: float) -> bool:
+        hand, end = self._scene.hand, self._scene.cleared - 1
+        return any(
+            tile.went < end
+            or any(won < t < end for t in tile.moves)
+            or any(
+                won < touch.start < end
+                and abs(complex(*touch.place) / hand.scale - tile.at(won)) < 45
+                for touch in hand.touches
+            )
+            for tile in self._turned
+        )
+
+    def ura(self, won: float, row: Opening) -> tuple[str, ...] | None:
+        """None unless just one face was turned for each indicator."""
+        beside = self._turned_after(won, row)
+        for t in sorted(tile.first_seen for tile in beside):
             # An indicator has to be lifted off, and may be put down anywhere near.
-            lifted = Counter(track.name for track in self._turned if track.went < t)
-            lying = Counter(_name(track) for track in beside if track.first_seen <= t < track.went)
+            lifted = Counter(tile.name for tile in self._turned if tile.went < t)
+            lying = Counter(_name(k) for k in beside if k.first_seen <= t + 1 and t < k.went)
             names = tuple((lying - lifted).elements())
-            if len(names) == len(self._turned) and UNREAD not in names:
-                return names
+            if len(names) >= len(self._turned):
+                return names if len(names) == len(self._turned) and UNREAD not in names else None
         return None
 
-    def left_alone(self, won: float) -> bool:
+    def left_alone(self, won: float, row: Opening) -> bool:
         """Whether the indicators lay still until the sweep, with nothing laid beside them."""
-        stirred = any(
-            track.went < self._end - 1 or any(won < t < self._end for t, _ in track.path)
-            for track in self._turned
-        )
-        return bool(self._turned) and not stirred and not self._laid_beside(won)
+        return bool(self._turned) and not (self._were_handled(won) or self._turned_after(won, row))
 
 
-def _name(track: Track) -> str:
-    return track.name if track.share >= _LEAST_SHARE and is_play([track.name]) else UNREAD
+def _name(tile: Tile) -> str:
+    return tile.name if tile.reading >= 0.7 and tile.kind in KINDS else UNREAD

@@ -1,344 +1,337 @@
-"""Explains the tiles laid at the players' edges: calls, kans, tiles set aside and open hands."""
+"""What the faces at a player's edge could be: a called set, a kan, or a tile set aside."""
 
 import math
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from functools import cache
+from itertools import combinations, permutations
+from typing import Literal, TypeAlias
 
-from referee import (
-    FLOWER,
-    RED_FIVES,
-    SURE,
-    UNREAD,
-    AddedKan,
-    Call,
-    CallKind,
-    ClosedKan,
-    SetAside,
-    When,
-    is_run,
-    kind_of,
-)
-from vision.decode.open_hands import Opening, find_openings
-from vision.decode.rivers import RiverTile
-from vision.decode.tile_readings import clearly_not, is_play, read_as
-from vision.perceive.tracks import Track, spot
-from vision.table.plan import SAME_PLACE_MM, as_seen_by, span
+from referee import FLOWER, KINDS, UNREAD, CallKind, is_run
+from vision.decode import costs
+from vision.decode.landings import Landing
+from vision.decode.scene import Scene
+from vision.decode.takes import Take
+from vision.decode.tiles import Tile
 
-OwnMove = ClosedKan | AddedKan | SetAside
-
-_LASTING_S = 8.0  # Tiles shown on the way to the corner lie for less than this.
-_MELD_WITHIN_S = 8.0
-_PICKED_UP_S = 4.0  # After the caller's discard, at the latest, where no meld bears the call out.
-_TOGETHER_S = 1.5
-_MELD_MM, _CROWD_MM = 80, 170
-_CROWD = 6  # More tiles at once than any meld has.
-_SEEN, _PARTLY_SEEN, _GUESSED = 0.98, 0.85, 0.6
+_TOUCHING_MM, _MELD_MM = 36, 85
+_TOGETHER_S = 3.0
+_LAID_WITHIN_S = 8.0  # Of the caller's discard.
+_FOUND_WITHIN_S = 40.0  # A meld can lie under a resting hand for this long.
+_CLOSE = 2.2  # Two readings nearer in cost than this leave the tiles unread.
 
 
-@dataclass(frozen=True)
-class _Meld:
-    called: str
-    own: list[str]
-    tracks: Sequence[Track]
-    confidence: float
+# A cost, the kind of call, its tiles with the called one first, and which face each of those is.
+_Reading: TypeAlias = tuple[float, CallKind, tuple[str, ...], tuple[int, ...]]
+
+
+@dataclass(frozen=True, eq=False)
+class Meld:
+    kind: CallKind | Literal["ankan", "kakan", "nukidora"]
+    seat: int
+    names: tuple[str, ...]  # The called or added tile comes first.
+    tiles: tuple[Tile, ...]  # Those that lie in it and were seen.
+    cost: float
+    used: int  # The bits of every face that it explains.
+    reading: float = 0.99
+    shown_at: float = math.inf
+    named_by: tuple[Tile | None, ...] = ()  # The face that gave each name, if one did.
+    is_foul: bool = False
+    replacement: Take | None = None  # For a move that is known by this alone.
 
     @property
-    def kind(self) -> CallKind:
-        kinds = {kind_of(name) for name in (self.called, *self.own)}
-        if len(self.own) == 3:
-            return "daiminkan"
-        return "chi" if len(kinds) == 3 else "pon"
+    def id(self) -> int:
+        return self.replacement.id if self.replacement else min(tile.id for tile in self.tiles)
+
+    @property
+    def came(self) -> float:
+        if self.replacement:
+            return self.replacement.when.t - 0.7
+        return self.tiles[0].came if self.tiles else self.shown_at
+
+    @property
+    def is_call(self) -> bool:
+        return self.kind in ("chi", "pon", "daiminkan")
+
+    @property
+    def is_replaced(self) -> bool:
+        """Whether a tile is drawn from the dead wall for it."""
+        return self.kind not in ("chi", "pon")
+
+
+@cache
+def _sets_with(kind: str) -> list[tuple[str, ...]]:
+    runs = (KINDS[index : index + 3] for index in range(len(KINDS)))
+    return [(kind,) * 3, *(run for run in runs if kind in run and is_run(run))] * (kind in KINDS)
+
+
+def _bits(tiles: Sequence[Tile]) -> int:
+    return sum(tile.bit for tile in set(tiles))
+
+
+def _lie_together(a: Tile, b: Tile, within: float) -> bool:
+    t = max(a.first_seen, b.first_seen)
+    came_together = max(a.earliest, b.earliest) < min(a.first_seen, b.first_seen) + _TOGETHER_S
+    return came_together and abs(a.at(t) - b.at(t)) < within
 
 
 class Melds:
-    """Each tile is explained once, so ask for calls, then open hands, then the rest."""
-
-    def __init__(self, aside: dict[int, list[Track]], seats: tuple[int, ...], end: float) -> None:
-        self._seats = seats
-        self._laid = {
-            seat: sorted((k for k in tracks if k.arrival and k.came < end), key=lambda k: k.came)
-            for seat, tracks in aside.items()
-        }
-        self._crowded = {
-            track
-            for tracks in self._laid.values()
-            for track in tracks
-            if sum(_came_with(track, other) for other in tracks) >= _CROWD
-        }
-        self._end = end
-        self._calls: list[Call] = []
-
-    def _lasts(self, track: Track) -> bool:
-        return track.went >= min(track.turned_up.t + _LASTING_S, self._end - 2)
-
-    def _use(self, seat: int, tracks: Sequence[Track]) -> None:
-        self._laid[seat] = [track for track in self._laid[seat] if track not in tracks]
-
-    def call_on(self, tile: RiverTile, following: RiverTile | None) -> Call | None:
-        """The call that took this discard out of its river, if one did."""
-        taken = tile.track.departure
-        if taken is None or (following and taken.when.t > following.came + _MELD_WITHIN_S):
-            return None
-        until = max(taken.when.latest, following.came if following else math.inf) + 4
-        likely = [following.seat if following else None, taken.seat, *self._seats]
-        fresh = {
-            seat: [
-                k
-                for k in self._laid[seat]
-                if tile.came < k.first_seen and k.came < until and k not in self._crowded
-            ]
-            for seat in likely
-            if seat is not None and seat in self._seats and seat != tile.seat
-        }
-        for read in (self._whole_set, self._part_of_set, self._no_set):
-            for seat, tracks in fresh.items():
-                if meld := read(tile.track, tracks):
-                    self._use(seat, [*meld.tracks, *(k for k in tracks if not self._lasts(k))])
-                    return self._call(tile, following, seat, meld.kind, meld, tracks[0].came)
-        # No meld could be read, but the tile is gone and someone has discarded without drawing.
-        if following is None or following.seat not in fresh:
-            return None
-        gone = tile.track.left_bare or any(k.name == tile.name for k in fresh[following.seat])
-        if not gone or taken.when.t > following.came + _PICKED_UP_S:
-            return None
-        self._use(following.seat, fresh[following.seat])
-        guess = _Meld(tile.name, [UNREAD] * 2, [], _GUESSED)
-        may_chi = self._may_chi(tile, following.seat)
-        return self._call(
-            tile, following, following.seat, "chi" if may_chi else "pon", guess, math.inf
-        )
-
-    def _may_chi(self, tile: RiverTile, seat: int) -> bool:
-        return len(self._seats) == 4 and seat == (tile.seat + 1) % 4 and tile.name[0].isdigit()
-
-    def _whole_set(self, taken: Track, tracks: list[Track]) -> _Meld | None:
-        name, lasting = taken.likeliest, [track for track in tracks if self._lasts(track)]
-        same = [track for track in lasting if kind_of(track.likeliest) == kind_of(name)]
-        groups = [*filter(_lie_together, combinations(same[:8], 4)), *combinations(lasting[:8], 3)]
-        for group in sorted(groups, key=_lie_together, reverse=True):
-            names = [track.likeliest for track in group]
-            if _is_set(names) and kind_of(name) in map(kind_of, names):
-                # Where they were shown first, a resting hand can hide that they have gone.
-                shown = [k for k in lasting if k.likeliest in names and k.came < group[0].came]
-                return _without(name, names, [*group, *shown], _SEEN)
-        return None
-
-    def _part_of_set(self, taken: Track, tracks: list[Track]) -> _Meld | None:
-        """From the tiles shown on the way to the corner, or from a meld with one misread."""
-        lasting = [track for track in tracks if self._lasts(track)]
-        shown = [track for track in tracks if track not in lasting]
-        for group in (shown, lasting):
-            if len(group) in (2, 3) and (names := read_as([taken, *group], _is_set)):
-                return _Meld(names[0], names[1:], lasting[:4], _PARTLY_SEEN)
-        if len(lasting) == 3 and (names := read_as(lasting, _is_set)):
-            # The river's name for the tile was wrong if none agrees: it is the one laid sideways.
-            odd = min(range(3), key=lambda i: sum(abs(lasting[i].axis @ k.axis) for k in lasting))
-            agrees = kind_of(taken.likeliest) in map(kind_of, names)
-            return _without(taken.likeliest if agrees else names[odd], names, lasting, _PARTLY_SEEN)
-        return None
-
-    def _no_set(self, taken: Track, tracks: list[Track]) -> _Meld | None:
-        lasting = [track for track in tracks if self._lasts(track)]
-        names = [track.likeliest for track in lasting]
-        if len(lasting) == 3 and taken.likeliest in names and clearly_not(lasting, _is_set):
-            return _without(taken.likeliest, names, lasting, _PARTLY_SEEN)
-        return None
-
-    def _call(
-        self,
-        tile: RiverTile,
-        following: RiverTile | None,
-        seat: int,
-        kind: CallKind,
-        meld: _Meld,
-        shown: float,
-    ) -> Call:
-        assert tile.track.departure is not None
-        # A caller may discard before picking the tile up, but the call still came first.
-        latest = following.came - 0.05 if following else math.inf
-        t = next((t for t in (tile.track.went, shown) if t < latest), (tile.came + latest) / 2)
-        t = max(t, tile.came + 0.01)
-        when = When(t, tile.came, max(t, min(tile.track.departure.when.latest, latest)))
-        tile.read_as = meld.called
-        call = Call(
-            when=when,
-            place=tile.place,
-            kind=kind,
-            actor=seat,
-            target=tile.seat,
-            pai=meld.called,
-            reading=tile.track.reading,
-            consumed=tuple(sorted(meld.own)),
-            confidence=meld.confidence,
-        )
-        self._calls.append(call)
-        return call
-
-    def unclaimed(self) -> list[tuple[int, Track]]:
-        """The seat and the sideways tile of each meld that no discard was seen to go into."""
-        found = []
-        for seat in self._seats:
-            lasting = [k for k in self._laid[seat] if self._lasts(k) and k not in self._crowded]
-            for called in (track for track in lasting if _is_sideways(seat, track)):
-                own = [
-                    k
-                    for k in lasting
-                    if not _is_sideways(seat, k)
-                    and span(k.place, called.place) < _MELD_MM
-                    and abs(k.came - called.came) < _TOGETHER_S
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self._faces = []
+        for seat, tiles in enumerate(scene.aside):
+            # A meld can come to light with a hand laid open, but only it has a sideways tile.
+            sideways = [tile for tile in tiles if tile.is_sideways(seat)]
+            self._faces.append(
+                [
+                    tile
+                    for tile in tiles
+                    if tile.first_seen < scene.cleared
+                    and tile.clarity > 0.25
+                    and (
+                        tile not in scene.crowded
+                        or any(_lie_together(tile, other, 55) for other in sideways)
+                    )
                 ]
-                if len(own) == 2 or (
-                    len(own) == 3 and _is_set([k.likeliest for k in (called, *own)])
-                ):
-                    found.append((seat, called))
+            )
+        self._own = [list(self._own_moves(seat)) for seat in range(4)]
+        self._calls: dict[object, list[Meld]] = {}
+        self._readings: dict[object, list[_Reading]] = {}
+
+    def calls(
+        self, seat: int, discard: Landing, span: tuple[float, float], used: int, may_chi: bool
+    ) -> list[Meld]:
+        """The calls that a seat could have made on a discard, before its own at `span`'s end."""
+        pool = [
+            tile
+            for tile in self._faces[seat]
+            if span[0] < tile.first_seen < span[1] + _FOUND_WITHIN_S
+            and tile.earliest < span[1] + _LAID_WITHIN_S
+            and (tile.arrival or tile.first_seen > self._scene.hand.start + _LAID_WITHIN_S)
+            and not tile.bit & used
+        ][:9]
+        if not pool and not discard.vanished:
+            return []
+        key = (seat, discard, span[1], _bits(pool), may_chi)
+        if key not in self._calls:
+            melds = list(self._called_sets(seat, discard, span, pool, may_chi))
+            self._calls[key] = sorted(melds, key=lambda meld: meld.cost)[:3]
+        return self._calls[key]
+
+    def _called_sets(
+        self,
+        seat: int,
+        discard: Landing,
+        span: tuple[float, float],
+        pool: list[Tile],
+        may_chi: bool,
+    ) -> Iterator[Meld]:
+        taken, scene = discard.tile, self._scene
+        base = costs.CALL
+        if taken is None:
+            base += costs.CALLED_UNSEEN
+        elif taken.went > min(span[1] + _LAID_WITHIN_S, scene.cleared - 1):
+            soon = scene.now < min(span[1], taken.first_seen + _LAID_WITHIN_S) + _LAID_WITHIN_S
+            base += costs.CALLED_BUT_STAYED * (0.4 if soon else 1)
+        lasting = [tile for tile in pool if scene.lasts(tile)]
+        for group in [*_groups(lasting), ()] if taken else _groups(lasting):
+            laid = min((tile.first_seen for tile in group), default=math.inf)
+            shown = [
+                tile
+                for tile in pool
+                if tile not in group
+                and tile.first_seen < min(laid, span[1] + 1)
+                and (tile not in lasting or not scene.in_corner(seat, tile))
+            ]
+            key = (taken, group, *shown, may_chi)
+            if key not in self._readings:
+                self._readings[key] = sorted(_readings(seat, taken, group, shown, may_chi))
+            if not (readings := self._readings[key]):
+                continue
+            cost, kind, kinds, order = readings[0]
+            rival = next(
+                (each[0] for each in readings if sorted(each[2]) != sorted(kinds)), math.inf
+            )
+            shown = [tile for tile in shown if tile.kind in kinds]
+            faces = _faces(kinds, [group[i] if i < len(group) else None for i in order], shown)
+            if taken and kinds[0] in taken.kinds and (not faces[0] or taken.share > faces[0].share):
+                faces[0] = taken
+            names = [k.name_as(kind) if k else kind for k, kind in zip(faces, kinds, strict=True)]
+            if (rival < cost + _CLOSE and _is_set(kinds)) or not (group or shown):
+                names[1:] = [UNREAD] * (len(names) - 1)
+            cost += base + sum(costs.MELD_TILE * tile.clarity for tile in group)
+            cost += costs.NO_MELD_SEEN * (not group and not shown)
+            cost += self._indicator_cost(laid) if kind == "daiminkan" else 0
+            if group:
+                cost += costs.LATE_PER_S * max(min(k.came for k in group) - span[1] - 3, 0)
+            passing = [tile for tile in pool if tile not in lasting and tile.kind in kinds]
+            yield Meld(
+                kind,
+                seat,
+                tuple(names),
+                group,
+                cost,
+                _bits([*group, *shown, *passing]),
+                costs.confidence(rival - readings[0][0]),
+                min((tile.turned_up.t for tile in (*shown, *group)), default=math.inf),
+                tuple(faces),
+                not _is_set(kinds) or (kind == "chi" and not may_chi),
+            )
+
+    def own_moves(
+        self, seat: int, span: tuple[float, float], used: int, melds: Sequence[Meld]
+    ) -> list[tuple[Meld, float]]:
+        """Kans from the hand and tiles set aside that could be of this turn, with their costs."""
+        moves = self._own[seat]
+        for pon in melds:
+            if pon.kind == "pon" and pon.seat == seat:
+                moves = moves + self._added_kans(pon)
+        found = []
+        for move in moves:
+            first = move.tiles[0]
+            # A flower may be set aside out of turn, and is then told in its player's next.
+            missed = first.first_seen < span[0] - (25 if move.names[0] == FLOWER else 4)
+            if not (move.used & used or missed or first.earliest > span[1] + _TOGETHER_S):
+                t = first.came if first.arrival else span[0]
+                late = max(span[0] - t, t - span[1], 0)
+                found.append((move, move.cost + min(costs.LATE_PER_S * late, 3)))
         return found
 
-    def openings(self) -> list[Opening]:
-        """Missing an open hand makes a foul of the press after it, so a few tiles will do."""
-        found = []
-        for seat in self._seats:
-            calls = [call.when.t for call in self._calls if call.actor == seat]
-            found += find_openings(seat, self._laid[seat], 3 if len(calls) < 4 else 1)
-        return sorted(found, key=lambda opening: opening.seen)
+    def _indicator_cost(self, t: float) -> float:
+        turned = (k.arrival and t - 3 < k.first_seen < t + 12 for k in self._scene.on_wall)
+        return costs.KAN_INDICATOR * any(turned)
 
-    def explain(self, opening: Opening) -> None:
-        self._use(opening.seat, opening.near)
-
-    def unexplained(self, seat: int) -> list[Track]:
-        return [track for track in self._laid[seat] if track not in self._crowded]
-
-    def strays(self, since: float) -> dict[int, list[Track]]:
-        """Unexplained tiles where a hand stood, too few to be called a hand laid open."""
-        return {
-            seat: [
-                track
-                for track in self._laid[seat]
-                if track.came > since and abs(as_seen_by(seat, track.path[0][1].place)[0]) < 170
+    def _added_kans(self, pon: Meld) -> list[Meld]:
+        if pon not in self._calls:
+            self._calls[pon] = [
+                Meld(
+                    "kakan",
+                    pon.seat,
+                    (tile.name, *pon.names),
+                    (tile,),
+                    cost,
+                    tile.bit,
+                    named_by=(tile,),
+                )
+                for tile in self._faces[pon.seat]
+                if pon.names[0].startswith(tile.kind)
+                and tile.first_seen > pon.shown_at + _TOGETHER_S
+                and self._scene.lasts(tile)
+                and (cost := self._added_kan_cost(pon, tile)) < costs.BEAM / 2
             ]
-            for seat in self._seats
-        }
+        return self._calls[pon]
 
-    def own_moves(self, seat: int, discards: list[RiverTile]) -> list[OwnMove]:
-        """The kans from a seat's own hand, and the tiles it set aside."""
-        by_kind: dict[str, list[Track]] = defaultdict(list)
-        for track in self._laid[seat]:
-            if self._lasts(track) and track not in self._crowded:
-                by_kind[kind_of(track.name)].append(track)
-        if _are_a_kans_backs(by_kind):
-            del by_kind["P"]
-        pons = {kind_of(c.pai): c for c in self._calls if c.actor == seat and c.kind == "pon"}
-        flowers = any(k.name == FLOWER for tracks in self._laid.values() for k in tracks)
-        norths = len(self._seats) == 3 and not flowers and "N" not in pons
-        moves: list[OwnMove] = []
-        for kind, tracks in by_kind.items():
-            first = tracks[0]
-            together = [
-                k.name for k in tracks if k.came - first.came < _TOGETHER_S or _came_with(k, first)
-            ]
-            # With one of its kind discarded there can be no closed kan: these are shown for a pon.
-            discarded = any(
-                kind_of(tile.name) == kind for tile in discards if tile.came < first.first_seen
+    def _added_kan_cost(self, pon: Meld, tile: Tile) -> float:
+        """It lies by its pon, and is not just one of the pon's own tiles found again."""
+        t = tile.first_seen + 1
+        beside = any(abs(k.at(t) - tile.at(t)) < _MELD_MM for k in pon.tiles)
+        fourth = sum(other.went > t for other in pon.tiles) >= 3
+        cost = costs.ADDED_KAN * tile.clarity + self._indicator_cost(t)
+        return cost + 2.5 * (not beside) + 3.5 * (not fourth)
+
+    def _own_moves(self, seat: int) -> Iterator[Meld]:
+        scene = self._scene
+        lasting = [tile for tile in self._faces[seat] if scene.lasts(tile)]
+        kind = FLOWER if FLOWER in scene.tile_set else "N"
+        aside = [tile for tile in lasting if tile.kind == kind and tile.arrival]
+        count = 0
+        for tile in aside:
+            # A tile that is set aside stays, so there are only as many as have lain there at once.
+            if sum(other.lies_at(tile.first_seen) for other in aside) > count:
+                count += 1
+                cost = costs.SET_ASIDE * tile.clarity + costs.KAN_SIDEWAYS * tile.is_sideways(seat)
+                yield Meld("nukidora", seat, (kind,), (tile,), cost, tile.bit, tile.reading)
+        for kind in dict.fromkeys(tile.kind for tile in lasting if tile.kind in KINDS):
+            for group in _groups([tile for tile in lasting if tile.kind == kind and tile.arrival]):
+                if len(group) != 3:
+                    yield self._closed_kan(seat, kind, group, lasting)
+
+    def _closed_kan(self, seat: int, kind: str, group: tuple[Tile, ...], rest: list[Tile]) -> Meld:
+        scene, t = self._scene, max(tile.first_seen for tile in group)
+        # Pale backs are read as white dragons.
+        backs = [*scene.backs, *(k for k in rest if k.kind == "P" != kind)]
+        backs = [
+            back
+            for back in backs
+            if abs(back.first_seen - t) < _TOGETHER_S
+            and any(_lie_together(back, tile, _TOUCHING_MM - 8) for tile in group)
+        ][:2]
+        beside = [k for k in rest if k not in group and k not in backs]
+        touching = any(_lie_together(k, tile, _TOUCHING_MM) for k in beside for tile in group)
+        cost = costs.CLOSED_KAN + sum(costs.MELD_TILE * tile.clarity for tile in group)
+        cost += costs.KAN_BACK * len(backs) + self._indicator_cost(t)
+        cost += costs.KAN_IN_THE_HAND * (not scene.in_corner(seat, group[0]))
+        cost += costs.KAN_SIDEWAYS * (touching or any(tile.is_sideways(seat) for tile in group))
+        cost += costs.FIFTH_OF_A_KIND * 2 * (scene.count(kind, t) > len(group))
+        names = (*(tile.name for tile in group), *[kind] * (4 - len(group)))
+        reading = min(tile.reading for tile in group)
+        return Meld("ankan", seat, names, group, cost, _bits([*group, *backs]), reading, t, group)
+
+
+def _groups(tiles: list[Tile]) -> list[tuple[Tile, ...]]:
+    """Three or four that touch in a line, and pairs that are part of no such three."""
+    touch = {pair for pair in permutations(tiles, 2) if _lie_together(*pair, _TOUCHING_MM + 12)}
+    groups = [
+        group
+        for size in (3, 4)
+        for group in combinations(tiles, size)
+        if sum(pair in touch for pair in combinations(group, 2)) >= size - 1
+        and all(_lie_together(*pair, _MELD_MM) for pair in combinations(group, 2))
+    ]
+    pairs = (pair for pair in combinations(tiles, 2) if pair in touch)
+    return groups + [pair for pair in pairs if not any(set(pair) <= set(g) for g in groups)]
+
+
+def _is_set(kinds: Sequence[str]) -> bool:
+    return len(set(kinds)) == 1 or is_run(kinds)
+
+
+def _readings(
+    seat: int, taken: Tile | None, group: tuple[Tile, ...], shown: list[Tile], may_chi: bool
+) -> Iterator[_Reading]:
+    seen = [*group, *shown[:2], *([taken] if taken else [])]
+    likely = {kind for tile in seen for kind, share in tile.kinds.items() if share > 0.02}
+    sets = {each for kind in likely for each in _sets_with(kind)}
+    as_read = tuple(sorted(tile.kind for tile in group))
+    if len(group) == 4:
+        sets = {(*each, each[0]) for each in sets if not is_run(each)}
+    elif len(group) == 3 and set(as_read) <= set(KINDS):
+        sets.add(as_read)
+    sideways = costs.CALLED_TILE_SIDEWAYS * (1 if taken else 2)
+    turned = [*(sideways * tile.is_sideways(seat) for tile in group), 0.0, 0.0, 0.0]
+    for each in sets:
+        chi = is_run(each) or (may_chi and len(set(each)) == 3)
+        kind: CallKind = "daiminkan" if len(each) == 4 else "chi" if chi else "pon"
+        base = costs.INVALID_MELD * (not _is_set(each)) + costs.OPEN_KAN * (len(each) == 4)
+        base += costs.FORBIDDEN_CHI * (chi and not may_chi)
+        as_each = [[tile.cost_as(k) for k in each] for tile in group]
+        as_each += [[0.0] * len(each)] * (len(each) - len(group))
+        if base + sum(map(min, as_each)) > costs.BEAM:
+            continue
+        for called in {each.index(k) for k in each}:
+            slots = [called, *(index for index in range(len(each)) if index != called)]
+            kinds = tuple(each[slot] for slot in slots)
+            matched = sum(min(kinds[1:].count(k), sum(x.kind == k for x in shown)) for k in {*each})
+            cost = base + costs.SHOWN_FOR_CALL * matched
+            cost += taken.cost_as(kinds[0]) if taken else 0
+            if cost + sum(map(min, as_each)) > costs.BEAM:
+                continue
+            fit, order = min(
+                (sum(as_each[i][slot] for i, slot in zip(x, slots, strict=True)) + turned[x[0]], x)
+                for x in permutations(range(len(each)))
             )
-            # Nor does half of one lie sideways: that is a call with a tile missing.
-            called = len(together) == 2 and any(_is_sideways(seat, track) for track in tracks)
-            if kind == FLOWER or (kind == "N" and norths):
-                moves += [_set_aside(seat, track) for track in _distinct(tracks)]
-            elif kind in pons and tracks[-1].came > pons[kind].when.t + _TOGETHER_S:
-                if (
-                    pons[kind].confidence == _SEEN
-                    or tracks[-1].came > pons[kind].when.t + _MELD_WITHIN_S
-                ):
-                    moves.append(_added_kan(pons[kind], tracks[-1]))
-            elif is_play([kind]) and len(together) in (2, 4) and not (discarded or called):
-                moves.append(_closed_kan(seat, first, together))
-        return sorted(moves, key=lambda move: move.when.t)
+            yield cost + fit, kind, kinds, order
 
 
-def _are_a_kans_backs(by_kind: dict[str, list[Track]]) -> bool:
-    """Pale backs are read as white dragons, and a closed kan has two beside its two faces."""
-    blanks = by_kind.get("P", [])
-    return len(blanks) == 2 and any(
-        kind != "P" and len(faces) == 2 and all(map(_came_with, blanks, faces))
-        for kind, faces in by_kind.items()
-    )
-
-
-def _distinct(aside: list[Track]) -> list[Track]:
-    """A tile that is set aside stays, so there are only as many as have lain there at once."""
-    distinct: list[Track] = []
-    for track in sorted(aside, key=lambda track: track.first_seen):
-        t = track.first_seen
-        places = [k.at(t).place for k in aside if k.first_seen <= t < k.went]
-        # A track can stray onto its twin, so those in one place count as one.
-        doubled = sum(span(a, b) < SAME_PLACE_MM for a, b in combinations(places, 2))
-        if len(places) - doubled > len(distinct):
-            distinct.append(track)
-    return distinct
-
-
-def _set_aside(seat: int, track: Track) -> SetAside:
-    return SetAside(
-        when=_when(track),
-        place=spot(track.place),
-        actor=seat,
-        pai=track.name,
-        confidence=track.confidence,
-    )
-
-
-def _added_kan(pon: Call, track: Track) -> AddedKan:
-    return AddedKan(
-        when=_when(track),
-        place=spot(track.place),
-        actor=pon.actor,
-        pai=track.name,
-        consumed=tuple(sorted((pon.pai, *pon.consumed))),
-        confidence=track.confidence,
-        reading=track.reading,
-    )
-
-
-def _closed_kan(seat: int, first: Track, shown: list[str]) -> ClosedKan:
-    """Two of its tiles usually lie face down. Of four fives, one is taken to be red."""
-    kind = kind_of(first.name)
-    consumed = shown + [kind] * (4 - len(shown))
-    if len(shown) < 4 and f"{kind}r" in RED_FIVES and f"{kind}r" not in shown:
-        consumed[-1] = f"{kind}r"
-    return ClosedKan(
-        when=_when(first),
-        place=spot(first.place),
-        actor=seat,
-        consumed=tuple(sorted(consumed)),
-        confidence=SURE,
-        reading=first.reading,
-    )
-
-
-def _lie_together(tracks: Sequence[Track]) -> bool:
-    return all(span(track.place, tracks[0].place) < 2 * _MELD_MM for track in tracks)
-
-
-def _came_with(a: Track, b: Track) -> bool:
-    together = abs(a.first_seen - b.first_seen) < 1
-    return together and span(a.path[0][1].place, b.path[0][1].place) < _CROWD_MM
-
-
-def _is_sideways(seat: int, track: Track) -> bool:
-    return track.path[-1][1].is_sideways_to(seat)
-
-
-def _when(track: Track) -> When:
-    assert track.arrival is not None
-    return track.arrival.when
-
-
-def _is_set(names: Sequence[str]) -> bool:
-    return is_play(names) and (is_run(names) or len(set(map(kind_of, names))) == 1)
-
-
-def _without(called: str, names: list[str], tracks: list[Track], confidence: float) -> _Meld:
-    own = list(names)
-    own.remove(called if called in own else next(n for n in own if kind_of(n) == kind_of(called)))
-    return _Meld(called, own, tracks, confidence)
+def _faces(
+    kinds: tuple[str, ...], tiles: list[Tile | None], shown: list[Tile]
+) -> list[Tile | None]:
+    """Each tile as it lies in the meld, or else as it was shown."""
+    spare = list(shown)
+    faces = []
+    for index, (kind, tile) in enumerate(zip(kinds, tiles, strict=True)):
+        if index and (twin := next((k for k in spare if k.kind == kind), None)):
+            spare.remove(twin)
+            tile = tile or twin
+        faces.append(tile)
+    return faces

@@ -1,233 +1,162 @@
-"""Which tiles were discarded, by whom, and into which row."""
+"""A story's discards as events: their rows and columns, and riichi."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise, takewhile
 
 import numpy as np
 
-from referee import DOUBTFUL, Discard, Event, RiverSeen, When
+from referee import DOUBTFUL, Discard, Event, Riichi, RiichiWithdrawn, RiverSeen, When
+from vision.decode import costs
 from vision.decode.rows import group_rows
-from vision.perceive.tracks import Lie, Sighting, Track, spot
-from vision.table.plan import (
-    CONSOLE_HALF,
-    THREE_ROWS_REACH,
-    TILE_LENGTH,
-    TILE_WIDTH,
-    as_seen_by,
-    span,
-)
+from vision.decode.tiles import SETTLE_S, STRAIGHT, Tile, seen_by
+from vision.observations import Stick
+from vision.table.plan import TILE_WIDTH
 
-SETTLE_S = 0.6  # A tile straightened within this time counts where it ends up.
-_A_TURN_S = 4.5
-_SLIP_S = 1.0
 _FULL_ROW = 6
-_APART_MM = 3.5 * TILE_WIDTH  # Room for two tiles that were missed.
-_DOUBTFUL = 0.6
-_INFERRED = 0.7
+_WHOLE, _WITH_GAPS = 0.95, 0.6  # The confidence of a count of a river's rows.
+_STICK_WITHIN_S = (-3.0, 8.0)  # Of the discard.
+
+_SPOKEN = 0.85  # Riichi is declared by word, which no camera sees.
 
 
 @dataclass(eq=False)
-class RiverTile:
-    track: Track
-    seat: int
-    called_at: float = np.inf
-    called_by: int | None = None
-    bunched: bool = False  # It came with another, as tiles that are knocked over do.
-    staked: bool = False  # Its owner put a riichi stick down with it.
-    dated: When | None = None  # By the turn, where its track cannot say.
-    read_as: str | None = None  # By the set or the hand that it went into.
-    unseen: bool = False  # Known only by the meld that it went into.
+class Laid:
+    """A tile in a river. It has no event if it lay there when watching began."""
+
+    tile: Tile | None
+    event: Discard | None
+    margin: float = 0.0  # By which the story prefers it to be a discard.
+    called_at: float = math.inf
 
     @property
-    def name(self) -> str:
-        return self.read_as or self.track.name
-
-    @property
-    def is_called(self) -> bool:
-        return self.called_at < np.inf
-
-    @property
-    def vague(self) -> bool:
-        """Whether it was hidden for so long that others may have discarded meanwhile."""
-        arrival = self.track.arrival
-        hidden = self.track.first_seen - arrival.when.earliest if arrival else 0
-        return self.unseen or hidden > _A_TURN_S
-
-    @property
-    def came(self) -> float:
-        return self.dated.t if self.dated else self.track.came
-
-    @property
-    def position(self) -> tuple[int, float]:
-        """Roughly its row, and how far along that it lies."""
-        right, near = as_seen_by(self.seat, self.track.at(self.settled).place)
-        return int((near - CONSOLE_HALF) // TILE_LENGTH), right
-
-    @property
-    def when(self) -> When:
-        assert self.track.arrival is not None
-        return self.dated or self.track.arrival.when
-
-    @property
-    def settled(self) -> float:
-        return self.track.first_seen + SETTLE_S
-
-    @property
-    def place(self) -> tuple[float, float]:
-        return spot(self.track.at(self.settled).place)
-
-    @property
-    def sideways(self) -> bool:
-        return not self.unseen and self.track.at(self.settled).is_sideways_to(self.seat)
-
-    @property
-    def straightened(self) -> float:
-        """When a sideways tile was turned upright for good."""
-        upright = takewhile(lambda at: at[1].is_upright_to(self.seat), reversed(self.track.path))
-        return min((t for t, _ in upright), default=np.inf) if self.sideways else np.inf
-
-    @property
-    def declares(self) -> bool:
-        """Riichi. A tile that was at once put straight only slipped, unless a stick followed."""
-        return self.staked or (self.sideways and self.straightened > self.settled + _SLIP_S)
+    def t(self) -> float:
+        return self.event.when.t if self.event else -math.inf
 
 
-def assign_owners(tracks: list[Track], seats: tuple[int, ...] = (0, 1, 2, 3)) -> list[RiverTile]:
-    """In order of arrival. Rivers touch, so place alone does not say whose a corner tile is."""
-    tiles: list[RiverTile] = []
-    for track in sorted(tracks, key=lambda track: track.came):
-        previous = tiles[-1].seat if tiles and tiles[-1].track.arrival else None
-        fits = [_fit(track, seat, previous) for seat in seats]
-        tiles.append(RiverTile(track, seats[fits.index(max(fits))]))
-    return tiles
-
-
-def without_outliers(tiles: list[RiverTile]) -> list[RiverTile]:
-    """Leave out what stays far out and away from its river: an ura indicator, or a fallen tile."""
-    kept: list[RiverTile] = []
-    for tile in tiles:
-        if not all(_is_outlying(tile.seat, t, seen, kept) for t, seen in tile.track.path):
-            kept.append(tile)
-    return kept
-
-
-def _is_outlying(seat: int, t: float, seen: Sighting, others: list[RiverTile]) -> bool:
-    if seen.reach < THREE_ROWS_REACH or all(other.seat != seat for other in others):
-        return False
-    return all(span(seen.place, other.track.at(t + SETTLE_S).place) > _APART_MM for other in others)
-
-
-def _fit(track: Track, seat: int, previous: int | None) -> float:
-    right, near, _, along = track.at(track.first_seen + SETTLE_S).seen_by[seat]
-    outside = max(CONSOLE_HALF - near, 0) + max(-CONSOLE_HALF - right, 0)
-    return float(
-        -outside / 14
-        - max(right - CONSOLE_HALF, 0) / 150
-        + 0.8 * abs(along)
-        + 1.0 * (track.arrival is not None and track.arrival.seat == seat)
-        + 0.4 * (previous is not None and seat == (previous + 1) % 4)
-        - 0.4 * (seat == previous)
-    )
-
-
-def river_events(
-    seat: int, tiles: list[RiverTile], missed: list[float], until: float, now: float
-) -> list[Event]:
-    """One seat's discards. `missed` are the times at which it seems to have discarded unseen."""
-    events: list[Event] = []
-    taken_unseen: list[Event] = [
-        Discard(when=k.when, actor=seat, pai=k.name, reading=k.track.reading, confidence=_INFERRED)
-        for k in tiles
-        if k.unseen
-    ]
-    tiles = [tile for tile in tiles if not tile.unseen]
-    told: list[int] = []  # The row lengths that the events so far imply.
-    told_rows: dict[RiverTile, int] = {}
-    unseen_turns = 0
-    gone = {tile: _gone_at(tile, tiles) for tile in tiles}
-    moments: list[tuple[float, RiverTile | None]] = [
-        (tile.when.t, tile) for tile in tiles if tile.track.arrival
-    ]
-    moves = {t for tile in tiles for t, _ in tile.track.path[tile.track.arrival is not None :]}
-    moments += [(t, None) for t in moves if t < until] + [(t + 0.01, None) for t in missed]
+def river_events(seat: int, river: list[Laid], until: float, now: float) -> list[Event]:
+    """One seat's discards with their rows, and its rows wherever those do not account for them."""
+    events: list[Event] = [laid.event for laid in river if laid.event and not laid.tile]
+    seen = {laid: laid.tile for laid in river if laid.tile}
+    moments: list[tuple[float, Laid | None]] = [(laid.t, laid) for laid in seen if laid.event]
+    moves = {t for laid, tile in seen.items() for t in tile.moves[laid.event is not None :]}
+    moments += [(t, None) for t in moves if t < until]
+    told: dict[Laid, int] = {}  # The row of each tile, as the events so far imply it.
     for t, new in sorted(moments, key=lambda moment: moment[0]):
-        for tile in [tile for tile in told_rows if tile.called_at <= t]:
-            told[told_rows.pop(tile)] -= 1
+        told = {laid: row for laid, row in told.items() if laid.called_at > t}
         # A river is read once it has settled, since a tidying hand hides half of what it moves.
-        lying = [tile for tile in tiles if tile is new or tile.came <= t < gone[tile]]
-        rows, whole = _rows(seat, lying, max(new.settled if new else t + SETTLE_S, t))
-        before = _trimmed([sum(tile is not new for tile in row) for row in rows])
-        unseen = any(time < t for time in missed)
-        unseen_turns += sum(time < t for time in missed)
-        missed = [time for time in missed if time >= t]
-        begun_early = new and len(rows) > 1 and rows[-1] == [new] and before[-1] < _FULL_ROW
-        if begun_early and (
-            not whole
-            or before[-1] + unseen_turns >= _FULL_ROW
-            or not _aligned(rows[-1][0], rows[-2][0])
-        ):
-            before, whole = (*before[:-1], _FULL_ROW), False  # It has tiles that were not seen.
-        if before != _trimmed(told) or unseen or not whole:
-            explained = whole and not unseen and (not events or sum(before) == sum(told))
-            confidence = 0.95 if explained else _DOUBTFUL
-            events.append(
-                RiverSeen(when=When.at(t), actor=seat, rows=before, confidence=confidence)
-            )
-        told = [len(row) for row in rows]
-        told_rows = {tile: index for index, row in enumerate(rows) for tile in row}
-        if new is None:
-            continue
-        unlaid = DOUBTFUL if new.name == "P" else 0.95  # Any pale thing passes for a blank face.
-        laid = DOUBTFUL if new.bunched else 1.0 if new.track.seen_laid else unlaid
-        events.append(
-            Discard(
-                when=new.when,
-                place=new.place,
-                actor=seat,
-                pai=new.name,
-                reading=new.track.reading,
-                row=told_rows[new] if now >= new.settled else None,
-                column=rows[told_rows[new]].index(new) if now >= new.settled else None,
-                confidence=new.track.confidence * laid,
-            )
+        settled = max(seen[new].settled if new else t, t + SETTLE_S)
+        lying = [laid for laid in seen if laid is new or laid.t <= t < laid.called_at]
+        lies = tuple(
+            (seen_by(seat, seen[x].at(settled)), seen_by(seat, seen[x].axis_at(settled)))
+            for x in lying
         )
-    return events + taken_unseen
+        grouped = _grouped(lies)
+        rows = [[lying[index] for index in row] for row in grouped]
+        gaps = [(lies[b][0] - lies[a][0]).real for row in grouped for a, b in pairwise(row)]
+        whole = all(gap < 1.8 * TILE_WIDTH for gap in gaps)
+        before = _trimmed([sum(laid is not new for laid in row) for row in rows])
+        if new and len(rows) > 1 and rows[-1] == [new] and before[-1] < _FULL_ROW:
+            unseen = sum(not x.tile and x.t < t < x.called_at for x in river)
+            indent = (lies[grouped[-1][0]][0] - lies[grouped[-2][0]][0]).real / TILE_WIDTH
+            if not whole or before[-1] + unseen >= _FULL_ROW or not -0.7 < indent < 1.5:
+                before, whole = (*before[:-1], _FULL_ROW), False  # It has tiles that were not seen.
+        implied = _trimmed([list(told.values()).count(row) for row in range(len(told))])
+        if before != implied or not whole:
+            explained = whole and (not told or sum(before) == len(told))
+            events.append(
+                RiverSeen(
+                    when=When.at(t),
+                    actor=seat,
+                    rows=before,
+                    confidence=_WHOLE if explained else _WITH_GAPS,
+                    id=f"river:{seat}:{seen[new].id if new else t}",
+                )
+            )
+        told = {laid: index for index, row in enumerate(rows) for laid in row}
+        if new and new.event:
+            row, column = told[new], rows[told[new]].index(new)
+            event = new.event
+            too_long = row < 2 and len(rows[row]) > _FULL_ROW
+            if too_long or (row and rows[row] == [new] and before[row - 1] < _FULL_ROW):
+                # The search did not know that this tile would be a foul.
+                sure = costs.confidence(new.margin - costs.FAULTY_ROW)
+                event = replace(event, confidence=min(event.confidence, max(sure, DOUBTFUL)))
+            has_settled = now >= seen[new].settled
+            events.append(replace(event, row=row, column=column) if has_settled else event)
+    return events
 
 
-def _aligned(new: RiverTile, first: RiverTile) -> bool:
-    """Whether a tile starts a row: not left of a row that lacks its first, nor in mid-row."""
-    offset = as_seen_by(
-        new.seat, new.track.at(new.settled).place - first.track.at(new.settled).place
-    )
-    return bool(-0.7 * TILE_WIDTH < offset[0] < 1.5 * TILE_WIDTH)
-
-
-def _gone_at(tile: RiverTile, tiles: list[RiverTile]) -> float:
-    """A tile that nobody called is only overlooked, unless another has taken its place."""
-    track = tile.track
-    replaced = track.departure and any(
-        other is not tile
-        and other.track.last_seen > track.last_seen
-        and span(other.track.at(max(track.went + 3, other.settled)).place, track.place) < 15
-        for other in tiles
-    )
-    return min(tile.called_at, track.went if replaced else np.inf)
-
-
-def _rows(seat: int, lying: list[RiverTile], settled: float) -> tuple[list[list[RiverTile]], bool]:
-    """The rows, and whether none has a gap that an unseen tile could be lying in."""
-    lies = [tile.track.at(settled).seen_by[seat] for tile in lying]
-    rows = _grouped(tuple(lies))
-    gaps = [lies[b].right - lies[a].right for row in rows for a, b in pairwise(row)]
-    return [[lying[i] for i in row] for row in rows], all(gap < 1.8 * TILE_WIDTH for gap in gaps)
-
-
-@lru_cache(maxsize=512)  # A hand is told again after every discard.
-def _grouped(lies: tuple[Lie, ...]) -> list[list[int]]:
-    places, axes = np.hsplit(np.array(lies).reshape(-1, 4), 2)
+@lru_cache(maxsize=2048)  # A hand is told again after every discard.
+def _grouped(lies: tuple[tuple[complex, complex], ...]) -> list[list[int]]:
+    places, axes = np.hsplit(np.array(lies, complex).view(float).reshape(-1, 4), 2)
     return group_rows(places, axes)
 
 
 def _trimmed(lengths: list[int]) -> tuple[int, ...]:
-    return tuple(lengths) if not lengths or lengths[-1] else _trimmed(lengths[:-1])
+    while lengths and not lengths[-1]:
+        lengths.pop()
+    return tuple(lengths)
+
+
+def riichi_events(
+    seat: int, river: list[Laid], sticks: Sequence[Stick], called: float, last_discard: float
+) -> Iterator[Riichi | RiichiWithdrawn]:
+    """`called` is when the seat first opened its hand with a call."""
+    staked = set()
+    for stick in (stick for stick in sticks if stick.seat == seat):
+        near = [x for x in river if _STICK_WITHIN_S[0] < stick.t - x.t < _STICK_WITHIN_S[1]]
+        if near:
+            staked.add(max(near, key=lambda x: (_turned(seat, x), -abs(x.t - stick.t))))
+    in_riichi_until = -math.inf
+    for laid in river:
+        if laid.t < in_riichi_until:
+            continue
+        turned, straightened = _turned(seat, laid), _straightened(seat, laid)
+        if laid.tile and straightened < laid.tile.settled:
+            turned = 0.5  # It was put straight at once, and may only have slipped.
+        if laid.tile and not turned and laid.tile.is_sideways(seat):
+            turned = 0.5  # It was turned afterwards.
+        cost = costs.RIICHI + costs.RIICHI_STICK * (laid in staked)
+        cost += costs.RIICHI_WITH_OPEN_HAND * (called < laid.t)
+        if laid.tile:
+            cost += costs.RIICHI_SIDEWAYS * turned + costs.RIICHI_UPRIGHT * (1 - turned)
+        if cost >= 0:
+            continue
+        in_riichi_until = straightened
+        if (discard := laid.event) is None:
+            continue
+        confidence, name = min(costs.confidence(-cost), _SPOKEN), f"riichi:{discard.id}"
+        yield Riichi(
+            when=discard.when, actor=seat, confidence=confidence, place=discard.place, id=name
+        )
+        # A tile that is turned after the hand's last discard may be only disturbed.
+        if straightened < last_discard:
+            yield RiichiWithdrawn(
+                when=When(straightened - 0.5, straightened - 1, straightened),
+                actor=seat,
+                confidence=DOUBTFUL,
+                place=discard.place,
+                id=f"un{name}",
+            )
+
+
+def _turned(seat: int, laid: Laid) -> float:
+    """From 0 to 1: how plainly it was laid sideways. A faint face's outline is often wrong."""
+    tile = laid.tile
+    if tile is None or not any(tile.is_sideways(seat, t) for t in (0, tile.settled)):
+        return 0.0
+    first = tile.tracks[0]
+    return min(first.is_tile * first.names[first.name] / 0.75, 1) ** 2
+
+
+def _straightened(seat: int, laid: Laid) -> float:
+    """When a sideways tile was turned upright for good."""
+    if (tile := laid.tile) is None or not _turned(seat, laid):
+        return math.inf
+    upright = takewhile(
+        lambda t: abs(seen_by(seat, tile.axis_at(t)).imag) > STRAIGHT, reversed(tile.moves)
+    )
+    return min(upright, default=math.inf)

@@ -1,0 +1,197 @@
+"""Each face that came to a river: when it landed, whose it could be, and how odd it looks."""
+
+import math
+from bisect import bisect_left
+from dataclasses import dataclass, field
+
+from vision.decode import costs
+from vision.decode.scene import Scene
+from vision.decode.tiles import STRAIGHT, Tile, seen_by
+from vision.observations import Touch
+from vision.table.plan import CONSOLE_HALF, TILE_LENGTH, TILE_WIDTH
+
+_SLIDE_S, _SLIDE_MM = 1.1, 85  # From a discard's first touch on the mat to its place.
+_HIDDEN_S = 2.5  # With no fingers seen, a tile that was hidden for longer has no time of its own.
+_OVERLOOKED_S = 4.0
+_TAKEN_S = 12.0  # A caller may discard before taking the tile.
+_BRIEF_S = 5.0
+
+
+@dataclass(eq=False)
+class Landing:
+    """A discard that the story may tell. One that was never seen has no tile."""
+
+    id: str
+    tile: Tile | None
+    t: float
+    earliest: float
+    latest: float
+    timed: bool = False  # `t` was measured, and is no mere guess between the bounds.
+    sooner_per_s: float = costs.HALF_SEEN_SOONER_PER_S  # The cost of its landing before `t`.
+    owners: dict[int, float] = field(default_factory=dict)  # What each seat costs as its owner.
+    stray: float = 0.0
+    vanished: float = 0.0  # The cost if nobody called it.
+    after_unseen: float = 0.0  # The cost if its owner's last discard was never seen.
+    bit: int = 0
+    follows: int = 0  # The bits of those that lie before it in its river.
+
+
+def river_cost(tile: Tile, seat: int) -> float:
+    """How far its place and direction are from those of a discard in this seat's river."""
+    t = tile.settled
+    place, axis = seen_by(seat, tile.at(t)), seen_by(seat, tile.axis_at(t))
+    outside = max(CONSOLE_HALF + 5 - place.imag, 0) + max(-CONSOLE_HALF - 8 - place.real, 0)
+    beyond = max(place.real - CONSOLE_HALF - 15, 0) / 5  # Long rows run on to the right.
+    turned = 0.0 if abs(axis.imag) > STRAIGHT else costs.ODD_ASKEW
+    turned = costs.ODD_SIDEWAYS if abs(axis.real) > STRAIGHT else turned
+    return (outside + beyond) * costs.ODD_PLACE_PER_MM + turned
+
+
+def find_landings(scene: Scene) -> tuple[list[Landing], list[tuple[int, Tile]]]:
+    """Those that came, by their latest times, and the seats and tiles of those lying already."""
+    touches = sorted(scene.hand.touches, key=lambda touch: touch.end)
+    ends = [touch.end for touch in touches]
+    rivers: list[list[Tile]] = [[], [], [], []]
+    landings: dict[Tile, Landing] = {}
+    lying = []
+    for tile in sorted(scene.river, key=lambda tile: (tile.first_seen, _order_in_river(tile))):
+        fits = {seat: fit for seat in range(4) if (fit := river_cost(tile, seat)) < 9}
+        fingers = tile.arrival.seat if tile.arrival else None
+        for seat in fits:
+            fits[seat] += costs.ODD_APART * _lies_apart(tile, seat, rivers[seat])
+            fits[seat] += costs.ODD_OTHERS_FINGERS * (fingers not in (seat, None))
+        if not fits:
+            continue
+        seat = min(fits, key=fits.__getitem__)
+        oddness = fits[seat] + _oddness(scene, tile, rivers[seat])
+        if tile.arrival:
+            nearby = touches[bisect_left(ends, tile.earliest - _SLIDE_S) :][:40]
+            landings[tile] = landing = _timed(scene, tile, seat, nearby)
+            excess = max(oddness - costs.STRAY, 0)
+            landing.stray = costs.STRAY - oddness + excess
+            landing.owners = {s: fit - fits[seat] + excess for s, fit in fits.items()}
+            if tile.went < min(tile.first_seen + _TAKEN_S, scene.cleared - 1):
+                landing.vanished = costs.VANISHED * (1 if tile.left_bare else 0.5)
+        elif oddness < 6:
+            lying.append((seat, tile))
+        if oddness < costs.STRAY - 2:
+            rivers[seat].append(tile)
+    found = sorted(landings.values(), key=lambda landing: (landing.latest, landing.t))
+    slid = sum(x.tile is not None and x.t < x.tile.came - 0.25 for x in found if x.stray > 7)
+    for index, landing in enumerate(found):
+        landing.bit = 1 << index
+        if slid > len(found) / 12 and landing.sooner_per_s < costs.LANDED_SOONER_PER_S:
+            landing.sooner_per_s = costs.SLID_SOONER_PER_S
+    for seat, river in enumerate(rivers):
+        _note_neighbours(seat, river, landings, scene.hand.start)
+    return found, lying
+
+
+def _was_laid(tile: Tile) -> bool:
+    return tile.arrival is None or tile.arrival.seat is not None
+
+
+def _order_in_river(tile: Tile) -> tuple[int, float]:
+    place = seen_by(min(range(4), key=lambda seat: river_cost(tile, seat)), tile.place)
+    return int((place.imag - CONSOLE_HALF) // TILE_LENGTH), place.real
+
+
+def _offset(seat: int, tile: Tile, other: Tile) -> complex:
+    t = max(tile.settled, other.settled)
+    return seen_by(seat, tile.at(t) - other.at(t))
+
+
+def _lies_apart(tile: Tile, seat: int, river: list[Tile]) -> float:
+    """Zero at the head of a river or next to another tile, and more with distance."""
+    place = seen_by(seat, tile.place)
+    head = abs(place - complex(-2.5 * TILE_WIDTH, CONSOLE_HALF + TILE_LENGTH)) + 10
+    nearest = min([head, *(abs(_offset(seat, tile, other)) for other in river)])
+    return min(max(nearest - 2 * TILE_WIDTH, 0) / TILE_WIDTH, 4.5)
+
+
+def _oddness(scene: Scene, tile: Tile, river: list[Tile]) -> float:
+    """All that speaks against its being a discard, but for its place in the river."""
+    t = tile.first_seen
+    laid = _was_laid(tile)
+    hidden = not laid and t > tile.earliest + _HIDDEN_S
+    others = [other for other in scene.river if other is not tile]
+    together = sum(abs(k.came - tile.came) < 0.5 and k.first_seen < k.earliest + 3 for k in others)
+    doubt = 1 - (tile.reading if laid and tile.kind == "P" and tile.looks > 1 else tile.clarity)
+    signs = (
+        (costs.ODD_NO_FINGERS, not laid and not hidden),
+        (costs.ODD_BLANK, tile.kind == "P" and not laid),
+        (costs.ODD_FAINT, doubt),
+        (costs.ODD_BRIEF, tile.went < min(t + _BRIEF_S, scene.now)),
+        (costs.ODD_IN_A_HANDFUL, 0 if hidden else min(together, 2) / 2),
+        (costs.ODD_ON_THE_WALL, tile in scene.on_wall),
+        (costs.ODD_WHILE_CLEARING, tile.came > scene.cleared - 1.5),
+        (
+            costs.ODD_ON_ANOTHER,
+            any(k.went > t + 1 and abs(k.at(t) - tile.place) < 15 for k in river),
+        ),
+        (
+            costs.ODD_TWIN_LEFT,
+            any(k.kind == tile.kind and k.first_seen + _TAKEN_S < k.went < t + 1 for k in river),
+        ),
+    )
+    return sum(cost * share for cost, share in signs)
+
+
+def _timed(scene: Scene, tile: Tile, seat: int, touches: list[Touch]) -> Landing:
+    """A discard lands when it first touches the mat, and is often slid home from there."""
+    assert tile.arrival is not None
+    when, fingers = tile.arrival.when, tile.arrival.seat
+    landing = Landing(str(tile.id), tile, when.t, when.earliest, when.latest)
+    landing.timed = fingers is not None or when.latest < when.earliest + _HIDDEN_S
+    if fingers is None:
+        # It may have been overlooked, or laid by a hand the colour of the mat.
+        landing.earliest -= _OVERLOOKED_S * (when.latest < when.earliest + 1)
+        landing.timed &= when.latest > when.earliest + 0.3
+        return landing
+    stops = [
+        touch.start
+        for touch in touches
+        if touch.seat in (seat, fingers)
+        and touch.start < when.t
+        and touch.end > when.t - _SLIDE_S
+        and abs(complex(*touch.place) / scene.hand.scale - tile.place)
+        < (_SLIDE_MM if touch.end < touch.start + _SLIDE_S else _SLIDE_MM / 2)  # Or it only rests.
+    ]
+    first_touch = max(min(stops, default=math.inf) + 0.05, when.t - _SLIDE_S)
+    if first_touch < when.t - 0.1:
+        landing.t, landing.earliest = first_touch, min(when.earliest, first_touch - 0.15)
+    # If its place was bare until the very moment, the fingers may have come along the mat.
+    if landing.t > landing.earliest + 0.05 and when.latest > when.earliest + 0.3:
+        landing.sooner_per_s = costs.LANDED_SOONER_PER_S
+    return landing
+
+
+def _note_neighbours(
+    seat: int, river: list[Tile], landings: dict[Tile, Landing], start: float
+) -> None:
+    """A row is laid from its left, whatever order its tiles were found in."""
+    for tile in river:
+        if (landing := landings.get(tile)) is None:
+            continue
+        offsets = {
+            other: offset
+            for other in river
+            if other is not tile and min(tile.went, other.went) > max(tile.came, other.came) + 1
+            if abs((offset := _offset(seat, tile, other)).imag) < TILE_LENGTH / 2
+        }
+        before = [other for other, offset in offsets.items() if offset.real > 0]
+        room = min((offsets[other].real for other in before), default=math.inf)
+        from_head = seen_by(seat, tile.place).real + 3.7 * TILE_WIDTH
+        if min(room, from_head) > 1.85 * TILE_WIDTH:
+            landing.after_unseen = costs.UNSEEN_LEFT_A_GAP
+        elif before or tile is river[0]:
+            landing.after_unseen = costs.UNSEEN_LEFT_NO_GAP
+        landing.follows = sum(landings[other].bit for other in before if other in landings)
+        later = [
+            other.came
+            for other, offset in offsets.items()
+            if -1.6 * TILE_WIDTH < offset.real < 0 and (_was_laid(other) or not _was_laid(tile))
+        ]
+        if later and start < min(later) < landing.t - 0.3:
+            since = max([start, *(other.came for other in before)])
+            landing.earliest, landing.timed = min(landing.earliest, since, *later), False

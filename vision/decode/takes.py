@@ -1,0 +1,193 @@
+"""Each time that a wall changed or fingers stopped at one, and what it costs as a draw."""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from referee import When
+from vision.decode import costs
+from vision.decode.landings import Landing
+from vision.decode.scene import Scene
+
+CARRYING_S = 0.4  # No tile gets from the wall to the river in less.
+_SLIGHT_MM2, _PLAIN_MM2 = 40, 100  # The second is more than a passing shadow leaves.
+_SAME_END_MM = 68  # From one draw to the next, with room for where fingertips lie.
+_TOGETHER_S = 0.4
+_A_ROUND_S = 12.0
+_EARLIEST_S = 5.0  # A change longer than this before the discard is not taken for the next draw.
+
+
+@dataclass(eq=False)
+class Take:
+    id: int
+    place: complex
+    when: When
+    change: int = 0
+    passed: set[int] = field(default_factory=set)  # Whose fingertips came near.
+    stopped: set[int] = field(default_factory=set)
+    again: tuple[float, ...] = ()  # When its place was covered afterwards.
+    base: float = 0.0  # Its cost as a draw, whoever drew.
+
+    tidied: bool = False
+
+    def cost(self, seat: int, live: "Take | None", discarder: int | None = None) -> float:
+        """Arms that touch are hard to tell apart, so the discarder's fingers say little."""
+        if seat in self.stopped:
+            fingers = costs.OWN_FINGERS_STOPPED
+        elif seat in self.passed:
+            fingers = costs.OWN_FINGERS_PASSED
+        else:
+            fingers = costs.OTHERS_FINGERS * bool(self.stopped - {discarder})
+        away = 0.5 if live is None else not self.is_near(live)
+        return self.base + fingers + costs.AWAY_FROM_LIVE_END * away
+
+    def is_near(self, other: "Take | None") -> bool:
+        return other is not None and abs(self.place - other.place) < _SAME_END_MM
+
+
+class Drawn(NamedTuple):
+    cost: float
+    take: Take | None
+    early: bool = False
+
+
+class Takes:
+    def __init__(self, scene: Scene) -> None:
+        hand, self._scene = scene.hand, scene
+        self._takes = sorted(self._gathered(), key=lambda take: take.when.t)
+        self._times = [take.when.t for take in self._takes]
+        self._visits = sorted(hand.visits, key=lambda visit: visit.when.latest)
+        self._visit_ends = [visit.when.latest for visit in self._visits]
+        plain = sorted(take.change for take in self._takes if take.change >= _PLAIN_MM2)
+        usual = plain[len(plain) // 2] if plain else 0
+        stirs = sorted(
+            (t, index, back.at(t - 0.01), t == back.first_seen)
+            for index, back in enumerate(scene.walls)
+            for t in (*back.moves[back.arrival is None :], back.went + 0.3)
+        )
+        times = [stir[0] for stir in stirs]
+        for take in self._takes:
+            # A hand that only passes over the wall changes it less than this table's draws do.
+            least = _PLAIN_MM2 if take.stopped else max(_PLAIN_MM2, 0.45 * usual)
+            slight = costs.SLIGHT_CHANGE if take.change >= _SLIGHT_MM2 else costs.NO_CHANGE
+            take.base = costs.PLAIN_CHANGE if take.change >= least else slight
+            t = take.when.t
+            near = [
+                (index, is_new and abs(place - take.place) < 45)
+                for _, index, place, is_new in stirs[
+                    bisect_left(times, t - 0.3) : bisect_left(times, t + 1.0)
+                ]
+                if abs(place - take.place) < 110
+            ]
+            if len(dict(near)) >= 4 or any(is_new for _, is_new in near):
+                take.base, take.tidied = take.base + costs.WALL_TIDIED, True
+
+    def _gathered(self) -> list[Take]:
+        """One grasp is reported by the stacks on either side, and by the fingertips."""
+        hand, takes = self._scene.hand, list[Take]()
+        visits = [x for x in hand.visits if x.change >= _SLIGHT_MM2 or x.rested]
+        for visit in sorted(visits, key=lambda visit: (visit.when.latest, -visit.change)):
+            new = Take(visit.id, complex(*visit.place) / hand.scale, visit.when, visit.change)
+            near = [take for take in takes[-12:] if take.is_near(new)]
+            take = next((x for x in near if new.when.t < x.when.t + _TOGETHER_S), new)
+            if any(x.change >= _PLAIN_MM2 and new.when.earliest < x.when.t - 0.1 for x in near):
+                # It has been covered since an earlier take, and may only show that one.
+                new.change = min(new.change, _SLIGHT_MM2) if take is new else new.change
+            if take is new:
+                takes.append(new)
+            elif new.change > take.change:
+                take.when = new.when if take.change < _PLAIN_MM2 else take.when
+                take.place, take.change = new.place, new.change
+            take.id = min(take.id, new.id)
+            if visit.when.earliest > take.when.earliest - 1:
+                take.passed |= set(visit.seats)
+                take.stopped |= set(visit.rested)
+        takes.sort(key=lambda take: take.when.t)
+        times, unmatched = [take.when.t for take in takes], list[Take]()
+        for reach in hand.reaches:
+            new, t = Take(reach.id, complex(*reach.place) / hand.scale, reach.when), reach.when.t
+            then = takes[bisect_left(times, t - _TOGETHER_S) : bisect_left(times, t + _TOGETHER_S)]
+            take = next((take for take in then if take.is_near(new)), new)
+            if take is new:
+                unmatched.append(new)
+            elif take.when.t < reach.when.latest < take.when.latest:
+                take.when = When(take.when.t, take.when.earliest, reach.when.latest)
+            take.id, take.again = min(take.id, new.id), reach.again
+            take.stopped.add(reach.seat)
+        return takes + unmatched
+
+    def between(self, since: float, until: float) -> list[Take]:
+        return self._takes[bisect_right(self._times, since) : bisect_left(self._times, until)]
+
+    def draws(
+        self,
+        seat: int,
+        live: Take | None,
+        discarded: tuple[int, Landing, float] | None,
+        since: float,
+        until: tuple[float, float],
+    ) -> Iterator[Drawn]:
+        """The ways in which a seat may have drawn, the last of which is unseen.
+
+        `live` is the last draw that was seen, and `discarded` the seat, tile and time of the
+        discard that the draw had to wait for. `until` is the likely and the latest time of the
+        seat's own discard.
+        """
+        discarder, landing, due = discarded or (None, None, since)
+        since = max(since, due - _EARLIEST_S, live.when.t + CARRYING_S if live else since)
+        margin, unseen = self._scene.margin, costs.UNSEEN_DRAW
+        if live and live.again and landing and due < live.when.t + _A_ROUND_S / 2:
+            unseen = min(self._unseen_after(live, seat, due, until[0]), costs.UNSEEN_WITH_NO_CHANGE)
+        for take in self.between(since, until[1] - 0.2):
+            cost = take.cost(seat, live, discarder)
+            cost += costs.DRAW_TOO_LATE * (take.when.t > until[0] - CARRYING_S)
+            if cost > costs.UNSEEN_DRAW + 1.5:
+                continue
+            ahead = due - take.when.t
+            if landing is None or ahead < margin - 0.1:
+                yield Drawn(cost, take)
+                continue
+            yield Drawn(cost + (ahead - margin + 0.1) * landing.sooner_per_s, take)
+            if ahead >= margin and landing.timed and due == landing.t < until[0] - CARRYING_S:
+                yield Drawn(cost + costs.EARLY_DRAW, take, early=True)
+                later = self.between(take.when.t + CARRYING_S, take.when.t + _A_ROUND_S)
+                at_end = take.is_near(live) or any(x.base < 0 and take.is_near(x) for x in later)
+                if at_end and (take.base < 0 or seat in take.stopped) and not take.tidied:
+                    unseen = max(unseen, self._unseen_after(take, seat, due, until[0]))
+        yield Drawn(unseen, None)
+
+    def _unseen_after(self, take: Take, seat: int, due: float, until: float) -> float:
+        """The cost of a draw in turn that nobody saw, at the place of an early take."""
+        until -= CARRYING_S
+        if until == math.inf or self._scene.was_blind(take.when.t, until):
+            return costs.UNSEEN_DRAW
+        visits = [
+            visit
+            for visit in self._visits[bisect_right(self._visit_ends, due + 0.2) :][:60]
+            if visit.when.earliest < until
+            and abs(complex(*visit.place) / self._scene.hand.scale - take.place) < 32
+        ]
+        if visits:
+            quiet = all(x.change < _SLIGHT_MM2 and seat not in x.rested for x in visits)
+            grasped = take.base < 0 and bool(take.stopped)
+            return costs.UNSEEN_WITH_NO_CHANGE if quiet and grasped else costs.UNSEEN_DRAW
+        # The discarder's arm may pass over the place once, on its way to the river.
+        again = [t for t in take.again if t < until]
+        covered = len(again) > 1 or any(not due - 0.5 < t < due for t in again)
+        return costs.UNSEEN_DRAW if covered else costs.UNSEEN_WITH_NO_CHANCE
+
+    def at_dead_wall(self, seat: int, since: float, until: float) -> Take | None:
+        """A plain take by a seat's own fingers, close to the indicators."""
+        for take in self.between(since, until):
+            near = (abs(k.at(take.when.t) - take.place) < 110 for k in self._scene.on_wall)
+            if take.base < 0 and seat in take.stopped and any(near):
+                return take
+        return None
+
+    def replacement(self, seat: int, since: float, until: float, live: Take | None) -> Take | None:
+        """The tile taken from the dead wall after a kan, or after a tile was set aside."""
+        takes = [take for take in self.between(since, until) if take.cost(seat, take) < -1]
+        takes = [take for take in takes if not take.is_near(live)]
+        return next((take for take in takes if seat in take.passed | take.stopped), None)

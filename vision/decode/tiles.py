@@ -1,0 +1,160 @@
+"""A tile on the table, put together from the tracks that it left.
+
+Places and directions are complex numbers, x + iy, scaled so that every tile has the usual size.
+"""
+
+import cmath
+import math
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from referee import BACK, UNREAD, When, kind_of
+from vision.decode import costs
+from vision.observations import Track
+from vision.table.plan import SAME_PLACE_MM
+
+UNDER_HAND_S = 0.7  # How long the hand that lays a tile usually hides it.
+SETTLE_S = 0.6  # How long a tile must lie still before its place is held against anyone.
+_SLIDING_S = 1.6
+STRAIGHT = math.cos(math.radians(20))
+_TURNS = (1, 1j, -1, -1j)
+_LEAST_NAME_SHARE = 0.35
+
+
+def seen_by(seat: int, place: complex) -> complex:
+    """To a player's right as the real part, and towards them as the imaginary."""
+    return place * _TURNS[seat]
+
+
+def reach_of(place: complex) -> float:
+    """From the middle of the mat towards the nearest side."""
+    return max(abs(place.real), abs(place.imag))
+
+
+def side_of(place: complex) -> int:
+    return max(range(4), key=lambda seat: seen_by(seat, place).imag)
+
+
+class Tile:
+    def __init__(self, tracks: Sequence[Track], scale: float) -> None:
+        """`tracks` are in order of first sight."""
+        first, self.tracks, self.scale = tracks[0], tracks, scale
+        last = max(tracks, key=lambda k: k.departure.when.t if k.departure else math.inf)
+        self.id, self.arrival, self.first_seen = first.id, first.arrival, first.first_seen
+        self.departure, self.left_bare = last.departure, last.left_bare
+        self.came = self.arrival.when.t if self.arrival else -math.inf
+        self.earliest = self.arrival.when.earliest if self.arrival else -math.inf
+        self.went = self.departure.when.t if self.departure else math.inf
+        self.looks = sum(len(track.looks) for track in tracks)
+        self.is_tile = sum(track.is_tile * len(track.looks) for track in tracks) / self.looks
+        odds: dict[str, float] = defaultdict(float)
+        for track in tracks:
+            for name, share in track.names.items():
+                odds[name] += share * len(track.looks) / self.looks
+        self.read_as(odds)
+        path = sorted(look for track in tracks for look in track.path)
+        self.moves = [look.t for look in path]
+        self._places = [complex(*look.place) / scale for look in path]
+        self._axes = [cmath.rect(1, math.radians(look.angle)) for look in path]
+        self.place, self.axis, self.last_place = self._places[0], self._axes[0], self._places[-1]
+        self.reach = reach_of(self.place)
+        # A tile that is slid home or put straight at once counts where it ends up.
+        self.settled = max(t for t in self.moves if t < self.first_seen + _SLIDING_S) + SETTLE_S
+        self.bit = 0  # Marks it in a story's set of the tiles that melds explain.
+
+    def read_as(self, odds: dict[str, float]) -> None:
+        """Set the probability of each name."""
+        self.odds = odds
+        self.best = max(odds, key=odds.__getitem__)
+        self.share = odds[self.best]
+        self.kinds: dict[str, float] = {}  # With red and plain fives together.
+        for name, share in odds.items():
+            self.kinds[kind_of(name)] = self.kinds.get(kind_of(name), 0) + share
+        self.kind = max(self.kinds, key=self.kinds.__getitem__)
+        self.reading = min(self.kinds[self.kind], 0.99)
+        # From 0 to 1: how surely it is a tile, and of one kind.
+        self.clarity = self.is_tile * self.reading * (1 if self.looks > 1 else 0.85)
+
+    @property
+    def name(self) -> str:
+        return self.name_as(self.kind) if self.reading > _LEAST_NAME_SHARE else UNREAD
+
+    @property
+    def is_back(self) -> bool:
+        return self.best == BACK
+
+    def cost_as(self, kind: str) -> float:
+        """Of reading it as this kind, more than as its likeliest."""
+        alike = kind[1:] == self.kind[1:] != ""
+        misread = costs.MISREAD_IN_SUIT if alike else costs.MISREAD_OTHERWISE
+        misread = costs.MISREAD_CLEAR + misread * max(0.84 - self.clarity, 0)
+        return math.log((self.kinds[self.kind] + misread) / (self.kinds.get(kind, 0) + misread))
+
+    def name_as(self, kind: str) -> str:
+        """Red or plain, given its kind."""
+        names = (name for name in self.odds if kind_of(name) == kind)
+        return max(names, key=self.odds.__getitem__, default=kind)
+
+    def at(self, t: float) -> complex:
+        """Where it lay at `t`, or where it was first seen if that is later."""
+        return self._places[max(bisect_right(self.moves, t) - 1, 0)]
+
+    def axis_at(self, t: float) -> complex:
+        return self._axes[max(bisect_right(self.moves, t) - 1, 0)]
+
+    def is_sideways(self, seat: int, t: float = math.inf) -> bool:
+        return abs(seen_by(seat, self.axis_at(t)).real) > 0.8
+
+    def lies_at(self, t: float) -> bool:
+        return self.first_seen <= t < self.went
+
+    def spot(self, t: float = -math.inf) -> tuple[float, float]:
+        """Its place as an event gives it."""
+        return spot(self.at(t), self.scale)
+
+    @property
+    def turned_up(self) -> When:
+        """Where the mat never showed, as under a standing hand, `came` may be far too early."""
+        t = max(self.came, self.first_seen - UNDER_HAND_S)
+        return When(t, t - 1, self.first_seen)
+
+
+def spot(place: complex, scale: float) -> tuple[float, float]:
+    return round(place.real * scale, 1), round(place.imag * scale, 1)
+
+
+def joined(tiles: list[Tile], moved: Callable[[Tile, Tile], bool]) -> list[Tile]:
+    """Join the pieces of each tile, in order of first sight.
+
+    Two in one place at one time are one tile. `moved` says whether a tile that had gone may be
+    the one that came later.
+    """
+    tiles = sorted(tiles, key=lambda tile: tile.first_seen)
+    links = []
+    for index, new in enumerate(tiles):
+        for old in tiles[:index]:
+            if old.went > new.first_seen + 1:
+                distance = abs(old.at(new.first_seen) - new.place)
+                alike = old.kind == new.kind or min(old.clarity, new.clarity) < 0.84
+                same = alike and distance < SAME_PLACE_MM
+            else:
+                distance = abs(old.last_place - new.place)
+                same = (old.kind == new.kind or distance < SAME_PLACE_MM) and moved(old, new)
+            if same:
+                gap = abs(new.first_seen - min(old.went, new.first_seen))
+                links.append((old.kind != new.kind, distance // SAME_PLACE_MM, gap, old, new))
+    groups = {tile: [tile] for tile in tiles}
+    continued, continuing = set(), set()
+    for *_, old, new in sorted(links, key=lambda link: link[:3]):
+        overlapping = old.went > new.first_seen + 1
+        if new not in continuing and (overlapping or old not in continued):
+            continuing.add(new)
+            continued |= set() if overlapping and old.went > new.went else {old}
+            group = sorted({*groups[old], *groups[new]}, key=tiles.index)
+            groups.update(dict.fromkeys(group, group))
+    return [
+        tile if len(group) == 1 else Tile([k for each in group for k in each.tracks], tile.scale)
+        for tile, group in groups.items()
+        if group[0] is tile
+    ]
