@@ -5,9 +5,22 @@ from hashlib import blake2s
 
 from pydantic import BaseModel
 
-from dashboard.archive.types import Standing
+from dashboard.archive.types import Standing, StoredGame
 from dashboard.shop import TableStatus
 from dashboard.web.visit import Visit
+from referee import Need
+
+
+class OpenQuestion(BaseModel):
+    """One that a game's totals wait for. It is about a hand, or else about the game's scores."""
+
+    game: int
+    needs: list[Need]
+    hand_id: int | None = None
+    number: int = 0  # The hand's, in its game.
+    standing: Standing = Standing()
+    seat: int | None = None  # Whose win it is about.
+    players: list[str] = []
 
 
 class FloorTable(BaseModel):
@@ -21,7 +34,8 @@ class FloorTable(BaseModel):
     players: list[str] = ["", "", "", ""]
     seats: list[int] = [0, 1, 2, 3]
     standing: Standing = Standing()
-    stale: bool = False  # A hand was not scored, so `standing` needs checking.
+    stale: bool = False  # The scores are provisional.
+    questions: list[OpenQuestion] = []  # Of its latest game, also if that has ended.
     turn: int | None = None
     waiting: int = 0  # Open incidents of the last 24 hours.
     left_in_mid_hand: list[str] = []  # Staff who lifted their playing mark in this hand.
@@ -49,18 +63,34 @@ def _waiting(visit: Visit) -> Counter[str]:
     return counts
 
 
+def open_questions(game: StoredGame) -> list[OpenQuestion]:
+    hands = {hand.id: hand for hand in game.hands}
+    questions = []
+    for row in game.questions:
+        if row.question is None:
+            continue
+        asked = OpenQuestion(game=game.id, needs=row.question.needs, seat=row.question.seat)
+        if row.hand_id:
+            hand = hands[row.hand_id]
+            asked.hand_id, asked.number = hand.id, hand.number
+            asked.standing, asked.players = hand.standing, hand.players
+        questions.append(asked)
+    return questions
+
+
 def floor_table(visit: Visit, status: TableStatus) -> FloorTable:
     table = FloorTable(id=status.id, name=status.name, playing=status.id in visit.hidden_tables)
     if table.playing:
         return table
     table.status, table.waiting = status, _waiting(visit)[status.id]
     game = visit.latest_game(status.id)
+    if game:
+        table.seats, table.questions = game.seats, open_questions(game)
     if game and not game.ended:
         table.game, table.players = game.id, game.players
         table.standing, table.stale = game.standing, game.stale
     if game and game.hands:
         hand = game.hands[-1]
-        table.seats = hand.seats
         if status.state == "watching" and not hand.finished:
             table.turn = hand.turn
         if not hand.over:

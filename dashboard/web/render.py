@@ -9,6 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from dashboard.shop import PLAN_HALF_MM
 from dashboard.web.visit import Visit
+from dashboard.web.words import points
 from referee import CAUSES, FLOWER, KINDS, RED_FIVES, WILDCARD, Penalty
 
 _TEMPLATES = Environment(
@@ -28,13 +29,7 @@ def _wind(seat: int, dealer: int | None, seats: Sequence[int]) -> int | None:
     return (seats.index(seat) - seats.index(dealer)) % len(seats)
 
 
-def _points(points: float | None, signed: bool = False) -> str:
-    if points is None:
-        return "—"
-    return f"{points:{'+' if signed and points else ''},}".replace("-", "−")
-
-
-_TEMPLATES.filters["points"] = _points
+_TEMPLATES.filters["points"] = points
 _TEMPLATES.globals.update(
     wind=_wind, CAUSES=CAUSES, PENALTIES=get_args(Penalty), TILES=TILES, HALF=PLAN_HALF_MM
 )

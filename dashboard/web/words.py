@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 
@@ -35,6 +36,12 @@ def language_of(request: HTTPConnection) -> Language:
         if tag in LANGUAGES:
             return "en" if tag == "en" else "ja"
     return "ja"
+
+
+def points(amount: float | None, signed: bool = False) -> str:
+    if amount is None:
+        return "—"
+    return f"{amount:{'+' if signed and amount else ''},}".replace("-", "−")
 
 
 class Words:
@@ -88,6 +95,20 @@ class Words:
             return self("game.round-unknown")
         name = self("game.round", self(f"wind.{standing.wind}"), standing.kyoku)
         return f"{name} · {self('game.honba', standing.honba)}" if standing.honba else name
+
+    def hand(self, standing: Standing, number: int) -> str:
+        """By its round, or else by its place in the game."""
+        known = standing.wind is not None and standing.kyoku is not None
+        return self.round(standing) if known else self("game.hand", number + 1)
+
+    def value(self, han: int, fu: int | None) -> str:
+        return self("result.value", han, fu) if fu and han < 5 else self.han(han)
+
+    def listed(self, items: Iterable[str]) -> str:
+        return self("question.and").join(items)
+
+    def needs(self, needs: Iterable[str]) -> str:
+        return self.listed(self(f"need.{need}") for need in needs)
 
     def time(self, at: float) -> str:
         """On the shop PC's clock, with the date unless it is today."""

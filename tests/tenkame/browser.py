@@ -1,9 +1,13 @@
 """Real Chromium at the sizes that staff use, with an eye on its console and its requests."""
 
 from contextlib import contextmanager, suppress
+from threading import Thread
 
 import psutil
+import uvicorn
 from playwright.sync_api import expect, sync_playwright
+
+from tenkame.service.network.web_server import listening
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "locale": "ja-JP", "has_touch": True}
 TABLET = {"viewport": {"width": 1080, "height": 810}, "locale": "en-GB"}
@@ -71,3 +75,17 @@ def plays(card):
         card.locator("video"), "v => v.getVideoPlaybackQuality().totalVideoFrames > 5 && !v.paused"
     )
     card.locator("[data-do=play]").click()
+
+
+@contextmanager
+def serving(app):
+    """The address of `app`, served on a free port of this machine until the block ends."""
+    server = uvicorn.Server(uvicorn.Config(app, lifespan="off", log_config=None))
+    with listening("127.0.0.1", 0) as listener:
+        thread = Thread(target=server.run, args=[[listener]], daemon=True)
+        thread.start()
+        try:
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        finally:
+            server.should_exit = server.force_exit = True
+            thread.join()

@@ -10,6 +10,7 @@ from dashboard.archive.types import BOOKMARK, Filter
 from dashboard.shop import Name
 from dashboard.web.floor import floor, floor_table
 from dashboard.web.live_updates import WAITS_FOR_S
+from dashboard.web.pages.game_sheets import players_sheet, scores_sheet
 from dashboard.web.pages.query import Listing
 from dashboard.web.render import render
 from dashboard.web.secrecy import public_hand
@@ -18,6 +19,7 @@ from referee import CAUSES, parse_rule_book
 
 router = APIRouter(include_in_schema=False)
 _ON_THE_FLOOR, _ON_A_PAGE = 6, 12
+_BETWEEN_HANDS_S = 600  # A foul that is entered any later is not about the hand that ended.
 # These come first on the sheet, as no camera can find them.
 _HEARD = (
     ("empty-call", "after-discard"),
@@ -49,6 +51,7 @@ def table_page(visit: Staff, table: str) -> HTMLResponse:
         visit,
         "table",
         table=floor_table(visit, visit.table(table)),
+        game=visit.latest_game(table),
         hands=map(public_hand, visit.archive.hands.page(Filter(table=table, limit=5))),
         incidents=visit.incidents(table=table, status="open", limit=_ON_THE_FLOOR),
     )
@@ -84,8 +87,10 @@ def incident_sheet(visit: Staff, incident: int, sheet: Literal["change", "note"]
 @router.get("/sheets/tables/{table}/foul")
 def foul_sheet(visit: Staff, table: str) -> HTMLResponse:
     shown = floor_table(visit, visit.table(table))
-    rules = visit.shop.table_rules(table)
-    book = parse_rule_book(rules.text).for_players(len(shown.seats))
+    game, book = visit.latest_game(table), parse_rule_book(visit.shop.table_rules(table).text)
+    if game is None:
+        shown.seats = list(range(max(book.game.players)))
+    book = book.for_players(len(shown.seats))
     fouls = {
         (rule, cause): penalty
         for rule, causes in CAUSES.items()
@@ -94,11 +99,26 @@ def foul_sheet(visit: Staff, table: str) -> HTMLResponse:
         and rule not in visit.settings.muted
     }
     heard = {foul: fouls.pop(foul) for foul in _HEARD if foul in fouls}
-    return render(visit, "sheets/foul", table=shown, heard=heard, others=fouls)
+    last = game.hands[-1] if game and game.hands and game.hands[-1].finished else None
+    if last and visit.table(table).t > last.end + _BETWEEN_HANDS_S:
+        last = None
+    return render(visit, "sheets/foul", table=shown, heard=heard, others=fouls, last=last)
 
 
 @router.get("/sheets/tables/{table}/{sheet}")
 def table_sheet(
     visit: Staff, table: str, sheet: Literal["standing", "start", "players", "chairs"]
 ) -> HTMLResponse:
-    return render(visit, f"sheets/{sheet}", table=floor_table(visit, visit.table(table)))
+    shown, game = floor_table(visit, visit.table(table)), visit.latest_game(table)
+    if game and sheet == "standing":
+        return scores_sheet(visit, game.id)
+    if game and not game.ended and sheet == "players":
+        return players_sheet(visit, game.id)
+    if sheet == "standing":
+        book = parse_rule_book(visit.shop.table_rules(table).text)
+        seats = range(max(book.game.players))
+        total = len(seats) * book.for_players(len(seats)).game.start_points
+        return render(visit, "sheets/standing", table=table, game=None, seats=seats, total=total)
+    if sheet == "players":
+        return render(visit, "sheets/players", table=table, game=None)
+    return render(visit, f"sheets/{sheet}", table=shown, game=game)

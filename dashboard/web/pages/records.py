@@ -7,9 +7,12 @@ from fastapi import APIRouter, Query
 from fastapi.responses import HTMLResponse
 
 from dashboard.archive.types import Filter
+from dashboard.web.change_list import change_list
+from dashboard.web.floor import open_questions
 from dashboard.web.pages.query import Listing
 from dashboard.web.render import render
 from dashboard.web.report import Period, report
+from dashboard.web.score_layout import blocks_of, graph_of, sitters_of
 from dashboard.web.secrecy import public_hand
 from dashboard.web.visit import Staff
 
@@ -29,20 +32,37 @@ def hands_page(visit: Staff, query: Annotated[Listing, Query()]) -> HTMLResponse
 def replay_page(visit: Staff, hand: int) -> HTMLResponse:
     stored = visit.hand(hand)
     game = visit.game(stored.game)
+    by_number = {each.number: each.id for each in game.hands}
+    latest = None if stored.source else visit.latest_game(stored.table)
     return render(
         visit,
         "replay",
         hand=stored,
         game=game,
-        earlier=max((each.id for each in game.hands if each.id < hand), default=None),
-        later=min((each.id for each in game.hands if each.id > hand), default=None),
+        earlier=by_number.get(stored.number - 1),
+        later=by_number.get(stored.number + 1),
+        questions=[each for each in open_questions(game) if each.hand_id == hand],
+        in_latest_game=latest is not None and latest.id == game.id,
+        changes=[each for each in change_list(visit, game) if hand in each.hands],
         incidents=visit.incidents(hand_id=hand)[::-1],
     )
 
 
 @router.get("/games/{game}")
 def game_page(visit: Staff, game: int) -> HTMLResponse:
-    return render(visit, "game", game=visit.game(game))
+    stored = visit.game(game)
+    changes, blocks = change_list(visit, stored), blocks_of(stored)
+    return render(
+        visit,
+        "game",
+        game=stored,
+        questions=open_questions(stored),
+        blocks=blocks,
+        graph=graph_of(stored, blocks),
+        sitters=sitters_of(stored),
+        changes=changes,
+        by_entry={each.id: each for each in changes},
+    )
 
 
 @router.get("/report")

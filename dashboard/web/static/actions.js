@@ -1,16 +1,18 @@
 // Buttons and forms say in their attributes what they do:
 //   data-api="POST /api/…"  send the form's fields and data-body's JSON there
 //   data-ask, data-done     a question first, and a message afterwards, with data-undo if it can be
+//   data-undo-in="GAME"     the message offers to undo the entry that this made in that game's log
+//   data-form               the script in FORMS that runs this form and builds its request
 //   data-then               where to go next, with {id} from the answer; by default, stay
 //   data-sheet              open this address over the page
 
-import { api, complain, failure, make, refresh, request, say, toast } from "./page.js";
-
-const sheet = document.getElementById("sheet");
+import { api, complain, failure, refresh, say, settle, toast } from "./page.js";
+import { FORMS, openSheet, reopenSheet, sheet, showProblem } from "./sheet.js";
 
 function valueOf(field) {
   const type = field.dataset.type ?? field.type;
   if (type === "checkbox") return field.checked;
+  if (type === "boolean") return field.value === "true";
   if (field.value === "" && ["number", "optional"].includes(type)) return null;
   return type === "number" ? Number(field.value) : field.value;
 }
@@ -26,10 +28,6 @@ function fieldsOf(form) {
       else if (field.checked) body[name].push(field.value);
     } else if (key) (body[name] ??= {})[key] = valueOf(field);
     else if (field.type !== "radio" || field.checked) body[name] = valueOf(field);
-  }
-  if (body.scores) {
-    const given = body.scores.some((score) => score !== null);
-    body.scores = given ? body.scores.map((score) => score ?? 0) : null;
   }
   return body;
 }
@@ -52,15 +50,27 @@ function upload(url, fields, picker, progress) {
   });
 }
 
+// The way to take back what `element` has just done, or null.
+async function undoingOf({ undo, undoIn }, answer) {
+  if (undo !== undefined) {
+    return () => api("POST", `/api/incidents/${answer.id}/decisions`, { action: undo || "undo", version: answer.version });
+  }
+  const log = undoIn ? await api("GET", `/api/games/${undoIn}/log`).catch(() => []) : [];
+  const entry = log.findLast(({ who }) => who === document.querySelector(".bar").dataset.account);
+  return entry ? () => api("POST", `/api/games/${undoIn}/undo`, { entry: entry.id }) : null;
+}
+
 const busy = new WeakSet();
 
 async function act(element, submitter) {
-  const { ask, done, then, undo } = element.dataset;
+  const { ask, done, then } = element.dataset;
   if (busy.has(element) || (ask && !confirm(ask))) return;
   const [method, url] = element.dataset.api.split(" ");
   const isForm = element.matches("form");
+  const fields = isForm ? (FORMS[element.dataset.form]?.body ?? fieldsOf)(element) : {};
+  if (fields === null) return sheet.close(); // Nothing was changed.
   const given = [element, submitter].map((source) => JSON.parse(source?.dataset.body ?? "{}"));
-  const body = Object.assign(isForm ? fieldsOf(element) : {}, ...given);
+  const body = Object.assign(fields, ...given);
   const picker = element.querySelector("[type=file]");
   element.querySelector(".problem")?.remove();
   busy.add(element);
@@ -71,30 +81,21 @@ async function act(element, submitter) {
       : api(method, url, body));
     if (then === "reload") return location.reload();
     if (then) return location.assign(then.replace("{id}", encodeURIComponent(answer?.id)));
-    sheet.close();
-    const takeBack = () =>
-      api("POST", `/api/incidents/${answer.id}/decisions`, { action: undo || "undo", version: answer.version });
-    if (done) toast(done, { undo: undo === undefined ? null : takeBack });
+    const undo = await undoingOf(element.dataset, answer);
+    settle("acted");
+    if (sheet.contains(element)) sheet.close(); // Another sheet may have been opened meanwhile.
+    if (done) toast(done, { undo });
     element.dispatchEvent(new Event("done"));
   } catch (error) {
-    if (isForm && !(error.status === 409 && "version" in body)) {
-      const problem = make("p", { className: "problem", role: "alert" }, error.message);
-      element.append(problem);
-      return problem.scrollIntoView({ block: "nearest" });
-    }
-    sheet.close();
-    complain(error);
+    const inSheet = sheet.open && sheet.contains(element);
+    if (inSheet && error.status === 409 && "version" in body) await reopenSheet(error.message).catch(complain);
+    else if (inSheet || (isForm && element.checkVisibility?.() !== false)) return showProblem(isForm ? element : sheet, error.message);
+    else complain(error);
   } finally {
     busy.delete(element);
     element.ariaBusy = null;
   }
   await refresh().catch(() => {}); // The bar at the top tells of a lost connection.
-}
-
-async function openSheet(url) {
-  sheet.innerHTML = await (await request("GET", url)).text();
-  sheet.showModal();
-  sheet.scrollTop = 0;
 }
 
 document.addEventListener("submit", (event) => {
@@ -111,9 +112,4 @@ document.addEventListener("click", ({ target }) => {
   else if (does.fill) button.form.querySelector(`[name=${does.fill}]`).value = button.value;
   else if ("print" in does) print();
   else if ("close" in does) sheet.close();
-});
-
-sheet.addEventListener("pointerdown", ({ target, clientX: x, clientY: y }) => {
-  const { left, right, top, bottom } = sheet.getBoundingClientRect();
-  if (target === sheet && (x < left || x > right || y < top || y > bottom)) sheet.close();
 });

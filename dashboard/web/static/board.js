@@ -20,6 +20,9 @@ export function face(name, attributes = {}) {
   return draw("use", { href: `/static/tiles.svg#t${name === "?" ? "unread" : name}`, ...attributes });
 }
 
+export const tilePicture = (name) =>
+  draw("svg", { class: "tile", role: "img", "aria-label": tileName(name) }, face(name));
+
 function give(player, names) {
   player.held.push(...player.drawn.splice(0));
   for (const name of names) {

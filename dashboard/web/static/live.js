@@ -55,6 +55,7 @@ async function follow() {
       heardAt = Date.now();
     } catch {
       urgent = "";
+      drawn = { stamp: "", urgent: "", at: 0 }; // Whatever failed to load meanwhile is loaded again.
       await sleep(1000);
     }
     showConnection();

@@ -50,6 +50,14 @@ export async function api(...given) {
   return response.status === 204 ? null : response.json();
 }
 
+// For a moment, taps are ignored where the class `name` says: see base.css.
+const settling = new Map();
+export function settle(name, ms = SETTLE_MS) {
+  document.body.classList.add(name);
+  clearTimeout(settling.get(name));
+  settling.set(name, setTimeout(() => document.body.classList.remove(name), ms));
+}
+
 let toastTimer;
 export function toast(text, { bad = false, undo = null } = {}) {
   const box = document.getElementById("toast");
@@ -57,6 +65,7 @@ export function toast(text, { bad = false, undo = null } = {}) {
   if (undo) {
     const onclick = async () => {
       box.hidden = true;
+      settle("acted");
       await undo().then(() => toast(say("js.undone")), complain);
       await refresh();
     };
@@ -111,13 +120,10 @@ export async function refresh() {
   const fresh = parse(await response.text()).querySelector("main");
   if (turn !== latest || !fresh) return;
   const main = document.querySelector("main");
-  const places = () => [...main.querySelectorAll(".verdict button")].map((button) => button.id).join();
+  const places = () => [...main.querySelectorAll(":is(.facts, .changes) button[id]")].map((button) => button.id).join();
   const before = places();
   morph(main, fresh);
-  if (places() !== before) {
-    // A finger on its way to one incident's button must not land on another's.
-    document.body.classList.add("settling");
-    setTimeout(() => document.body.classList.remove("settling"), SETTLE_MS);
-  }
+  // A finger on its way to one button must not land on the one that took its place.
+  if (places() !== before) settle("settling");
   document.dispatchEvent(new Event("refreshed"));
 }

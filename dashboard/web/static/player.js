@@ -25,6 +25,7 @@ class Player {
     video.requestVideoFrameCallback?.(onFrame);
     video.ontimeupdate = () => video.readyState && this.showTime(video.currentTime);
     video.onplay = video.onpause = () => box.classList.toggle("playing", !video.paused);
+    video.onerror = () => video.pause();
     video.onloadedmetadata = () => {
       if (this.wanted !== null) video.currentTime = this.wanted;
       this.wanted = null;
@@ -60,8 +61,19 @@ class Player {
     video.poster = video.poster.split("?")[0];
   }
 
+  // A video that failed to load, as in an outage, never tries again by itself.
+  recover() {
+    const { video } = this;
+    if (!video.error) return;
+    this.wanted = video.currentTime || this.wanted;
+    video.preload = "auto";
+    video.load();
+    this.box.classList.remove("playing");
+  }
+
   seek(time) {
     const { video } = this;
+    this.recover();
     video.pause();
     this.showTime(time);
     video.currentTime = time;
@@ -75,6 +87,7 @@ class Player {
   }
 
   play() {
+    this.recover();
     this.useNewestClip();
     if (this.video.paused) this.video.play().catch(() => {}); // A pause may overtake it.
     else this.video.pause();

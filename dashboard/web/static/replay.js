@@ -1,8 +1,8 @@
 // Steps through a hand, with the drawn table and the video kept together.
 
-import { drawTable, tableAfter } from "./board.js";
-import { correct, slotsOf, tilePicture } from "./correction.js";
+import { drawTable, tableAfter, tilePicture } from "./board.js";
 import { api, complain, draw, make, say } from "./page.js";
+import { openSheet } from "./sheet.js";
 
 const SPEEDS = [1, 2, 4, 0.5];
 const MOVE_MS = 700; // With no video to keep time.
@@ -14,6 +14,7 @@ const [board, slider, ticks, video, moves] = [".board", "input", ".timeline svg"
 );
 let hand;
 let events = [];
+let rows = []; // For each of `events`, its item in the list of moves.
 let at = 0;
 let start = null; // The hand's `t` at the video's first frame, once there is a video.
 let speed = 1;
@@ -27,9 +28,8 @@ function show(step) {
   slider.value = at;
   root.querySelector("output").value = `${at + 1} / ${events.length}`;
   moves.querySelector("[aria-current]")?.removeAttribute("aria-current");
-  const row = moves.children[at];
-  row.ariaCurrent = "step";
-  moves.scrollTop = row.offsetTop - moves.clientHeight / 2 + row.clientHeight / 2;
+  rows[at].ariaCurrent = "step";
+  moves.scrollTop = rows[at].offsetTop - moves.clientHeight / 2 + rows[at].clientHeight / 2;
 }
 
 function pause() {
@@ -52,6 +52,10 @@ function tick() {
 }
 
 function play() {
+  if (video.error) {
+    video.load(); // It failed in an outage, and never tries again by itself.
+    goTo(at);
+  }
   if (at === events.length - 1 || video.ended) goTo(0);
   root.classList.add("playing");
   timer = setInterval(tick, start === null ? MOVE_MS / speed : 50);
@@ -74,25 +78,45 @@ const actions = {
   },
 };
 
-function moveRow(event, step) {
-  const seen = slotsOf(event).filter(({ name }) => name !== "?" || event.doubtful);
-  // Unlabelled, an indicator would pass for the winning tile.
-  const label = ({ key, place }) => (event.type !== "dora" && !place && INDICATORS[key] ? [make("b", {}, say(INDICATORS[key]))] : []);
-  const go = make(
-    "button",
-    { className: "grow", onclick: () => goTo(step) },
-    make("small", {}, hand.names[event.actor] ?? ""),
-    make("span", {}, say(`event.${event.type}`)),
-    make("span", { className: "tiles" }, ...seen.flatMap((slot) => [...label(slot), tilePicture(slot.name)])),
-  );
-  if (event.doubtful) go.append(make("span", { className: "badge review" }, say("js.doubtful")));
-  const fix = make("button", { className: "fix", onclick: () => mend(step) }, say("js.correct"));
-  return make("li", {}, go, fix);
+// Each tile that an event names, after a label if it is the first of some indicators.
+function tilesOf(event) {
+  return ["dora_marker", "pai", "consumed", "tiles", "ura_markers"].flatMap((key) => {
+    const names = [event[key] ?? []].flat().filter((name) => name !== "?" || event.doubtful);
+    // Unlabelled, an indicator would pass for the winning tile.
+    const label = names.length && event.type !== "dora" && INDICATORS[key];
+    return [...(label ? [make("b", {}, say(label))] : []), ...names.map(tilePicture)];
+  });
 }
 
-function mend(step, name) {
+function row(event, properties, action) {
+  const go = make(
+    "button",
+    { className: "grow", ...properties },
+    make("small", {}, hand.names[event.actor] ?? ""),
+    make("span", {}, say(`event.${event.type}`)),
+    make("span", { className: "tiles" }, ...tilesOf(event)),
+  );
+  if (event.doubtful) go.append(make("span", { className: "badge review" }, say("js.doubtful")));
+  const item = make("li", {}, go, action);
+  item.dataset.event = event.id;
+  return item;
+}
+
+function moveRow(event, step) {
+  const fix = make("button", { className: "fix", onclick: () => mend(step) }, say("js.correct"));
+  return row(event, { onclick: () => goTo(step) }, fix);
+}
+
+function struckRow(event) {
+  const back = make("button", { className: "put-back" }, say("form.put-back"));
+  const body = JSON.stringify({ action: "change", event: event.id, fields: {} });
+  Object.assign(back.dataset, { api: `POST /api/hands/${hand.id}/changes`, body, done: say("js.judged") });
+  return Object.assign(row(event, { disabled: true }, back), { className: "struck" });
+}
+
+function mend(step, tile = "") {
   pause();
-  correct(hand, events[step], name);
+  openSheet(`/sheets/hands/${hand.id}/move?${new URLSearchParams({ event: events[step].id, tile })}`).catch(complain);
 }
 
 function markTimeline() {
@@ -102,20 +126,36 @@ function markTimeline() {
     ...events.flatMap((event, step) => (event.doubtful ? [draw("circle", { cx: x(step), cy: 36, r: 2.5 })] : [])),
     ...fouls.map((step) => draw("circle", { class: "foul", cx: x(step), cy: 9, r: 5 })),
   );
-  for (const step of fouls) moves.children[step].classList.add("foul");
+  rows.forEach((each, step) => each.classList.toggle("foul", fouls.includes(step)));
 }
 
+function listMoves(struck) {
+  rows = events.map(moveRow);
+  const all = [...events.map((event, step) => [event, rows[step]]), ...struck.map((event) => [event, struckRow(event)])];
+  moves.replaceChildren(...all.sort(([a], [b]) => a.index - b.index).map(([, item]) => item));
+}
+
+let drawn = ""; // What was last drawn. Drawing it again would scroll the list under a finger.
+let loads = 0;
 async function load() {
-  hand = JSON.parse(root.dataset.hand);
-  const fresh = await api("GET", `/api/hands/${hand.id}/events`);
+  const turn = ++loads;
+  const told = root.dataset.hand;
+  const path = `/api/hands/${JSON.parse(told).id}/events`;
+  const [fresh, struck] = await Promise.all([api("GET", path), JSON.parse(told).edited ? api("GET", `${path}?struck=true`) : []]);
+  if (turn !== loads) return;
+  hand = JSON.parse(told);
   const [first, following] = [!events.length, at === events.length - 1 && !hand.over];
-  events = fresh;
-  slider.max = events.length - 1;
-  moves.replaceChildren(...events.map(moveRow));
+  const now = JSON.stringify([told, fresh, struck]);
+  if (now !== drawn) {
+    const same = fresh.findIndex(({ id }) => id === events[at]?.id);
+    [drawn, events] = [now, fresh];
+    slider.max = events.length - 1;
+    listMoves(struck);
+    const asked = first && document.getElementById(location.hash.replace("#at-", "incident-"));
+    if (asked) show(stepAt(Number(asked.dataset.at)));
+    else show(following || (first && !hand.over) ? events.length - 1 : same < 0 ? at : same);
+  }
   markTimeline();
-  const asked = first && document.getElementById(location.hash.replace("#at-", "incident-"));
-  if (asked) show(stepAt(Number(asked.dataset.at)));
-  else show(following || (first && !hand.over) ? events.length - 1 : at);
   if (hand.over && hand.filmed && start === null) await findVideo();
 }
 
@@ -128,6 +168,7 @@ async function findVideo() {
   goTo(at);
 }
 
+video.onerror = pause;
 slider.oninput = () => goTo(Number(slider.value));
 for (const button of root.querySelectorAll("[data-do]")) {
   button.onclick = () => events.length && actions[button.dataset.do](button);
@@ -143,5 +184,5 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   actions[action]();
 });
-document.addEventListener("refreshed", () => load().catch(complain));
+document.addEventListener("refreshed", () => load().catch(console.warn)); // The bar at the top tells of an outage.
 load().catch(complain);
