@@ -9,6 +9,8 @@ import dashboard as package
 from dashboard import BlindCause
 from dashboard.web.render import TILES
 from dashboard.web.words import PHRASES
+from referee import Need
+from referee.ledger.rows import Cause
 from referee.records import stored
 from tests.dashboard.shop import PASSWORD, Dashboard, pressed_by, won
 from tests.dashboard.test_secrecy import everything
@@ -120,6 +122,8 @@ def test_both_languages_say_everything_with_the_same_blanks():
         *re.findall(r'(?:say|self)\("([\w-]+\.[\w-]+)"(?! ~)', code),
         *(f"error.{key}" for key in re.findall(r'Refusal\(\d+, "(.*?)"', code)),
         *(f"action.{key}" for key in re.findall(r'\.log(?:_view)?\("(.*?)"', code)),
+        *(f"need.{need}" for need in get_args(Need)),
+        *(f"row.{cause}" for cause in get_args(Cause)),
         *(f"event.{kind}" for kind in stored._KINDS),
         *(f"{part}.{cause}" for part in ("cause", "advice") for cause in get_args(BlindCause)),
     }

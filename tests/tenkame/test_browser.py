@@ -174,6 +174,7 @@ def test_the_scores_are_put_right_in_a_few_taps(evening):
     page.locator("[name=kyoku][value='2']").check()
     for box, score in zip(page.locator("[name='scores[]']").all(), "4321", strict=True):
         box.fill(f"{score}0000")
+    page.locator("[name=pot]").fill("0")
     page.keyboard.press("Enter")
     expect(evening.tablet.locator(".table")).to_contain_text(re.compile("40,000.*South 2", re.S))
 
@@ -205,7 +206,7 @@ def test_a_record_is_uploaded_and_exported(evening, page):
     page.locator("[type=file]").set_input_files(record)
     page.locator("dialog .primary").click()
     page.locator("#job", has_text=record.name).locator("a").click()
-    page.locator(".ledger a").press("Enter")  # A notice can move a new page under a click.
+    page.locator(".ledger .about a").press("Enter")  # A notice can move a new page under a click.
     expect(page.locator("#result")).to_contain_text("+2,000")
     with page.expect_download() as saved:
         page.get_by_role("link", name="tenhou.net/6").click()

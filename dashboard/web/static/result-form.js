@@ -16,7 +16,7 @@ const all = (form, name) => [...form.querySelectorAll(`[name=${name}]`)];
 
 // Whether the `n`th winner deals: [false], [true], or both where that is not known.
 function dealings(form, values, n) {
-  const dealer = numberIn(values, "dealer") ?? (values.get("before") ? null : knownOf(form).dealer);
+  const dealer = numberIn(values, "dealer") ?? knownOf(form).dealer;
   const winner = numberIn(values, `winner${n}`);
   if (winner === null) return [false];
   return dealer === null ? [false, true] : [winner === dealer];
@@ -92,6 +92,7 @@ function checkTenpai(form, changed) {
 export function update(form, changed) {
   keepSeatsApart(form, changed);
   checkTenpai(form, changed);
+  if (changed?.name === "before") for (const seat of all(form, "dealer")) seat.checked = false;
   if (!form.elements.priced) return;
   const values = new FormData(form);
   for (const n of winsIn(values)) {

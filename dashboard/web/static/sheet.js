@@ -75,6 +75,7 @@ export async function reopenSheet(message) {
 
 sheet.addEventListener("input", ({ target }) => {
   touched = true;
+  sheet.querySelector(".problem")?.remove();
   if (target.form) update(target.form, target);
 });
 

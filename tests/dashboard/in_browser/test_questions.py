@@ -1,0 +1,95 @@
+from playwright.sync_api import expect
+
+from tests.dashboard.in_browser.table import ron, unread
+
+
+def test_the_floor_asks_for_the_ura_and_one_save_settles_it(table):
+    table.starts().sees(ron(riichi=True))
+    table.open("/")
+    card = table.page.locator(f"#table-{table.id}")
+    expect(card).to_contain_text("暫定")
+    card.get_by_role("button", name="要入力：裏ドラ表示牌").click()
+    assert table.fields() == {"ura_markers", "no_ura"}
+    table.tiles("1m")
+    table.save()
+    expect(card).not_to_contain_text("暫定")
+    assert table.scores == [25000, 32700, 17300, 25000]
+
+
+def test_an_unread_ending_is_given_by_its_payment_in_five_taps(table):
+    table.starts().sees(unread())
+    table.open()
+    table.page.get_by_role("button", name="局の結果が分かりません").click()
+    table.choose(how="ron", winner0=2, **{"from": 3})
+    table.tap("3900")
+    table.save()
+    expect(table.page.locator("#game .score")).to_have_text(["25,000"] * 2 + ["28,900", "21,100"])
+    table.page.locator("#toast button").click()
+    expect(table.page.locator("#provisional")).to_be_visible()
+
+
+def test_a_self_draw_is_given_by_han_and_fu_with_sticks_and_chips(table):
+    hand = table.starts().sees(unread())
+    table.open(f"/hands/{hand}")
+    table.page.locator(".question").click()
+    table.choose(how="tsumo", winner0=1)
+    table.choose(by0="han", han0=3, fu0=30, riichi=3)
+    expect(table.sheet.locator("[data-price='0']")).to_have_text("1000-2000")
+    table.type(chips0=1)
+    table.save()
+    expect(table.page.locator("#result")).to_contain_text("30符3翻")
+    assert table.scores == [23000, 30000, 24000, 23000]
+    assert table.game.shop_points == [-1, 3, -1, -1]
+
+
+def test_a_double_ron_and_then_a_draw_replace_each_other(table):
+    table.starts().sees(unread())
+    table.open(f"/games/{table.game.id}")
+    table.page.locator(".question").click()
+    table.choose(how="ron", winner0=1, **{"from": 0})
+    table.sheet.get_by_label("ダブロン").check()
+    table.choose(winner1=3, by1="han", han1=5)
+    table.type(points0=1000)
+    table.save()
+    assert table.scores == [16000, 26000, 25000, 33000]
+    table.tap("直す")
+    table.choose(how="exhaustive")
+    table.sheet.locator(".primary").click()  # Nobody has said who was tenpai.
+    table.choose(tenpai=0)
+    table.save()
+    assert table.scores == [28000, 24000, 24000, 24000]
+
+
+def test_a_winning_hand_is_given_by_its_tiles(table):
+    story = ron()
+    del story.log[-2]  # The hand was laid open, and not read.
+    table.starts().sees(story)
+    table.open()
+    table.page.get_by_role("button", name="和了の手牌").click()
+    assert "how" not in table.fields()
+    table.choose(by0="tiles")
+    table.tiles("2m 3m 4m 5m 6m 7m 6p 7p 8p 8p 8p 2s 9s")
+    table.sheet.locator(".primary").click()
+    expect(table.sheet.locator(".problem")).to_contain_text("和了になりません")
+    table.tap("1枚消す")
+    table.tiles("3s")
+    table.save()
+    assert table.scores == [25000, 27000, 23000, 25000]
+    table.browser.forgive("status of 400")
+
+
+def test_a_game_that_was_joined_midway_asks_for_its_counters_and_then_its_scores(table):
+    table.sees(ron())
+    table.open()
+    table.page.locator("[data-needs=counters]").click()
+    assert table.fields() == {"honba", "sticks"}
+    table.type(honba=2, sticks=1)
+    table.save()
+    assert table.game.hands[0].deltas == [0, 3600, -2600, 0]
+    table.page.locator("#question-scores").click()
+    expect(table.sheet).to_be_visible()
+    for box, score in zip(table.sheet.locator("[name='scores[]']").all(), "1234", strict=True):
+        box.fill(f"{score}0000")
+    table.save()
+    expect(table.page.locator(".question")).to_have_count(0)
+    assert table.scores == [10000, 20000, 30000, 40000]
