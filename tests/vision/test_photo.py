@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from hardware import VideoFile
+from tests.support.figures.rivers import right_rivers
 from vision import SightError, read_tiles
 
 
@@ -45,6 +46,11 @@ def test_rivers_are_read_in_a_tilted_and_skewed_picture(reader, still):
     after = np.float32([[560, 0], [1850, 130], [2300, 1300], [0, 1050]])
     tilted = cv2.warpPerspective(image, cv2.getPerspectiveTransform(before, after), (2300, 1300))
     assert rivers_in(tilted, reader) == rows
+
+
+@pytest.mark.parametrize("seed", [0, 1, 8, 10, 11, 12])
+def test_full_rivers_that_touch_keep_their_own_tiles(seed):
+    assert right_rivers(seed) == [True] * 4
 
 
 def test_tiles_too_small_to_read_say_so(reader, still):

@@ -7,20 +7,20 @@ import numpy as np
 
 from models import Array, Face
 from referee import BACK
-from vision.decode.rows import group_rows
 from vision.photo.perspective import lies_in
+from vision.photo.river_rows import LONGEST_ROW, ROW_MM, linked_groups, share_out
 from vision.table.plan import SEAT_AXES, TILE_LENGTH, TILE_WIDTH, transform
 
-_CONSOLE_HALVES = (58, 66, 75, 85, 96)
+_CONSOLE_HALVES = (51, 58, 66, 75, 85, 96)
 _SEARCH_STEP_MM = 7
-_LONGEST_ROW = 9  # More tiles side by side are a hand laid open.
 _LEAST_SCORE = 2.5
-_ROW_MM = 3.3 * TILE_WIDTH  # From the middle of a full row to its end.
 
 
 def find_rivers(faces: list[Face], plane: Array) -> dict[int, list[list[Face]]]:
     """For each side of the picture that has a river, its rows outwards from the owner's left."""
+    backs = np.reshape([transform(plane, f.centre) for f in faces if f.name == BACK], (-1, 2))
     faces = [face for face in faces if face.name != BACK and lies_in(plane, face)]
+    faces = [face for face in faces if not _is_in_a_wall(transform(plane, face.quad), backs)]
     if not faces:
         return {}
     quads = transform(plane, np.array([face.quad for face in faces]))
@@ -36,35 +36,36 @@ def find_rivers(faces: list[Face], plane: Array) -> dict[int, list[list[Face]]]:
     loose = np.flatnonzero(~_in_long_lines(places, axes))
     if len(loose) == 0:
         return {}
-    places, axes = places[loose], axes[loose]
     score, centre, half = max(
-        (_search(places, axes, upright[loose], half) for half in _CONSOLE_HALVES),
+        (_search(places[loose], axes[loose], upright[loose], half) for half in _CONSOLE_HALVES),
         key=lambda found: found[0],
     )
     if score < _LEAST_SCORE:
         return {}
-    seen = np.einsum("sij,nj->sni", SEAT_AXES, places - centre)
-    seen_axes = np.einsum("sij,nj->sni", SEAT_AXES, axes)
-    outside = np.maximum(half + 6 - seen[..., 1], 0) + np.maximum(-_ROW_MM - seen[..., 0], 0)
-    beyond = np.maximum(seen[..., 0] - _ROW_MM, 0)
-    owners = np.argmax(np.abs(seen_axes[..., 1]) - outside / 16 - beyond / 60, axis=0)
-    rivers = {}
-    for seat in range(4):
-        own = np.flatnonzero((owners == seat) & (seen[seat, :, 1] > half - 12))
-        own = own[_joined_to_console(seen[seat, own], half)]
-        if rows := group_rows(seen[seat, own], seen_axes[seat, own]):
-            rivers[seat] = [[faces[loose[own[index]]] for index in row] for row in rows]
+    rivers = {
+        seat: [[faces[index] for index in row] for row in rows]
+        for seat, rows in enumerate(share_out(places - centre, axes, half))
+        if rows
+    }
     # With no other river to vouch for it, a line this long is a hand, or tiles in their tray.
     lone_and_long = len(rivers) == 1 and len(next(iter(rivers.values()))[0]) > 7
     return {} if lone_and_long else rivers
+
+
+def _is_in_a_wall(quad: Array, backs: Array) -> bool:
+    """Late in a hand, a river can reach the wall and its indicators."""
+    side = min(quad[1] - quad[0], quad[3] - quad[0], key=lambda edge: float(np.hypot(*edge)))
+    x, y = side / np.hypot(*side)
+    along, out = np.abs((backs - quad.mean(axis=0)) @ [[x, -y], [y, x]]).T
+    return np.count_nonzero((along < 2.5 * TILE_WIDTH) & (out < 0.3 * TILE_LENGTH)) >= 2
 
 
 def _in_long_lines(places: Array, axes: Array) -> Array:
     offsets = places[:, None] - places
     along = np.abs(np.einsum("abi,ai->ab", offsets, axes))
     beside = (along < 0.4 * TILE_LENGTH) & (np.hypot(*offsets.T) < 1.35 * TILE_WIDTH)
-    lines = _groups(beside & (np.abs(axes @ axes.T) > 0.8))
-    long: Array = np.bincount(lines)[lines] > _LONGEST_ROW
+    lines = linked_groups(beside & (np.abs(axes @ axes.T) > 0.8))
+    long: Array = np.bincount(lines)[lines] > LONGEST_ROW
     return long
 
 
@@ -82,7 +83,7 @@ def _search(places: Array, axes: Array, upright: Array, half: float) -> tuple[fl
         facing = axes @ to_player
         # Most players put their discards down the right way up.
         weights = np.where(np.abs(facing) > 0.7, 1 + 0.12 * facing * upright, 0.25)
-        fits = weights * np.clip((_ROW_MM + 8 - np.abs(right)) / 14, 0, 1)
+        fits = weights * np.clip((ROW_MM + 8 - np.abs(right)) / 14, 0, 1)
         rows = [
             (fits * np.clip(1.4 - 2 * np.abs(depth - row - 0.5), 0, 1)).sum(axis=1)
             for row in range(3)
@@ -97,22 +98,3 @@ def _search(places: Array, axes: Array, upright: Array, half: float) -> tuple[fl
         ).any(axis=1)
     best = int(scores.argmax())
     return float(scores[best]) - half / 500, centres[best], half
-
-
-def _joined_to_console(seen: Array, half: float) -> Array:
-    """Which tiles reach the console through other tiles; indicators and melds do not."""
-    if len(seen) == 0:
-        return np.zeros(0, bool)
-    gaps = np.abs(seen[:, None] - seen)
-    touching = (gaps[..., 0] < 1.9 * TILE_WIDTH) & (gaps[..., 1] < 1.75 * TILE_LENGTH)
-    groups = _groups(touching)
-    first_row = (seen[:, 1] < half + 1.3 * TILE_LENGTH) & (np.abs(seen[:, 0]) < _ROW_MM)
-    return np.isin(groups, groups[first_row]) & (seen[:, 1] < half + 4.5 * TILE_LENGTH)
-
-
-def _groups(linked: Array) -> Array:
-    """For each tile, a number that it shares with all that a chain of links joins it to."""
-    groups = np.arange(len(linked))
-    for a, b in np.argwhere(linked):
-        groups[groups == groups[a]] = groups[b]
-    return groups

@@ -17,6 +17,7 @@ from models.variants import cut_face
 from tenkame import read_photo
 from tenkame.learning import LAYOUTS, learn_tiles
 from tests.support.figures.intervals import share
+from tests.support.figures.rivers import print_rivers
 
 _SIDES = {"bottom": "0", "right": "1", "top": "2", "left": "3"}
 _LEAST_IOU = 0.4  # Labels are upright boxes, and some lie well inside or outside the face.
@@ -71,6 +72,7 @@ def print_photos(tiles: Path) -> list[str]:
     """Print the figures in docs/models.md, and return the mistakes."""
     sets = {"scenes": sorted(tiles.glob("scenes/*"))}
     sets |= {f"dev/{folder.name}": [folder] for folder in sorted(tiles.glob("dev/*"))}
+    print_rivers()
     mistakes = []
     for title, folders in sets.items():
         mistakes += _print(title, score_photos(folders))
