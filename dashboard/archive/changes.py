@@ -8,6 +8,7 @@ from typing import Any
 
 from dashboard.archive.clock import Clock
 from dashboard.archive.database import Database
+from dashboard.archive.drafts import writing_game
 from dashboard.archive.errors import ArchiveError, Conflict, NotFound
 from dashboard.archive.game_log import append, edited_hands, game_row, last_hand, read_log
 from dashboard.archive.hand_rows import empty_hand, hand_row, result_kind
@@ -51,7 +52,9 @@ class Changes:
 
     @contextmanager
     def _editing(self, hand: int) -> Iterator["_Hand"]:
-        with self._database.writing() as db:
+        with self._database.reading() as db:
+            game = hand_row(db, hand)["game"]
+        with writing_game(self._database, game) as db:
             yield _Hand(db, hand_row(db, hand), self._clock.now())
 
     def change(self, hand: int, event: str, changes: dict[str, Any] | None, who: str) -> int:
@@ -93,7 +96,7 @@ class Changes:
         """One that no camera saw, given by its result. Return its id."""
         if answer.ending is None:
             raise ArchiveError("say how the hand ended")
-        with self._database.writing() as db:
+        with writing_game(self._database, game) as db:
             row, now, last = game_row(db, game), self._clock.now(), last_hand(db, game)
             if before is None and last and not last["finished"]:
                 if result_kind(last):
@@ -146,7 +149,7 @@ class Changes:
             return own.enter(Rebooked(hand=hand, book=book, name=rules.name, who=who))
 
     def rebook_game(self, game: int, rules: Rules, who: str = "") -> int:
-        with self._database.writing() as db:
+        with writing_game(self._database, game) as db:
             game_row(db, game)
             entry = append(db, game, Rebooked(book=save_rules(db, rules), name=rules.name, who=who))
             judge_game(db, game, self._clock.now())
@@ -154,7 +157,7 @@ class Changes:
 
     def undo(self, game: int, entry: int, who: str) -> None:
         """Take back any entry of staff's, also an undoing. Doing so twice changes nothing."""
-        with self._database.writing() as db:
+        with writing_game(self._database, game) as db:
             undo(db, game, entry, who, self._clock.now())
 
     def listed(self, game: int) -> list[dict[str, Any]]:

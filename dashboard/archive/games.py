@@ -6,6 +6,7 @@ from sqlite3 import Connection, Row
 
 from dashboard.archive.clock import Clock
 from dashboard.archive.database import Database
+from dashboard.archive.drafts import writing_game
 from dashboard.archive.errors import ArchiveError, Conflict
 from dashboard.archive.game_log import (
     append,
@@ -169,7 +170,7 @@ class Games:
 
     def correct(self, game: int, given: Correction, who: str) -> None:
         """Put the round and the totals right, as they are now."""
-        with self._database.writing() as db:
+        with writing_game(self._database, game) as db:
             sheet = score_sheet(db, game_row(db, game))
             if given.version not in (None, sheet.version):
                 raise Conflict("the game has moved on since this was shown")
@@ -193,7 +194,7 @@ class Games:
         position = Position(
             start.wind, start.kyoku, start.dealer, start.honba or 0, start.pot or 0, start.scores
         )
-        with self._database.writing() as db:
+        with writing_game(self._database, game) as db:
             old = read_log(db, game).began
             began = Began(start=position, opened=True, winds=winds or old.winds, seats=old.seats)
             append(db, game, began.model_copy(update={"who": who}))

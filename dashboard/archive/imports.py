@@ -101,6 +101,9 @@ class Imports:
             columns = told_columns(seen) | {"over": True, "game": game, "table_id": IMPORTS}
             hand = insert_hand(db, **columns, rule_book=book, kept=now)
             save_telling(db, hand, events)
+            if given.observations:
+                query = "UPDATE logs SET observations = ? WHERE hand = ?"
+                db.execute(query, [given.observations[number], hand])
             append(db, game, Dealt(hand=hand, book=book))
         append(db, game, Ended())
         judge_game(db, game, now)

@@ -45,6 +45,7 @@ class ImportedGame:
     opened: bool  # Its opening scores are known: those in `start`, or else the rule book's.
     winds: int | None = None
     players: tuple[str, str, str, str] = ("", "", "", "")
+    observations: tuple[bytes, ...] = ()  # For a video, each hand's gzipped observation log.
 
 
 class Spell(BaseModel):

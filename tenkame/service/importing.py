@@ -30,7 +30,7 @@ from tenkame.service.upkeep.retention import import_footage
 from tenkame.service.worker.reporter import SightTeller
 from tenkame.standing import Standing
 from tenkame.video import Progress, watch_video
-from vision import Watcher
+from vision import HandLog, Log, Watcher, write_log
 
 _LEAST_FREE = 50e6
 _WATCHING_IF_COPIED, _WATCHING_IF_ENCODED = 0.98, 0.55  # Shares of a video's whole time.
@@ -61,8 +61,10 @@ def import_file(
             raise InputError(path, "a game record takes no table log, corners or standing")
         return archive.imports.add(name, recorded_games(record, book), rules, None)
     sight, passes = SightTeller(IMPORTS, 0.0), _TwoPasses(path, progress)
+    watchers: set[Watcher] = set()
 
     def note(frame: Frame, watcher: Watcher) -> None:
+        watchers.add(watcher)
         sight.frame(frame.t, watcher.blind, watcher.corners)
 
     log = watch_video(
@@ -77,6 +79,8 @@ def import_file(
     rules = _for_players(log, [rules, *other_rules])
     if not (filmed := _filmed_games(log, parse_rule_book(rules.text), standing)):
         raise InputError(path, "no discard was seen")
+    seen = watchers.pop().log().hands
+    filmed = [replace(game, observations=_observations(game, seen)) for game in filmed]
     footage = import_footage(archive.clock.now())
     try:
         record_file(path, data.footage(footage), _LEAST_FREE, passes.recording)
@@ -110,6 +114,13 @@ class _TwoPasses:
 
     def storing(self, _: float) -> None:
         self.recording(self._watched)
+
+
+def _observations(game: ImportedGame, seen: Sequence[HandLog]) -> tuple[bytes, ...]:
+    """Each hand's own log is the one that holds the middle of its events."""
+    middles = (events[len(events) // 2].when.t for events in game.hands)
+    logs = (min(seen, key=lambda log: max(log.start - t, t - log.now)) for t in middles)
+    return tuple(write_log(Log(hands=(log,), blind=log.blind), compressed=True) for log in logs)
 
 
 def _for_players(log: Sequence[Event], choices: list[Rules]) -> Rules:

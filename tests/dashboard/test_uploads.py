@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from dashboard import Archive, Conflict, Filter, IncidentFilter, Rules, Spell
+from dashboard import Archive, Conflict, Filter, IncidentFilter, Rules, Spell, Standing
 from dashboard.archive import drafts, judging
 from dashboard.archive.game_log import append
 from dashboard.archive.tellings import save_rules
@@ -20,7 +20,7 @@ from tests.dashboard.shop import Dashboard, pressed_by, won
 from tests.support.live import until
 
 NAMES = ["青木", "伊藤", "上田", "江口"]
-YONMA, TENHOU = (Rules(name, rule_book_text(name)) for name in ("yonma", "tenhou"))
+YONMA, SANMA, TENHOU = (Rules(n, rule_book_text(n)) for n in ("yonma", "sanma", "tenhou"))
 
 
 def record(games=1, hands=1):
@@ -221,25 +221,29 @@ def rebook(db, game):
     judging.judge_game(db, game, 0)
 
 
-def test_a_draft_of_a_long_game_is_saved_as_if_it_had_been_edited_in_place(tmp_path):
-    results = []
-    for name in ("draft", "in place"):
-        (tmp_path / name).mkdir()
-        with Archive(tmp_path / name) as archive:
-            hands = [hand for game in games_in(record(1, 26)) for hand in game.hands]
-            fouled = _filmed_games(pressed_by(2).log, parse_rule_book(YONMA.text), None)[0]
-            fouled.hands.extend(hands)
-            (game,) = archive.imports.add("a", [fouled], YONMA, None)
-            database = archive.database
-            with (
-                drafts.writing_game(database, game) if name == "draft" else database.writing() as db
-            ):
-                rebook(db, game)
-                assert name != "draft" or is_unlocked(archive)
+def test_a_long_game_is_edited_without_the_lock_and_with_the_same_result(tmp_path, monkeypatch):
+    judge, results = judging.case_of, []
+    for longest in (2, 99):
+        (tmp_path / str(longest)).mkdir()
+        with Archive(tmp_path / str(longest)) as archive, monkeypatch.context() as patch:
+            (given,) = _filmed_games(pressed_by(2).log, parse_rule_book(YONMA.text), None)
+            given.hands.extend(games_in(record(1, 3))[0].hands)
+            (game,) = archive.imports.add("a", [given], YONMA, None)
+
+            def unlocked(*arguments, archive=archive):
+                assert is_unlocked(archive)
+                return judge(*arguments)
+
+            patch.setattr(drafts, "_LONG_GAME_HANDS", longest)
+            patch.setattr(judging, "case_of", unlocked if longest == 2 else judge)
+            archive.changes.undo(game, archive.changes.rebook_game(game, SANMA), "Sato")
+            archive.changes.rebook_game(game, TENHOU)
+            archive.games.open_at(game, Standing(wind=1, kyoku=2), "Sato")
             sheet, (incident,) = archive.games.get(game), archive.incidents.page(IncidentFilter())
-            results.append((sheet.rows, sheet.rule_book, incident.id, incident.penalty))
+            points = [row.points for row in sheet.rows]
+            results.append((points, sheet.standing, sheet.rule_book, incident.id, incident.penalty))
     assert results[0] == results[1]
-    assert results[0][1:] == ("tenhou", 1, "warning")
+    assert results[0][2:] == ("tenhou", 1, "warning")
 
 
 def test_a_draft_does_not_overwrite_what_was_changed_meanwhile(dashboard, filmed):

@@ -12,12 +12,13 @@ import pytest
 from dashboard import Archive, Filter
 from hardware import VideoFile, read_photo
 from models import crop_face
-from referee import Discard, rule_book_text
+from referee import Discard, load_rule_book, rule_book_text
 from tenkame.service.config import Keep
 from tenkame.service.data_folder import DataFolder
 from tenkame.service.evidence.clips import cut_imported
 from tenkame.service.upkeep.retention import keep_up
 from tests.support.stored import decide, incidents
+from vision import read_log, retell_log
 
 DAY = 24 * 3600
 
@@ -54,6 +55,15 @@ def test_an_imported_video_has_its_incidents_with_clips_and_key_frames(imported,
                     incident.clip_start + 3 < incident.t < incident.clip_start + clip.duration - 1
                 )
             assert len(list(folder.glob("*.jpg"))) == len(incident.key_frames) >= 2
+
+
+def test_an_imported_videos_hands_keep_what_the_camera_saw(imported):
+    with Archive(imported[0]) as archive:
+        hand = incidents(archive)[0].hand_id
+        again = retell_log(read_log(archive.hands.observations(hand)), load_rule_book("yonma"))
+        stored = archive.hands.events(hand).values()
+    discards = [[e.pai for e in events if isinstance(e, Discard)] for events in (again, stored)]
+    assert discards[0] == discards[1] != []
 
 
 def test_a_video_imported_again_doubles_neither_its_incidents_nor_its_footage(

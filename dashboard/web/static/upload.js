@@ -74,6 +74,7 @@ async function show() {
 
 // The hands page shows anyone's upload. The others show only this device's.
 function showAgain() {
+  if (document.getElementById("job-open")?.pathname === location.pathname) localStorage.removeItem("upload");
   strip.hidden = location.pathname !== "/hands" && box.dataset.id !== localStorage.getItem("upload");
   clearTimeout(timer);
   if (!strip.hidden && isActive(box.dataset.state)) timer = setTimeout(show, SHOW_EVERY_MS);
