@@ -9,6 +9,7 @@ from dashboard.archive.accounts import Accounts
 from dashboard.archive.changes import Changes
 from dashboard.archive.clock import Clock
 from dashboard.archive.database import Database
+from dashboard.archive.drills import Drills
 from dashboard.archive.evidence import Evidence
 from dashboard.archive.games import Games
 from dashboard.archive.hands import Hands
@@ -16,8 +17,10 @@ from dashboard.archive.imports import Imports
 from dashboard.archive.incidents import Incidents
 from dashboard.archive.judging import judge_game, judge_hand
 from dashboard.archive.relay import Relay
+from dashboard.archive.self_checks import SelfChecks
 from dashboard.archive.spells import Spells
 from dashboard.archive.tallies import Tallies
+from dashboard.archive.trials import Trials
 
 ARCHIVE_FILE, EVIDENCE_FOLDER = "archive.sqlite3", "evidence"
 _LONGEST_PAUSE_S = 3600.0
@@ -38,6 +41,9 @@ class Archive:
         self.evidence = Evidence(self.database, folder / EVIDENCE_FOLDER)
         self.imports = Imports(self.database, self.clock, self.evidence)
         self.tallies = Tallies(self.database)
+        self.self_checks = SelfChecks(self.database)
+        self.trials = Trials(self.database)
+        self.drills = Drills(self.database, self.clock)
         self.accounts = Accounts(self.database, self.clock)
         self.accesses = Accesses(self.database)
         self._judge_outdated_games()

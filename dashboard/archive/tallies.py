@@ -5,6 +5,7 @@ import json
 from dashboard.archive.database import Database
 from dashboard.archive.imports import IMPORTS
 from dashboard.archive.listing import where
+from dashboard.archive.trials import NOT_IN_A_DRILL
 from dashboard.archive.types import Alert, Filter, IncidentFilter
 
 
@@ -39,12 +40,17 @@ class Tallies:
             return {(table, cause): seconds for table, cause, seconds in rows}
 
     def alerts(self, since: float) -> list[Alert]:
-        """The open incidents that the referee is sure of and that cost more than a warning."""
-        query = """
+        """The open incidents that the referee is sure of and that cost more than a warning.
+
+        A table in a silent trial or a drill has none.
+        """
+        query = f"""
             SELECT incidents.id, incidents.table_id, rule, seat, players
             FROM incidents INDEXED BY incidents_open
             WHERE status = 'open' AND incidents.at >= ? AND table_id != ?
             AND origin = 'referee' AND certainty = 'sure' AND penalty != 'warning'
+            AND table_id NOT IN (SELECT table_id FROM trials)
+            AND {NOT_IN_A_DRILL.format("incidents")}
             ORDER BY incidents.at DESC LIMIT 100
         """
         with self._database.reading() as db:

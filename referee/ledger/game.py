@@ -202,7 +202,7 @@ class Game:
             before = replace(before, wind=known.wind, kyoku=known.kyoku, dealer=known.dealer)
         else:
             self.unread_endings = 0
-        repeats = _dealer_repeats(hand.position.dealer, result, rules)
+        repeats = dealer_repeats(hand.position.dealer, result, rules)
         after = replace(
             before, honba=_next_honba(before, result, repeats, rules), pot=_next_pot(before, result)
         )
@@ -257,7 +257,7 @@ class Game:
         return game
 
 
-def _dealer_repeats(dealer: int | None, result: Result, rules: RuleBook) -> bool | None:
+def dealer_repeats(dealer: int | None, result: Result, rules: RuleBook) -> bool | None:
     when = rules.game.dealer_repeats
     match result.kind:
         case None:

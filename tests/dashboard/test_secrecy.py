@@ -147,6 +147,12 @@ def test_nor_can_they_change_anything_there(dashboard, player):
     bodies = {"fouls": {"rule": "conduct", "seat": 0}, "decisions": body}
     bodies |= {"rules": {"rules": "yonma"}, "1": {"tiles": None}, "changes": {"action": "join"}}
     bodies["undo"] = {"entry": 1}
+    bodies |= {
+        "trial": {"silent": True},
+        "drill": {"step": "play"},
+        "misses": {"rule": "six-per-row"},
+    }
+    bodies["spot-checks"] = {"hand": 1, "verdict": "right"}
     changes = [r for r in dashboard.routes() if re.match(r"/api/(tab|inc|han|gam)\w+/1", r[1])]
     for method, path in changes:
         answer = player.request(method, path, json=bodies.get(path.rsplit("/", 1)[1], {}))

@@ -135,7 +135,7 @@ def test_set_up_and_accounts_are_for_managers(dashboard, staff):
     assert {path for _, path in refused} == {
         *("/api/accesses", "/api/accounts", "/api/accounts/1", "/api/devices", "/api/settings"),
         *("/api/rule-books", "/api/rule-books/penalties", "/api/tile-sets", "/api/tables"),
-        *("/api/tables/1", "/api/tables/1/checks", "/api/tables/1/settings"),
+        *("/api/tables/1", "/api/tables/1/checks", "/api/tables/1/settings", "/api/tables/1/trial"),
         *("/settings/accounts", "/settings/log", "/settings/rules", "/settings/shop"),
         *("/settings/tables/1", "/settings/tables/new"),
         *("/sheets/accounts/1", "/sheets/tables/1/health/now"),

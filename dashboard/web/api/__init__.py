@@ -11,6 +11,7 @@ from dashboard.web.api import (
     mistakes,
     setup,
     tables,
+    trial,
 )
 
 ROUTERS = [
@@ -25,6 +26,7 @@ ROUTERS = [
         media,
         mistakes,
         setup,
+        trial,
         accounts,
     )
 ]

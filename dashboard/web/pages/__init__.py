@@ -1,5 +1,5 @@
 """The routes that give HTML: whole pages, and the sheets that open over them."""
 
-from dashboard.web.pages import daily, game_sheets, records, setup, uploads
+from dashboard.web.pages import daily, game_sheets, records, setup, trial, uploads
 
-ROUTERS = [module.router for module in (daily, game_sheets, records, setup, uploads)]
+ROUTERS = [module.router for module in (daily, game_sheets, records, setup, trial, uploads)]

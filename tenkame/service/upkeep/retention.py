@@ -59,6 +59,7 @@ def keep_up(data: DataFolder, archive: Archive, keep: Keep) -> None:
         pass
     archive.close_abandoned_hands()
     archive.games.end_idle()
+    archive.self_checks.catch_up()
     archive.forget(now - keep.record_days * _DAY_S)
     archive.database.keep_reserve()
 
