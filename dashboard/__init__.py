@@ -18,6 +18,7 @@ from dashboard.archive.types import (
     WantedClip,
 )
 from dashboard.shop import (
+    BOOK_NAME,
     PLAN_HALF_MM,
     BlindCause,
     Check,
@@ -34,6 +35,7 @@ from dashboard.web.live_updates import ALERTS_FOR_S
 __all__ = [
     "ALERTS_FOR_S",
     "ARCHIVE_FILE",
+    "BOOK_NAME",
     "EVIDENCE_FOLDER",
     "IMPORTS",
     "PLAN_HALF_MM",

@@ -1,5 +1,6 @@
 """What the dashboard needs from the running service, which knows the cameras and the config."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Literal, Protocol
@@ -10,6 +11,7 @@ from dashboard.archive.types import Rules, Standing, StoredHand
 from referee import SignalKind
 
 Name = Annotated[str, Field(max_length=40)]
+BOOK_NAME = re.compile(r"\w[\w ()（）・-]{0,39}")  # It is also the name of its file.
 Corners = Annotated[
     list[tuple[Annotated[float, Field(ge=-1e4, le=1e4)], Annotated[float, Field(ge=-1e4, le=1e4)]]],
     Field(min_length=4, max_length=4),
@@ -66,6 +68,7 @@ class ShopSettings(BaseModel):
     muted: Annotated[list[Name], Field(max_length=100)] = []  # Fouls kept out of sight.
     footage_days: Annotated[int, Field(ge=1, le=3650)] = 7
     clip_days: Annotated[int, Field(ge=1, le=3650)] = 30
+    record_days: Annotated[int, Field(ge=1, le=3650)] = 365  # Names, games and incidents.
 
 
 class Check(BaseModel):
@@ -114,6 +117,15 @@ class Shop(Protocol):
     def save_rule_book(self, name: str, text: str) -> None:
         """Add or change one of the shop's own. Tables that use it do so from their next hand."""
 
+    def rename_rule_book(self, name: str, new_name: str) -> None:
+        """Its earlier versions and the tables that use it follow."""
+
+    def remove_rule_book(self, name: str) -> None:
+        """Raises ShopError while a table uses it."""
+
+    def rule_book_versions(self, name: str) -> dict[int, str]:
+        """Its earlier texts, newest first, by the Unix millisecond at which each was replaced."""
+
     def hurry_clip(self, incident: int) -> None:
         """Someone is waiting for its clip, or for that clip without the mask."""
 
@@ -122,6 +134,12 @@ class Shop(Protocol):
 
         Raises ShopError for as long as it might show a hand at another table.
         """
+
+    def mat_video(self, hand: StoredHand) -> Path | None:
+        """An MP4 of the mat alone, for a hand that is over. Making it takes minutes."""
+
+    def erase_footage(self, table: str, footage: str, start: float, end: float) -> None:
+        """Delete what is recorded between these times on the table's clock, also on its box."""
 
     def import_file(
         self,

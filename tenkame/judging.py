@@ -9,6 +9,7 @@ from hardware import InputError
 from referee import MAX_RECORD_BYTES, Event, HandStart, Judgement, Record, RecordError, RuleBook
 from referee.rules.rulebook_file import shipped_name
 from tenkame.inputs import AnyPath, display_name, rule_book
+from tenkame.mistakes import reproduce
 from tenkame.standing import Number, Scores, Standing
 from tenkame.video import Progress, watch_video
 from vision import looks_like_log
@@ -40,6 +41,13 @@ def judge(
     Raises InputError, naming the file and the cause.
     """
     book, given = rule_book(rules), Standing.parse(standing, honba, sticks, scores)
+    # A pipe can be read only once, and a zip file cannot be read from one.
+    if case := Path(source).is_file() and reproduce(source):
+        if table_log or corners or annotate or observations or given:
+            raise InputError(source, "a mistake file holds its own rule book, signals and standing")
+        report = case.corrected.to_json() | {"mistake": case.to_json()}
+        notes = _notes(case.corrected, case.book, "its rule book")
+        return {"source": display_name(source), **report, "notes": notes}
     if record := read_record_file(source):
         if table_log or corners or annotate or observations:
             cause = "a game record takes no table log, corners, annotation or observation log"
@@ -118,12 +126,14 @@ def _judged(
         notes.append("the record says where the game stands, so the standing given is not used")
         given = None
     judgement = referee.judge(log, book, given.position(log, book) if given else None)
+    notes += _notes(judgement, book, name)
+    return judgement, notes + (_differences(record, judgement, name) if record else [])
+
+
+def _notes(judgement: Judgement, book: RuleBook, book_name: str) -> list[str]:
     counts = {len(hand.start.seats) for hand in judgement.hands} - set(book.game.players)
-    notes += [f"there are {n} players, which {name} is not meant for" for n in sorted(counts)]
-    if record:
-        notes += _differences(record, judgement, name)
-    notes += [f"hand {hand.number}: {odd}" for hand in judgement.hands for odd in hand.oddities]
-    return judgement, notes
+    notes = [f"there are {n} players, which {book_name} is not meant for" for n in sorted(counts)]
+    return notes + [f"hand {h.number}: {odd}" for h in judgement.hands for odd in h.oddities]
 
 
 def _differences(record: Record, judgement: Judgement, book_name: str) -> list[str]:

@@ -124,6 +124,7 @@ class _ShopPoints(_Section):
     bust: _Count = 0
     yakuman_self_draw: _Count = 0
     yakuman_ron: _Count = 0
+    closed_only: bool = False  # An open hand earns no chips for its red fives.
 
 
 class RuleBook(_Section):

@@ -54,5 +54,5 @@ def chips_for(value: Value, self_draw: bool, rules: RuleBook) -> int:
         value.yakuman * (rates.yakuman_self_draw if self_draw else rates.yakuman_ron)
         + han.get("ippatsu", 0) * rates.ippatsu
         + han.get("ura-dora", 0) * rates.ura_dora
-        + han.get("red-five", 0) * rates.red_five
+        + (0 if rates.closed_only and value.is_open else han.get("red-five", 0) * rates.red_five)
     )

@@ -65,6 +65,7 @@ class Value:
     yakuman: int = 0  # How many, not counting one made of thirteen han.
     at_least_mangan: bool = False
     wildcard_as: str | None = None
+    is_open: bool = False
 
     @property
     def han(self) -> int:
@@ -106,7 +107,9 @@ def value_of(hand: WinningHand, rules: RuleBook) -> Value | Fault:
         elif yaku:
             renhou = any(name == "renhou" for name, _ in yaku)
             values.append(Value(tuple(yaku + dora), rules.scoring.fixed_fu or fu, 0, renhou))
-    return max(values, key=_rank) if values else "no-yaku"
+    if not values:
+        return "no-yaku"
+    return replace(max(values, key=_rank), is_open=any(meld.is_open for meld in hand.melds))
 
 
 def _rank(value: Value) -> tuple[int, int, int]:

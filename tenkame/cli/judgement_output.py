@@ -44,6 +44,10 @@ def show_judgement(report: _Json) -> None:
         console.print(line, soft_wrap=True)
 
     say(report["source"])
+    if mistake := report.get("mistake"):
+        say(f"Staff wrote: {mistake['words']!r}")  # Quoted, so that it cannot steer the terminal.
+        same = "the same as" if mistake["same_as_shown"] else "different from"
+        say(f"Today's result is {same} the one that they saw.")
     if hands:
         console.print(_hands_table(hands, filmed))
     for number, hand in enumerate(hands):

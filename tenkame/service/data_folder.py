@@ -1,6 +1,6 @@
 """What lies where in a shop's data folder."""
 
-import re
+import shutil
 import time
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 
 from dashboard import (
     ARCHIVE_FILE,
+    BOOK_NAME,
     EVIDENCE_FOLDER,
     PLAN_HALF_MM,
     SAVE_EVERY_S,
@@ -28,7 +29,8 @@ from tenkame.service.worker.messages import Job, Status
 
 RULES_FOLDER, TILES_FOLDER, FOOTAGE_FOLDER = "rules", "tiles", "footage"
 _STATUSES = TypeAdapter(list[Status])
-_BOOK_NAME = re.compile(r"\w[\w 　()（）・-]{0,39}")
+_VERSIONS_FOLDER = "earlier"  # In the rules folder, with a folder for each book.
+_VERSIONS_KEPT = 30
 
 
 @dataclass(frozen=True)
@@ -123,14 +125,56 @@ class DataFolder:
         return books
 
     def save_rules(self, name: str, text: str) -> None:
-        file = self._own_books().get(name)
-        if not file and (not _BOOK_NAME.fullmatch(name) or shipped_name(name)):
-            raise InputError(name, "give it a name of its own, in letters and digits")
+        """The text that it replaces is kept as an earlier version."""
+        file = self._own_books().get(name) or self._new_book(name)
         try:
             parse_rule_book(text)
         except RuleBookError as error:
             raise InputError(name, str(error)) from error
-        write_whole(file or self.path / RULES_FOLDER / f"{name}.toml", text)
+        if file.exists() and file.read_bytes() != text.encode():
+            self._keep_version(file)
+        write_whole(file, text)
+
+    def remove_rules(self, name: str) -> None:
+        """Its versions stay, and come back with a new book of the same name."""
+        file = self._own_book(name)
+        self._keep_version(file)
+        file.unlink()
+
+    def copy_rules(self, name: str, new_name: str) -> None:
+        """With its earlier versions."""
+        file, copy = self._own_book(name), self._new_book(new_name)
+        if _versions_of(file).is_dir():
+            shutil.copytree(_versions_of(file), _versions_of(copy), dirs_exist_ok=True)
+        write_whole(copy, self.rules(name).text)
+
+    def rule_versions(self, name: str) -> dict[int, str]:
+        """The texts that it had before, newest first, by the millisecond at which each ended."""
+        versions = {}
+        for file in _version_files(self._own_book(name)):
+            with suppress(RuleBookError):  # One that was spoilt by hand cannot be put back.
+                parse_rule_book(text := rule_book_text(str(file)))
+                versions[int(file.stem)] = text
+        return versions
+
+    def _own_book(self, name: str) -> Path:
+        if not (file := self._own_books().get(name)):
+            raise InputError(name, "there is no such rule book")
+        return file
+
+    def _new_book(self, name: str) -> Path:
+        if not BOOK_NAME.fullmatch(name) or shipped_name(name):
+            raise InputError(name, "give it a name of its own, in letters and digits")
+        return self.path / RULES_FOLDER / f"{name}.toml"
+
+    def _keep_version(self, file: Path) -> None:
+        earlier = _version_files(file)
+        # The PC's clock may have been put back.
+        stamp = max(time.time_ns() // 10**6, *(int(each.stem) + 1 for each in earlier), 0)
+        _versions_of(file).mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, _versions_of(file) / f"{stamp}.toml")
+        for oldest in earlier[_VERSIONS_KEPT - 1 :]:
+            oldest.unlink()
 
     def job(self, config: Config, table: str, clock_origin: float) -> Job:
         """Paths in the config count from this folder."""
@@ -164,6 +208,15 @@ class DataFolder:
             plan_half_mm=PLAN_HALF_MM,
             clock_origin=clock_origin,
         )
+
+
+def _versions_of(book: Path) -> Path:
+    return book.parent / _VERSIONS_FOLDER / book.stem
+
+
+def _version_files(book: Path) -> list[Path]:
+    files = [file for file in _versions_of(book).glob("*.toml") if file.stem.isdecimal()]
+    return sorted(files, key=lambda file: int(file.stem), reverse=True)
 
 
 def least_free(config: Config) -> float:

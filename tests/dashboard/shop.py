@@ -49,6 +49,7 @@ class FakeShop:
         self.own = {n: TableSettings(name=f"Table {n}", camera="usb:0") for n in "12"}
         self.health = {}  # By table, what differs from a table that is being watched.
         self.books = {name: rule_book_text(name) for name in SHIPPED_BOOKS}
+        self.earlier_books = {}
         self.t, self.jpeg, self.video = 20.0, b"picture", None
         self.may_import, self.learnt, self.hurried = Event(), [], []
         self.may_import.set()
@@ -104,7 +105,19 @@ class FakeShop:
         return Rules(name, self.books[name])
 
     def save_rule_book(self, name, text):
+        if name in self.books:
+            earlier = self.earlier_books.get(name, {})
+            self.earlier_books[name] = {len(earlier) + 1: self.books[name]} | earlier
         self.books[name] = text
+
+    def rename_rule_book(self, name, new_name):
+        self.books[new_name] = self.books.pop(name)
+
+    def remove_rule_book(self, name):
+        del self.books[name]
+
+    def rule_book_versions(self, name):
+        return self.earlier_books.get(name, {})
 
     def hurry_clip(self, incident):
         self.hurried.append(incident)

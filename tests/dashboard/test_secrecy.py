@@ -34,6 +34,7 @@ def everything(dashboard, client, **values):
 def telling(answers, pattern):
     # The pickers of tiles name every tile.
     pickers = r'<template id="correction">.*</template>|<select name="tile".*?</select>'
+    pickers += r'|<div class="tile-ticks">.*?</div>'
     texts = {path: re.sub(pickers, "", a.text, flags=re.S) for path, a in answers.items()}
     return {path for path, text in texts.items() if re.search(pattern, text)}
 

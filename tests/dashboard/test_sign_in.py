@@ -137,6 +137,9 @@ def test_set_up_and_accounts_are_for_managers(dashboard, staff):
         *("/api/rule-books", "/api/rule-books/penalties", "/api/tile-sets", "/api/tables"),
         *("/api/tables/1", "/api/tables/1/checks", "/api/tables/1/settings", "/api/tables/1/trial"),
         *("/settings/accounts", "/settings/log", "/settings/rules", "/settings/shop"),
+        *("/api/rule-books/edits", "/api/rule-books/1", "/api/rule-books/1/copies"),
+        *("/api/rule-books/1/versions", "/api/rule-books/1/versions/1/restore"),
+        *("/sheets/rule-book/name", "/sheets/rule-book/versions"),
         *("/settings/tables/1", "/settings/tables/new"),
         *("/sheets/accounts/1", "/sheets/tables/1/health/now"),
     }

@@ -1,15 +1,13 @@
-"""The shop's settings, its tables and its rule books."""
+"""The shop's settings and its tables."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import APIRouter
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, create_model
 
-from dashboard.penalties import names_a_foul, with_penalties
 from dashboard.shop import Check, Name, ShopSettings, TableSettings
 from dashboard.web.visit import Manager, Refusal, Staff
-from referee import Penalty, parse_rule_book
 
 router = APIRouter(prefix="/api", tags=["set-up"])
 _STAFF_MAY_SET = {"watching", "chairs"}
@@ -36,17 +34,6 @@ class Devices(BaseModel):
 
     cameras: list[tuple[str, str]]
     ports: list[tuple[str, str]]
-
-
-class Book(BaseModel):
-    name: Name
-    text: str
-
-
-class Penalties(BaseModel):
-    name: Name  # To save it under.
-    base: Name
-    penalties: dict[Name, Penalty | Literal["allowed"]]  # By "foul", or by "foul.cause".
 
 
 @router.get("/settings")
@@ -112,33 +99,3 @@ async def learn_tiles(visit: Manager, table: Name, layout: Name) -> None:
     await run_in_threadpool(visit.table, table)
     await run_in_threadpool(visit.shop.learn_tiles, table, await visit.request.body(), layout)
     await run_in_threadpool(visit.log, "learn-tiles", table)
-
-
-@router.get("/rule-books")
-def list_rule_books(visit: Staff) -> list[str]:
-    return visit.shop.rule_books()
-
-
-@router.get("/rule-books/{name}")
-def get_rule_book(visit: Staff, name: str) -> Book:
-    return Book(name=name, text=visit.rules(name).text)
-
-
-@router.post("/rule-books")
-def save_rule_book(visit: Manager, book: Book) -> Book:
-    """Add or change one of the shop's own. Tables that use it do so from their next hand."""
-    book.text = book.text.removeprefix("\ufeff").replace("\r\n", "\n")
-    parse_rule_book(book.text)
-    visit.shop.save_rule_book(book.name, book.text)
-    visit.log("save-rules", subject=book.name)
-    return book
-
-
-@router.post("/rule-books/penalties")
-def save_penalties(visit: Manager, given: Penalties) -> Book:
-    """Save `base` with other penalties. Its comments and other settings stay as they are."""
-    text = visit.rules(given.base).text
-    for key in given.penalties:
-        if not names_a_foul(key):
-            raise Refusal(422, "invalid", key)
-    return save_rule_book(visit, Book(name=given.name, text=with_penalties(text, given.penalties)))

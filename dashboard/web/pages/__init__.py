@@ -1,5 +1,7 @@
 """The routes that give HTML: whole pages, and the sheets that open over them."""
 
-from dashboard.web.pages import daily, game_sheets, records, setup, trial, uploads
+from dashboard.web.pages import daily, game_sheets, records, rule_books, setup, trial, uploads
 
-ROUTERS = [module.router for module in (daily, game_sheets, records, setup, trial, uploads)]
+ROUTERS = [
+    module.router for module in (daily, game_sheets, records, rule_books, setup, trial, uploads)
+]

@@ -11,7 +11,6 @@ from dashboard.archive.errors import NotFound
 from dashboard.web.importer import LONGEST_PHOTO_BYTES
 from dashboard.web.render import render
 from dashboard.web.visit import Manager, Staff
-from referee import SHIPPED_BOOKS, parse_rule_book
 
 router = APIRouter(include_in_schema=False)
 _LOG_LINES = 100
@@ -87,13 +86,6 @@ def table_health(visit: Manager, table: str) -> HTMLResponse:
     """The parts of the set-up page that keep changing."""
     status = visit.table(table)
     return render(visit, "settings/health", status=status, checks=visit.shop.checks(table))
-
-
-@router.get("/settings/rules")
-def rule_book_page(visit: Manager, name: str) -> HTMLResponse:
-    text = visit.rules(name).text
-    book, shipped = parse_rule_book(text), name in SHIPPED_BOOKS
-    return render(visit, "settings/rules", name=name, text=text, book=book, shipped=shipped)
 
 
 @router.get("/settings/accounts")

@@ -1,0 +1,254 @@
+"""The shop's rule books: read, changed with a preview, copied, renamed, deleted and put back."""
+
+from hashlib import sha256
+from threading import Lock
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel, Field
+
+from dashboard.archive.errors import NotFound
+from dashboard.shop import BOOK_NAME, Name
+from dashboard.web.rule_words import RuleWords
+from dashboard.web.visit import Manager, Refusal, Staff, Visit
+from referee import SHIPPED_BOOKS, Penalty, RuleBookError, parse_rule_book
+from referee.rules.controls import differences, settings_of
+from referee.rules.editing import BadSetting, with_settings
+from referee.typed import plain_text
+
+router = APIRouter(prefix="/api/rule-books", tags=["rule books"])
+_LONGEST_LOG_LINE = 1000
+# A change reads a book and then writes it, so two at once would lose one of them.
+_changing = Lock()
+
+
+class Book(BaseModel):
+    name: Name
+    text: str
+
+
+class BookInFull(BaseModel):
+    name: str
+    text: str
+    version: str  # Changes whenever the text does.
+    settings: dict[str, Any]  # By dotted key, like "scoring.counter".
+
+
+class Penalties(BaseModel):
+    name: Name  # To save it under.
+    base: Name
+    penalties: dict[Name, Penalty | Literal["allowed"]]  # By "foul", or by "foul.cause".
+
+
+class Edit(BaseModel):
+    base: str
+    name: str  # The base's own, to change it; or a new one, to save a copy.
+    settings: Annotated[dict[str, Any], Field(max_length=400)] = {}  # Only those that change.
+    text: str | None = None  # In place of the base's text, before `settings` are applied.
+    version: str | None = None  # Of the text that `text` was edited from.
+    tables: Annotated[list[Name], Field(max_length=100)] = []  # To put on this book.
+    preview: bool = False  # Say what would change, and save nothing.
+
+
+class Change(BaseModel):
+    key: str
+    label: str  # These three are in the visitor's language.
+    before: str
+    after: str
+
+
+class Edited(BaseModel):
+    name: str
+    changes: list[Change]
+    text_changes: bool  # Also true where only comments or layout do.
+
+
+class NewName(BaseModel):
+    name: str
+
+
+class Version(BaseModel):
+    id: int
+    replaced_at: float
+    changes: list[Change]  # That putting it back would make.
+
+
+class FieldProblem(BaseModel):
+    detail: str
+    field: str  # A setting's key, "name" or "text".
+
+
+@router.get("")
+def list_rule_books(visit: Staff) -> list[str]:
+    return visit.shop.rule_books()
+
+
+@router.get("/{name}")
+def get_rule_book(visit: Staff, name: str) -> BookInFull:
+    text = visit.rules(name).text
+    settings = settings_of(parse_rule_book(text))
+    return BookInFull(name=name, text=text, version=_version_of(text), settings=settings)
+
+
+@router.post("")
+def save_rule_book(visit: Manager, book: Book) -> Book:
+    """Add or replace one of the shop's own. Tables that use it do so from their next hand."""
+    text = _tidy(book.text)
+    with _changing:
+        exists = book.name in visit.shop.rule_books()
+        name = book.name if exists else _free_name(visit, book.name)
+        _save(visit, name, text, visit.rules(name).text if exists else text)
+    return Book(name=name, text=text)
+
+
+@router.post("/penalties")
+def save_penalties(visit: Manager, given: Penalties) -> Book:
+    """Save `base` with other penalties. Its comments and other settings stay as they are."""
+    changes = {}
+    for key, penalty in given.penalties.items():
+        rule, _, cause = key.partition(".")
+        changes[f"fouls.{rule}.when.{cause}" if cause else f"fouls.{rule}.penalty"] = penalty
+    try:
+        text = with_settings(visit.rules(given.base).text, changes)
+    except BadSetting as error:
+        raise Refusal(422, "invalid", error.key) from error
+    return save_rule_book(visit, Book(name=given.name, text=text))
+
+
+@router.post("/edits", response_model=Edited, responses={422: {"model": FieldProblem}})
+def edit_rule_book(visit: Manager, edit: Edit) -> Edited | JSONResponse:
+    """Settings that are not named stay as they are now, whoever has changed them meanwhile."""
+    with _changing:
+        before = visit.rules(edit.base).text
+        field = "name"
+        try:
+            in_place = edit.name == edit.base and edit.base not in SHIPPED_BOOKS
+            name = edit.name if in_place else _free_name(visit, edit.name)
+            field = "text"
+            if edit.text is not None and edit.version != _version_of(before):
+                raise Refusal(409, "book-changed")
+            text = with_settings(before if edit.text is None else _tidy(edit.text), edit.settings)
+        except BadSetting as error:
+            return _beside(error.key, 422, RuleWords(visit.say).problem(error))
+        except RuleBookError as error:
+            return _beside(field, 422, visit.say.problem(str(error)))
+        except Refusal as error:
+            return _beside(field, error.status, visit.say(f"error.{error.key}", *error.values))
+        tables = {table: visit.shop.table_settings(visit.table(table).id) for table in edit.tables}
+        if not edit.preview:
+            _save(visit, name, text, before)
+            for table, settings in tables.items():
+                visit.shop.set_up_table(table, settings.model_copy(update={"rules": name}))
+                visit.log("pick-rules", table, f"{settings.rules} → {name}")
+    return Edited(name=name, changes=_changes(visit, before, text), text_changes=text != before)
+
+
+@router.post("/{name}/copies")
+def copy_rule_book(visit: Manager, name: str, given: NewName) -> NewName:
+    with _changing:
+        text, copy = visit.rules(name).text, _free_name(visit, given.name)
+        visit.shop.save_rule_book(copy, text)
+    visit.log("copy-rules", subject=f"{name} → {copy}")
+    return NewName(name=copy)
+
+
+@router.patch("/{name}")
+def rename_rule_book(visit: Manager, name: str, given: NewName) -> NewName:
+    """The tables that use it follow."""
+    with _changing:
+        if (new_name := " ".join(given.name.split())) != _own(visit, name):
+            visit.shop.rename_rule_book(name, _free_name(visit, new_name, leaving=name))
+            visit.log("rename-rules", subject=f"{name} → {new_name}")
+    return NewName(name=new_name)
+
+
+@router.delete("/{name}", status_code=204)
+def delete_rule_book(visit: Manager, name: str) -> None:
+    """409 while a table uses it. Hands that were played under it keep their copy."""
+    with _changing:
+        if users := tables_using(visit, _own(visit, name)):
+            raise Refusal(409, "book-in-use", ", ".join(map(visit.table_name, users)))
+        visit.shop.remove_rule_book(name)
+    visit.log("delete-rules", subject=name)
+
+
+@router.get("/{name}/versions")
+def list_versions(visit: Manager, name: str) -> list[Version]:
+    """Newest first."""
+    now = visit.rules(name).text
+    versions = {} if name in SHIPPED_BOOKS else visit.shop.rule_book_versions(name)
+    return [
+        Version(id=stamp, replaced_at=stamp / 1000, changes=_changes(visit, now, text))
+        for stamp, text in versions.items()
+    ]
+
+
+@router.post("/{name}/versions/{version}/restore", status_code=204)
+def restore_version(visit: Manager, name: str, version: int) -> None:
+    """The text that this replaces becomes a version in its turn."""
+    with _changing:
+        if (text := visit.shop.rule_book_versions(_own(visit, name)).get(version)) is None:
+            raise NotFound("there is no such rule book")
+        _save(visit, name, text, visit.rules(name).text)
+
+
+def tables_using(visit: Visit, name: str) -> list[str]:
+    """Of this PC's tables. A box keeps its own rule books."""
+    local = (table.id for table in visit.tables.values() if not table.box)
+    return [table for table in local if visit.shop.table_settings(table).rules == name]
+
+
+def is_taken(visit: Visit, name: str, leaving: str | None = None) -> bool:
+    """Also by a name that only differs in case, width or spaces, or by a shipped book's label."""
+    others = [other for other in visit.shop.rule_books() if other != leaving]
+    return _spelling(name) in map(_spelling, [*others, *map(visit.say.book, others)])
+
+
+def _spelling(name: str) -> str:
+    return "".join(plain_text(name).casefold().split())
+
+
+def _free_name(visit: Visit, typed: str, leaving: str | None = None) -> str:
+    if not BOOK_NAME.fullmatch(name := " ".join(typed.split())):
+        raise Refusal(422, "book-name")
+    if is_taken(visit, name, leaving):
+        raise Refusal(409, "book-name-taken", name)
+    return name
+
+
+def _own(visit: Visit, name: str) -> str:
+    if name in SHIPPED_BOOKS:
+        raise Refusal(409, "book-shipped")
+    if name not in visit.shop.rule_books():
+        raise NotFound("there is no such rule book")
+    return name
+
+
+def _tidy(text: str) -> str:
+    return text.removeprefix("\ufeff").replace("\r\n", "\n")
+
+
+def _version_of(text: str) -> str:
+    return sha256(text.encode()).hexdigest()[:16]
+
+
+def _beside(field: str, status: int, detail: str) -> JSONResponse:
+    return JSONResponse(FieldProblem(detail=detail, field=field).model_dump(), status)
+
+
+def _changes(visit: Visit, before: str, after: str) -> list[Change]:
+    words = RuleWords(visit.say)
+    return [
+        Change(
+            key=key, label=words.title(key), before=words.value(key, a), after=words.value(key, b)
+        )
+        for key, (a, b) in differences(parse_rule_book(before), parse_rule_book(after)).items()
+    ]
+
+
+def _save(visit: Visit, name: str, text: str, before: str) -> None:
+    changes = _changes(visit, before, text)
+    visit.shop.save_rule_book(name, text)
+    told = [name, *(f"{change.label}: {change.before} → {change.after}" for change in changes)]
+    visit.log("save-rules", subject="; ".join(told)[:_LONGEST_LOG_LINE])
