@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 SHARED ?= ../shared
 
-.PHONY: demo test benchmark deb
+.PHONY: demo test test-long benchmark deb
 
 demo: $(VENV)/.installed
 	$(BIN)/tenkame demo $(ARGS)
@@ -13,9 +13,13 @@ test: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -n 2 --dist worksteal -m "not live"
-	$(BIN)/pytest -n 2 --dist loadfile -m "live and not alone"
-	$(BIN)/pytest -m alone
+	$(BIN)/pytest -n 2 --dist worksteal -m "not live and not long"
+	$(BIN)/pytest -n 2 --dist loadfile -m "live and not alone and not long"
+	$(BIN)/pytest -m "alone and not long"
+
+test-long: $(VENV)/.installed-dev
+	TENKAME_SEQUENCES=2000 $(BIN)/pytest -n 2 tests/dashboard/test_any_game.py
+	$(BIN)/pytest -m long || [ $$? = 5 ]  # 5: no test has the mark.
 
 benchmark: $(VENV)/.installed
 	$(BIN)/python -m benchmarks $(SHARED)/data

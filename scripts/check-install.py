@@ -11,6 +11,7 @@ import os
 import re
 import shlex
 import signal
+import ssl
 import subprocess
 import sys
 import threading
@@ -77,8 +78,9 @@ def check_commands(venv, site):
     require(report["hands"], "judge saw no hand in the demo's clip")
 
 
-def get(address, path):
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+def get(address, path, trust=None):
+    direct, secure = urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=trust)
+    opener = urllib.request.build_opener(direct, secure)
     try:
         with opener.open(address + path, timeout=PATIENCE_S) as response:
             return response.read()
@@ -134,7 +136,9 @@ def check_package(wheelhouse, video):
     command = [f"{root}{word}" if word.startswith("/") else word for word in words]
     command += ["--host", "127.0.0.1", "--port", "0"]
     with serving(command, env=bare) as address:
-        require(b"<html" in get(address, "/sign-in"), "the package's service has no page")
+        trust = ssl.create_default_context(cadata=get(address, "/trust/tenkame.crt").decode())
+        page = get(address.replace("http", "https"), "/sign-in", trust)
+        require(b"<html" in page, "the package's service has no page")
     print("check-install: package ok", flush=True)
 
 

@@ -13,12 +13,14 @@ from tenkame.service.config import Config, edit_config
 from tenkame.service.data_folder import DataFolder
 from tenkame.service.evidence.clips import own_tasks
 from tenkame.service.evidence.cutter_pool import Cutter, Task
+from tenkame.service.evidence.erasing import erase_recording
+from tenkame.service.evidence.hand_videos import HandVideos
 from tenkame.service.intake import Intake, store
 from tenkame.service.status_board import Board
 from tenkame.service.upkeep.chores import Chore
 from tenkame.service.upkeep.nightly import NightlyBackups
 from tenkame.service.upkeep.retention import keep_up, recorded_until
-from tenkame.service.worker.messages import Message, Picture, Play, Sight, Status
+from tenkame.service.worker.messages import Erase, Message, Picture, Play, Sight, Status
 from tenkame.service.worker.supervisor import Supervisor
 
 _log = logging.getLogger(__name__)
@@ -38,10 +40,13 @@ class Service:
         self._changing = RLock()
         self._intake = Intake(self._keep)
         self.backups = NightlyBackups(data, archive, lambda: self.config, self.change_config)
+        self.videos = HandVideos(data, archive)
         self._box: Box | None = None
         self.hub: Hub | None = None
         if config.broker and config.broker.box:
-            self._box = Box(config.broker, data, archive, self.board, self._cutter)
+            self._box = Box(
+                config.broker, data, archive, self.board, self._cutter, self.erase_footage
+            )
         elif config.broker:
             self.hub = Hub(lambda: self.config, data, archive, self.board)
 
@@ -163,6 +168,15 @@ class Service:
         self._cutter.hurry(incident)
         if self.hub:
             self.hub.hurry(incident)
+
+    def erase_footage(self, table: str, footage: str, start: float, end: float) -> None:
+        """A box is told until it answers, however long it is switched off."""
+        if is_remote(table):
+            order = Erase(table=table, start=start, end=end).model_dump_json().encode()
+            self.archive.relay.queue(table, f"erase {table} {start} {end}", order)
+            return
+        erase_recording(self.data.footage(footage), start, end)
+        self.videos.delete()
 
     def rules_of(self, table: str) -> Rules | None:
         return self._rules.get(table)

@@ -27,7 +27,6 @@ from tenkame.learning import LAYOUTS, learn_tiles
 from tenkame.service.boxes.hub import is_remote
 from tenkame.service.config import TableConfig
 from tenkame.service.data_folder import TILES_FOLDER
-from tenkame.service.evidence.hand_videos import HandVideos
 from tenkame.service.importing import import_upload
 from tenkame.service.running import Service
 from tenkame.service.upkeep.checks import disk_check, table_checks
@@ -53,7 +52,7 @@ class LiveShop:
 
     def __init__(self, service: Service) -> None:
         self._service, self._data = service, service.data
-        self._videos = HandVideos(service.data, service.archive)
+        self._videos = service.videos
         self._learning = Lock()
 
     def _own(self, table: str) -> TableConfig:
@@ -181,6 +180,12 @@ class LiveShop:
 
     def hand_video(self, hand: StoredHand) -> tuple[Path, float] | None:
         return self._videos.of(hand)
+
+    def mat_video(self, hand: StoredHand) -> Path | None:
+        return self._videos.of_mat(hand)
+
+    def erase_footage(self, table: str, footage: str, start: float, end: float) -> None:
+        self._service.erase_footage(table, footage, start, end)
 
     def import_file(
         self,

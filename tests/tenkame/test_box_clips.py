@@ -41,7 +41,7 @@ def pcs(tmp_path):
         config = Config.model_validate({"version": 1, "broker": broker})
         pcs.hub = Hub(lambda: config, DataFolder(tmp_path / "hub"), pcs.hub_archive, Board())
         own = config.broker.model_copy(update={"box": "up"})
-        pcs.box = Box(own, DataFolder(tmp_path / "box"), pcs.box_archive, pcs.board, Mock())
+        pcs.box = Box(own, DataFolder(tmp_path / "box"), pcs.box_archive, pcs.board, Mock(), Mock())
         yield pcs
 
 

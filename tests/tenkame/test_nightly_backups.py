@@ -99,6 +99,19 @@ def test_a_full_disk_keeps_what_it_has(nights, monkeypatch):
     assert (nights.after(24).problem, len(nights.files())) == ("no-room", 2)
 
 
+def test_the_floor_warns_until_a_backup_has_been_made_again(nights):
+    staff = nights.dashboard.signed_in("Sato")
+    assert "backup-warning" not in staff.get("/").text
+    nights.stick.rename(away := nights.stick.with_name("away"))
+    assert nights.after(24).problem == "no-such-folder"
+    assert "Backups are failing" in staff.get("/").text
+    assert nights.after(25).overdue
+    assert "最後のバックアップが古く" in staff.get("/?lang=ja").text
+    away.rename(nights.stick)
+    nights.after(1)
+    assert "backup-warning" not in staff.get("/").text
+
+
 def test_only_a_manager_sets_them_up_and_a_bad_folder_changes_nothing(nights):
     staff, manager = nights.dashboard.signed_in("Sato"), nights.dashboard.signed_in("Mo", "manager")
     for method in ("GET", "PATCH", "POST"):

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -15,7 +15,16 @@ from tenkame.service.evidence.cutter_pool import Cutter, Task
 from tenkame.service.intake import key_of
 from tenkame.service.status_board import Board
 from tenkame.service.upkeep.chores import Chore
-from tenkame.service.worker.messages import Clip, ClipWanted, Message, Picture, Play, Ruled, Sight
+from tenkame.service.worker.messages import (
+    Clip,
+    ClipWanted,
+    Erase,
+    Message,
+    Picture,
+    Play,
+    Ruled,
+    Sight,
+)
 
 _log = logging.getLogger(__name__)
 _LONGEST_CLIP_S = 1800.0
@@ -23,11 +32,18 @@ _LONGEST_CLIP_S = 1800.0
 
 class Box:
     def __init__(
-        self, config: BrokerConfig, data: DataFolder, archive: Archive, board: Board, cutter: Cutter
+        self,
+        config: BrokerConfig,
+        data: DataFolder,
+        archive: Archive,
+        board: Board,
+        cutter: Cutter,
+        erase_footage: Callable[[str, str, float, float], None],
     ) -> None:
         assert config.box
         self._name, self._data, self._archive, self._board = config.box, data, archive, board
         self.broker = Broker(config, data.path, archive, self._hear)
+        self._erase_footage = erase_footage
         self._asked: dict[int, ClipWanted] = {}
         self._cutter, self._chore = cutter, Chore(self._report, 1.0)
 
@@ -54,6 +70,8 @@ class Box:
         table = checked_id(message.table.partition(".")[2])
         if isinstance(message, Ruled):
             self._archive.relay.take_ruling(table, message.incident)
+        elif isinstance(message, Erase):
+            self._erase_footage(table, table, message.start, message.end)
         elif isinstance(message, ClipWanted):
             self._note(message.model_copy(update={"table": table}))
 

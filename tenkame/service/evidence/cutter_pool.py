@@ -24,6 +24,7 @@ _LOOK_EVERY_S = 0.5
 _HURRIED_FOR_S = 60.0
 _STARVED_S = 45.0  # A clip that has had no spare time in this long is hurried.
 _HUNG_S = 300.0
+_LONGEST_WAIT_S = 1800.0
 _AGAIN_S = 30.0
 _LINGER_S = 10.0
 
@@ -114,6 +115,15 @@ class Cutter:
         if not hurried and taken > _STARVED_S and not self._strained():
             self.hurry(key)
         return not self._stopping.is_set() and (hurried or not self.is_hurried(key))
+
+
+def cut_now(cut: Cut, goes_on: Callable[[], bool]) -> bool:
+    """In a process of its own, for a caller who waits. False if it was called off."""
+    process = _Process(idle=False)
+    try:
+        return process.cut(cut, lambda taken: goes_on() and taken < _LONGEST_WAIT_S)
+    finally:
+        process.close()
 
 
 class _Process:

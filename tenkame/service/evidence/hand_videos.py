@@ -1,15 +1,18 @@
-"""A finished hand's video: the camera's own view, copied from the recording with no mask."""
+"""A finished hand's videos, with no mask: the camera's own view, and the mat from above."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Lock
 
 import numpy as np
 
-from dashboard import IMPORTS, Archive, ShopError, StoredHand
+from dashboard import IMPORTS, Archive, ShopError, StoredHand, WantedClip
 from hardware import Footage
 from models import Array
 from tenkame.service.boxes.hub import is_remote
 from tenkame.service.data_folder import DataFolder
+from tenkame.service.evidence.clips import cut_of
+from tenkame.service.evidence.cutter_pool import cut_now
 
 _LONGEST_HAND_VIDEO_S = 1200.0
 _NEIGHBOUR_MATS = 2.0  # With a chair between, no other table's tiles are nearer to its middle.
@@ -23,10 +26,16 @@ def _reach(mat: Array, size: tuple[int, int]) -> float:
     return float(np.linalg.norm(np.maximum(middle, size - middle)) / width)
 
 
+def _name(hand: StoredHand) -> str:
+    """With its times, which change when staff split or join it."""
+    return f"hand-{hand.id}_{hand.start:.1f}-{hand.end:.1f}"
+
+
 class HandVideos:
     def __init__(self, data: DataFolder, archive: Archive) -> None:
         self._data, self._archive = data, archive
-        self._copying = Lock()
+        self._copying, self._cutting = Lock(), Lock()
+        self._deletions = 0  # Counted, so that a video being cut meanwhile is thrown away.
 
     def of(self, hand: StoredHand) -> tuple[Path, float] | None:
         """The file and the `t` of its first frame. Raises ShopError while it has to wait."""
@@ -37,19 +46,41 @@ class HandVideos:
             waits = f"its video waits for {_WIDE_VIEW_WAITS_MIN} minutes"
             raise ShopError(f"this camera may see other tables, so {waits}")
         with self._copying:
-            for made in self._data.scratch.glob(f"hand-{hand.id}_*.mp4"):
-                return made, float(made.stem.partition("_")[2])
+            for made in self._data.scratch.glob(f"{_name(hand)}_view_*.mp4"):
+                return made, float(made.stem.rpartition("_")[2])
             part = self._data.scratch / f"hand-{hand.id}.part"
             wanted = max(hand.start, hand.end - _LONGEST_HAND_VIDEO_S)
             start = Footage(self._data.footage(hand.footage)).copy(wanted, hand.end, part)
             if start is None:
                 return None
-            return part.rename(part.with_name(f"hand-{hand.id}_{start:.3f}.mp4")), round(start, 3)
+            return part.rename(part.with_name(f"{_name(hand)}_view_{start:.3f}.mp4")), round(
+                start, 3
+            )
 
-    def delete(self, hands: list[int]) -> None:
+    def of_mat(self, hand: StoredHand) -> Path | None:
+        """It is encoded, which takes a while. One is made at a time."""
+        if not hand.over or hand.footage is None or is_remote(hand.table):
+            return None
+        made = self._data.scratch / f"{_name(hand)}_mat.mp4"
+        start = max(hand.start, hand.end - _LONGEST_HAND_VIDEO_S)
+        wanted = WantedClip(0, hand.table, hand.footage, start, hand.end, [], hand.end)
+        with self._cutting, TemporaryDirectory(dir=self._data.scratch) as work:
+            if made.exists():
+                return made
+            files, deletions = Path(work, "files"), self._deletions
+            cut = cut_of(self._data, self._archive, wanted, files)
+            finished = cut_now(cut, lambda: self._deletions == deletions)
+            with self._copying:
+                if finished and files.is_dir() and self._deletions == deletions:
+                    return (files / "clip.mp4").rename(made)
+        return None
+
+    def delete(self, hands: list[int] | None = None) -> None:
+        """What has been made of these hands, or of all."""
         with self._copying:
-            for hand in hands:
-                for made in self._data.scratch.glob(f"hand-{hand}_*.mp4"):
+            self._deletions += 1
+            for hand in ["*"] if hands is None else hands:
+                for made in self._data.scratch.glob(f"hand-{hand}[_.]*"):
                     made.unlink(missing_ok=True)
 
     def _sees_far(self, hand: StoredHand, footage: str) -> bool:

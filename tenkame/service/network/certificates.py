@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from ipaddress import ip_network
 from pathlib import Path
+from tempfile import TemporaryFile
 from threading import RLock
 
 from hardware import InputError
@@ -17,6 +18,7 @@ from tenkame.service.network.addresses import Address, Host, own_names, own_subn
 from tenkame.service.network.authority import Authority
 
 _log = logging.getLogger(__name__)
+_MEMORY = "/dev/shm"
 _RENEW_EVERY_S = 24 * 3600
 # A date before this code was written comes from a PC whose clock battery is flat.
 _EARLIEST_DATE = datetime(2026, 12, 1, tzinfo=UTC).timestamp()
@@ -91,8 +93,9 @@ class OwnCertificates:
             if issued is None or abs(time.time() - issued.at) > _RENEW_EVERY_S:
                 own = dict.fromkeys([address, *self._extra_hosts, *own_names(), *own_subnets()])
                 hosts = [host for host in own if authority.covers(host)]
-                # The server's key never reaches the disk, but `ssl` can only read it from a path.
-                with os.fdopen(os.memfd_create("certificate"), "wb", 0) as file:
+                # `ssl` can only read a key from a path. This file has no name, and is in memory.
+                memory = _MEMORY if os.access(_MEMORY, os.W_OK) else None
+                with TemporaryFile("wb", 0, dir=memory) as file:
                     file.write(authority.issue(hosts, self._today()))
                     context = _context(Path(f"/proc/self/fd/{file.fileno()}"))
                 issued = self._issued[address] = _Issued(context, hosts, time.time())

@@ -101,6 +101,8 @@ class _BothSchemes(uvicorn.Server):
                 loop, handed_over = asyncio.get_running_loop(), True
                 await loop.connect_accepted_socket(self._protocol, connection, ssl=context)
         except OSError:  # It stayed silent, hung up, or does not trust the certificate.
+            pass
+        finally:
             if not handed_over:
                 connection.close()
 

@@ -101,6 +101,14 @@ class Ruled(_Message):
     incident: dict[str, Any]
 
 
+class Erase(_Message):
+    """From the dashboard to a box: erase the footage, clips and names between these times."""
+
+    kind: Literal["erase"] = "erase"
+    start: FiniteFloat
+    end: FiniteFloat
+
+
 class ClipWanted(_Message):
     kind: Literal["clip-wanted"] = "clip-wanted"
     incident: int
@@ -135,5 +143,5 @@ class Cut(BaseModel):
     folder: Path
 
 
-Message = Status | Picture | Sight | Play | Ruled | ClipWanted | Clip
+Message = Status | Picture | Sight | Play | Ruled | Erase | ClipWanted | Clip
 MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="kind")])
