@@ -87,6 +87,7 @@ class LiveShop:
             muted=config.muted,
             footage_days=config.keep.footage_days,
             clip_days=config.keep.clip_days,
+            record_days=config.keep.record_days,
         )
 
     def change_settings(self, settings: ShopSettings) -> None:
@@ -174,6 +175,31 @@ class LiveShop:
         with _refusals():
             self._data.save_rules(name, text)
             self._service.change_config(lambda _: None)
+
+    def rename_rule_book(self, name: str, new_name: str) -> None:
+        def follow(config: Any) -> None:
+            for table in self._tables_using(name):
+                config["tables"][table]["rules"] = new_name
+
+        # In this order, no table is ever without its book.
+        with _refusals():
+            self._data.copy_rules(name, new_name)
+            self._service.change_config(follow)
+            self._data.remove_rules(name)
+
+    def remove_rule_book(self, name: str) -> None:
+        if self._tables_using(name):
+            raise ShopError("a table uses this rule book")
+        with _refusals():
+            self._data.remove_rules(name)
+
+    def rule_book_versions(self, name: str) -> dict[int, str]:
+        with _refusals():
+            return self._data.rule_versions(name)
+
+    def _tables_using(self, book: str) -> list[str]:
+        tables = self._service.config.tables
+        return [table for table, own in tables.items() if own.rules.removesuffix(".toml") == book]
 
     def hurry_clip(self, incident: int) -> None:
         self._service.hurry_clip(incident)
