@@ -55,7 +55,8 @@ def change_list(visit: Visit, game: StoredGame) -> list[Change]:
         hand = next((hands[each] for each in about if each in hands), None)
         if text := Describer(visit, game.table, (hand or game).players).entry(entry):
             copied = {key: entry[key] for key in ("id", "kind", "who", "at", "undone", "lapsed")}
-            undo = entry["id"] if entry["undoable"] else None
+            is_files_end = entry["kind"] == "ended" and game.source is not None
+            undo = entry["id"] if entry["undoable"] and not is_files_end else None
             changes[entry["id"]] = Change(
                 **copied, text=text, hand=hand, hands=set(about), undo=undo
             )

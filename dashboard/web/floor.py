@@ -5,7 +5,7 @@ from hashlib import blake2s
 
 from pydantic import BaseModel
 
-from dashboard.archive.types import Standing, StoredGame
+from dashboard.archive.types import Filter, Standing, StoredGame
 from dashboard.shop import TableStatus
 from dashboard.web.visit import Visit
 from referee import Need
@@ -76,6 +76,15 @@ def open_questions(game: StoredGame) -> list[OpenQuestion]:
             asked.standing, asked.players = hand.standing, hand.players
         questions.append(asked)
     return questions
+
+
+def game_before(visit: Visit, game: StoredGame | None) -> int | None:
+    """The table's last game before this one in which a hand was played."""
+    if game is None or game.source:
+        return None
+    first = min((hand.id for hand in game.hands), default=None)
+    earlier = visit.archive.hands.page(Filter(table=game.table, before=first, limit=1))
+    return next((hand.game for hand in earlier if hand.game < game.id), None)
 
 
 def floor_table(visit: Visit, status: TableStatus) -> FloorTable:

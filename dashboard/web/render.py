@@ -8,6 +8,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from dashboard.shop import PLAN_HALF_MM
+from dashboard.web.deciding_moments import deciding_pair
 from dashboard.web.visit import Visit
 from dashboard.web.words import points
 from referee import CAUSES, FLOWER, KINDS, RED_FIVES, WILDCARD, Penalty
@@ -30,6 +31,7 @@ def _wind(seat: int, dealer: int | None, seats: Sequence[int]) -> int | None:
 
 
 _TEMPLATES.filters["points"] = points
+_TEMPLATES.globals["deciding_pair"] = deciding_pair
 _TEMPLATES.globals.update(
     wind=_wind, CAUSES=CAUSES, PENALTIES=get_args(Penalty), TILES=TILES, HALF=PLAN_HALF_MM
 )

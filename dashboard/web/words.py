@@ -72,6 +72,10 @@ class Words:
             return self("incident.bookmarked")
         return foul_sentence(rule, cause, self.language)
 
+    def moment(self, event_type: str) -> str:
+        """What an event's time marks, where the event's own name leaves that open."""
+        return self(key if (key := f"moment.{event_type}") in PHRASES else f"event.{event_type}")
+
     def penalty(self, penalty: str) -> str:
         return penalty_name(penalty, self.language)
 

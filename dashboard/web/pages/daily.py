@@ -8,7 +8,7 @@ from fastapi.responses import HTMLResponse
 
 from dashboard.archive.types import BOOKMARK, Filter
 from dashboard.shop import Name
-from dashboard.web.floor import floor, floor_table
+from dashboard.web.floor import floor, floor_table, game_before, open_questions
 from dashboard.web.live_updates import WAITS_FOR_S
 from dashboard.web.pages.game_sheets import players_sheet, scores_sheet
 from dashboard.web.pages.query import Listing
@@ -47,11 +47,16 @@ def floor_page(visit: Staff) -> HTMLResponse:
 
 @router.get("/tables/{table}")
 def table_page(visit: Staff, table: str) -> HTMLResponse:
+    game = visit.latest_game(visit.table(table).id)
+    earlier = game_before(visit, game)
     return render(
         visit,
         "table",
         table=floor_table(visit, visit.table(table)),
-        game=visit.latest_game(table),
+        game=game,
+        earlier=earlier,
+        # The next game may begin before anyone has answered for the last hand.
+        earlier_questions=open_questions(visit.game(earlier)) if earlier else [],
         hands=map(public_hand, visit.archive.hands.page(Filter(table=table, limit=5))),
         incidents=visit.incidents(table=table, status="open", limit=_ON_THE_FLOOR),
     )

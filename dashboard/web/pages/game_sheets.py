@@ -24,8 +24,8 @@ _EventId = Annotated[str, Query(max_length=200)]
 @router.get("/games/{game}/standing")
 def scores_sheet(visit: Staff, game: int) -> HTMLResponse:
     stored = visit.game(game)
-    shown = {"table": stored.table, "seats": stored.seats, "total": stored.total}
-    return render(visit, "sheets/standing", game=stored, **shown)
+    table, seats, total = stored.table, stored.seats, stored.total
+    return render(visit, "sheets/standing", game=stored, table=table, seats=seats, total=total)
 
 
 @router.get("/games/{game}/players")
@@ -41,9 +41,18 @@ def missed_hand_sheet(visit: Staff, game: int) -> HTMLResponse:
         book = visit.archive.hands.judged(stored.hands[-1].id)[1]
     else:
         book = parse_rule_book(visit.shop.table_rules(visit.table(stored.table).id).text)
-    prices = prices_of(book.for_players(len(stored.seats)))
-    shown = {"hand": None, "needs": ["ending"], "asked": False, "known": Known()}
-    return render(visit, "sheets/result", game=stored, prices=prices, hans=HANS, fus=FUS, **shown)
+    return render(
+        visit,
+        "sheets/result",
+        game=stored,
+        hand=None,
+        needs=["ending"],
+        asked=False,
+        known=Known(),
+        prices=prices_of(book.for_players(len(stored.seats))),
+        hans=HANS,
+        fus=FUS,
+    )
 
 
 @router.get("/hands/{hand}/question")

@@ -8,7 +8,7 @@ from fastapi.responses import HTMLResponse
 
 from dashboard.archive.types import Filter
 from dashboard.web.change_list import change_list
-from dashboard.web.floor import open_questions
+from dashboard.web.floor import game_before, open_questions
 from dashboard.web.pages.query import Listing
 from dashboard.web.render import render
 from dashboard.web.report import Period, report
@@ -57,6 +57,7 @@ def game_page(visit: Staff, game: int) -> HTMLResponse:
         "game",
         game=stored,
         questions=open_questions(stored),
+        earlier=game_before(visit, stored),
         blocks=blocks,
         graph=graph_of(stored, blocks),
         sitters=sitters_of(stored),

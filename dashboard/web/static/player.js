@@ -1,4 +1,4 @@
-// An incident's clip: play, slow motion, frame steps, zoom, and the marks on its moments.
+// An incident's clip: play, slow motion, frame steps, zoom, marks, and showing it to a customer.
 
 import { say, sleep } from "./page.js";
 
@@ -35,8 +35,9 @@ class Player {
     for (const button of box.querySelectorAll("[data-do]")) {
       button.onclick = () => this[button.dataset.do](button);
     }
+    box.onfullscreenchange = () => document.fullscreenElement || this.hide();
     box.onkeydown = (event) => {
-      const action = { " ": "play", ArrowLeft: "back", ArrowRight: "forward" }[event.key];
+      const action = { " ": "play", ArrowLeft: "back", ArrowRight: "forward", Escape: "hide" }[event.key];
       if (!action || (action === "play" && event.target.matches("button"))) return;
       event.preventDefault();
       this[action]();
@@ -138,6 +139,33 @@ class Player {
   marks(button) {
     button.ariaPressed = String(!this.box.classList.toggle("unmarked"));
   }
+
+  // The clip alone fills the screen, as it looked from the seat of whoever it is about.
+  show() {
+    const { box } = this;
+    const pair = box.closest("article").querySelector(".pair");
+    if (pair) box.querySelector(".showing-only").before(pair.cloneNode(true));
+    box.classList.add("showing");
+    this.face(Number(box.dataset.seat));
+    box.requestFullscreen?.().catch(() => {}); // Without it, as on an iPhone, it still covers the page.
+    box.focus();
+  }
+
+  face(quarters) {
+    this.quarters = quarters;
+    this.box.style.setProperty("--turn", `${90 * quarters}deg`);
+  }
+
+  turn() {
+    this.face(this.quarters + 1);
+  }
+
+  hide() {
+    this.box.classList.remove("showing");
+    this.box.querySelector(".pair")?.remove();
+    this.face(0);
+    if (document.fullscreenElement) document.exitFullscreen();
+  }
 }
 
 function attach() {
@@ -148,10 +176,11 @@ function attach() {
 }
 
 document.addEventListener("click", ({ target }) => {
-  const moment = target.closest("[data-seek]");
-  if (!moment) return;
-  const box = moment.closest("article").querySelector("[data-player]");
-  players.get(box).seek(Number(moment.dataset.seek));
+  const button = target.closest("[data-seek], [data-show]");
+  if (!button) return;
+  const box = button.closest("article").querySelector("[data-player]");
+  if ("show" in button.dataset) return players.get(box).show();
+  players.get(box).seek(Number(button.dataset.seek));
   box.scrollIntoView({ block: "nearest", behavior: "smooth" });
 });
 document.addEventListener("refreshed", attach);

@@ -15,7 +15,10 @@ from tests.tenkame.browser import PHONE, browsing, fits, serving
 def parlour(program, tmp_path_factory):
     with Archive(tmp_path_factory.mktemp("parlour")) as archive:
         dashboard = Dashboard(archive)
-        colleague, cookies = dashboard.signed_in("山本"), dashboard.signed_in("佐藤").cookies
+        colleague, cookies = (
+            dashboard.signed_in("山本", "manager"),
+            dashboard.signed_in("佐藤").cookies,
+        )
         with serving(dashboard.app) as address, browsing(program, address) as browser:
             page = browser.open(PHONE)
             page.context.add_cookies(

@@ -13,14 +13,14 @@ def unread(dealer=0):
     return Story(dealer=dealer).discards(dealer, "1m").turn((dealer + 1) % 4, "2m")
 
 
-def ron(riichi=False, **win):
+def ron(riichi=False, on="4s", hand=WAITING, dora="S", **win):
     """Seat 1 wins on seat 2's 4s, with tanyao and pinfu."""
     story = (
-        Story(dora_marker="S").turn(0, "E").turn(1, "N").turn(2, "W").turn(3, "9m").turn(0, "9p")
+        Story(dora_marker=dora).turn(0, "E").turn(1, "N").turn(2, "W").turn(3, "9m").turn(0, "9p")
     )
     (story.riichi if riichi else story.turn)(1, "C")
     story.turn(2, "P").turn(3, "F").turn(0, "1m").turn(1, "9s")
-    return story.turn(2, "4s").shows(1, WAITING).ron(1, **win)
+    return story.turn(2, on).shows(1, hand).ron(1, **win)
 
 
 class Table:

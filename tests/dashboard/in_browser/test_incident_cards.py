@@ -56,3 +56,23 @@ def test_play_works_again_after_an_outage(table, demo_video):
     plays(card)
     page.unroute_all()
     table.browser.forgive("net::ERR_FAILED")
+
+
+def test_a_customer_is_shown_the_two_moments_from_their_own_seat_and_nothing_else(table):
+    page, incident = table.page, raised(table)
+    table.dashboard.cut_clips()
+    (table.dashboard.archive.evidence.folder(incident, masked=True) / "1.jpg").touch()
+    table.open(f"/incidents/{incident}")
+    expect(page.locator(".pair .gap")).to_contain_text("0.05秒")
+    expect(page.get_by_role("link", name="映像を保存")).to_have_count(0)  # 佐藤 is no manager.
+    table.tap("お客様に見せる")
+    shown = page.locator(".showing")
+    expect(shown.locator("video")).to_have_css("rotate", "180deg")
+    expect(shown.locator(".pair image")).to_have_count(2)
+    assert shown.bounding_box() == {"x": 0, "y": 0, **page.viewport_size}
+    assert "高橋" not in shown.inner_text()
+    table.tap("向きを変える")
+    expect(shown.locator("video")).to_have_css("rotate", "270deg")
+    table.tap("閉じる")
+    expect(shown).to_have_count(0)
+    assert f"/clips/{incident}/download" in table.colleague.get(f"/incidents/{incident}").text

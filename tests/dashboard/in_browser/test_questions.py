@@ -1,6 +1,11 @@
+from dataclasses import replace
+
+import pytest
 from playwright.sync_api import expect
 
+from referee import Riichi
 from tests.dashboard.in_browser.table import ron, unread
+from tests.support.story import Story
 
 
 def test_the_floor_asks_for_the_ura_and_one_save_settles_it(table):
@@ -93,3 +98,49 @@ def test_a_game_that_was_joined_midway_asks_for_its_counters_and_then_its_scores
     table.save()
     expect(table.page.locator(".question")).to_have_count(0)
     assert table.scores == [10000, 20000, 30000, 40000]
+
+
+def open_riichi():
+    story = ron(riichi=True, ura_markers=("E",))
+    story.log = [replace(e, open=True) if isinstance(e, Riichi) else e for e in story.log]
+    return story
+
+
+@pytest.mark.parametrize(
+    ("story", "fields", "answer", "won"),
+    [
+        (ron(dora=None), {"dora_markers"}, "1m", 3900),
+        (ron(on="?"), {"pai"}, "1s", 1000),
+        (ron(unsure_fives=1), {"red_fives"}, {"red_fives": 1}, 3900),
+        (open_riichi(), {"forced"}, {"forced": "true"}, 33000),
+        (Story().until(0).ends_drawn(), {"tenpai", "no_tenpai"}, {"tenpai": 1}, 3000),
+    ],
+    ids=["dora", "winning-tile", "red-fives", "forced", "tenpai"],
+)
+def test_a_question_shows_only_its_own_controls(table, story, fields, answer, won, monkeypatch):
+    books = table.dashboard.shop.books
+    monkeypatch.setitem(
+        books, "yonma", books["yonma"].replace("open-riichi = false", "open-riichi = true")
+    )
+    table.starts().sees(story)
+    table.open()
+    table.page.locator(".question").click()
+    assert table.fields() == fields
+    table.tiles(answer) if isinstance(answer, str) else table.choose(**answer)
+    table.save()
+    assert (table.game.questions, table.game.hands[0].deltas[1]) == ([], won)
+
+
+def test_the_last_games_question_is_still_asked_once_the_next_has_begun(table):
+    story = ron(hand="234m 567m 88p 23s EEE")  # It has a yaku only in the East round.
+    story.log[0] = replace(story.log[0], oya=None)
+    hand = table.sees(story)
+    table.starts().open()
+    expect(table.page.locator(f"#question-{hand}")).to_contain_text("前の対局")
+    table.page.locator(f"#question-{hand}").click()
+    table.choose(wind=0, kyoku=1, dealer=0)
+    table.type(honba=0, sticks=0)
+    table.save()
+    expect(table.page.locator(".question")).to_have_count(0)
+    table.page.locator("#earlier-game").click()
+    expect(table.page.locator("#settlement [data-seat='1']")).to_contain_text("26,300")
