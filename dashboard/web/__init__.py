@@ -9,8 +9,9 @@ from fastapi.staticfiles import StaticFiles
 
 from dashboard.archive import Archive
 from dashboard.backups import Backups
+from dashboard.push.pusher import Pusher
 from dashboard.shop import Shop
-from dashboard.web import api, pages
+from dashboard.web import api, pages, push
 from dashboard.web.backups import router as backup_routes
 from dashboard.web.error_responses import explain_failures
 from dashboard.web.gate import Gate
@@ -31,6 +32,7 @@ def staff_app(
     addresses: Callable[[], list[str]] = list,
     fingerprints: Callable[[], dict[str, str]] = dict,
     backups: Backups | None = None,
+    pusher: Pusher | None = None,
 ) -> FastAPI:
     """A demo has no sign-in. `addresses` and `fingerprints` are explained in `Site`."""
     app = FastAPI(
@@ -42,11 +44,14 @@ def staff_app(
         redoc_url=None,
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
     )
-    app.state.site = site = Site(archive, shop, demo, addresses, fingerprints, backups)
+    app.state.site = site = Site(archive, shop, demo, addresses, fingerprints, backups, pusher)
     for router in (*api.ROUTERS, *pages.ROUTERS):
         app.include_router(router)
     if backups:
         app.include_router(backup_routes)
+    app.include_router(push.page_router)
+    if pusher:
+        app.include_router(push.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     explain_failures(app)
     app.add_middleware(Gate, site=site)

@@ -49,6 +49,8 @@ class Gate:
                 headers = MutableHeaders(scope=message)
                 # No footage may stay on a phone.
                 headers.update(_HEADERS | {"Cache-Control": "no-cache" if static else "no-store"})
+                if path == "/static/service-worker.js":
+                    headers["Service-Worker-Allowed"] = "/"
                 if (language := request.query_params.get("lang")) in LANGUAGES:
                     cookie = f"lang={language}; Max-Age={_YEAR_S}; Path=/; SameSite=Lax"
                     headers.append("Set-Cookie", cookie)

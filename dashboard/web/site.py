@@ -1,6 +1,7 @@
 """What all requests share."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from dashboard.archive import Archive
 from dashboard.archive.accounts import Account
@@ -9,6 +10,9 @@ from dashboard.shop import Shop
 from dashboard.web.importer import Importer
 from dashboard.web.live_updates import Pulse
 from dashboard.web.throttle import Throttle
+
+if TYPE_CHECKING:  # It uses the pages' wording, and so imports this package.
+    from dashboard.push.pusher import Pusher
 
 _FAILURES_WITHIN_S = 300
 _VIEW_LOGGED_EVERY_S = 300
@@ -23,11 +27,12 @@ class Site:
         addresses: Callable[[], list[str]],
         fingerprints: Callable[[], dict[str, str]],
         backups: Backups | None,
+        pusher: "Pusher | None",
     ) -> None:
         self.archive, self.shop = archive, shop
         self.addresses = addresses  # The URLs at which a new phone begins.
         self.fingerprints = fingerprints  # Of the authority to trust, by the dashboard's URL.
-        self.backups = backups
+        self.backups, self.pusher = backups, pusher
         self.demo = Account(id=0, name="demo", role="manager") if demo else None
         self.pulse = Pulse(archive, shop)
         self.importer = Importer(shop, archive.database.path.parent / "uploads")

@@ -5,16 +5,19 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from dashboard import setup_code, staff_app
+from dashboard.push.pusher import Pusher
 from dashboard.web.https_only import HttpsOnly
 from hardware import InputError, hide_passwords
 from tenkame.inputs import display_name
 from tenkame.service.config import create_config, load_config
 from tenkame.service.data_folder import DataFolder
+from tenkame.service.durable import write_whole
 from tenkame.service.network.certificates import GivenCertificate, OwnCertificates
 from tenkame.service.network.urls import Urls
 from tenkame.service.network.web_server import listening, web_server
 from tenkame.service.running import Service
 from tenkame.service.shop import LiveShop
+from tenkame.service.upkeep.chores import Chore
 
 _log = logging.getLogger(__name__)
 _LOG_BYTES, _OLD_LOGS = 5_000_000, 4
@@ -40,15 +43,18 @@ def serve(folder: Path, host: str | None, port: int | None) -> None:
         certificates = given or OwnCertificates(folder / "tls", server.names)
         own = certificates if isinstance(certificates, OwnCertificates) else None
         urls = Urls(listener, own)
+        shop = LiveShop(service)
+        pusher = Pusher(archive, shop, folder / "push.json", write_whole)
         app = staff_app(
             archive,
-            LiveShop(service),
+            shop,
             addresses=urls.for_phones,
             fingerprints=urls.fingerprints,
             backups=service.backups,
+            pusher=pusher,
         )
         web = web_server(HttpsOnly(app, archive, own, server.proxies), certificates.context)
-        with service.running():
+        with service.running(), Chore(pusher.send_alerts, 1.0):
             _log.info("started")
             _greet(urls, setup_code(archive))
             web.run([listener])

@@ -20,6 +20,12 @@ class Chore:
     def start(self) -> None:
         self._thread.start()
 
+    def __enter__(self) -> None:
+        self.start()
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
     def wake(self) -> None:
         self._woken.set()
 
