@@ -12,8 +12,8 @@ from models.arrays import Array, Image
 from models.crops import CLASSES
 from referee import RED_FIVES, kind_of
 
-_PLAIN = [CLASSES.index(kind_of(red)) for red in RED_FIVES]
-_RED = [CLASSES.index(red) for red in RED_FIVES]
+_PLAIN = np.array([CLASSES.index(kind_of(red)) for red in RED_FIVES])
+_RED = np.array([CLASSES.index(red) for red in RED_FIVES])
 _FACE = np.s_[9:-9, 9:-9]  # Of a crop, without the neighbours and the tile's rounded edge.
 _LEAST_ODDS = 0.05  # Of a five of either colour, for a second look.
 _SATURATION = 1.3  # Video washes the colour out of thin strokes.
@@ -31,7 +31,7 @@ def weigh_fives(odds: Array, crops: Array, classify: Callable[[Array], Array]) -
     again = classify(np.array([_white_balanced(crop) for crop in crops[rows]]))
     redness = _AS_SEEN * _log_odds_of_red(odds[rows]) + _BALANCED * _log_odds_of_red(again)
     red = fives[rows] / (1 + np.exp(-np.clip(redness, -_SUREST, _SUREST)))
-    weighed = odds.copy()
+    weighed: Array = odds.copy()
     weighed[np.ix_(rows, _RED)], weighed[np.ix_(rows, _PLAIN)] = red, fives[rows] - red
     return weighed
 

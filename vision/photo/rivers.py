@@ -57,7 +57,7 @@ def _is_in_a_wall(quad: Array, backs: Array) -> bool:
     side = min(quad[1] - quad[0], quad[3] - quad[0], key=lambda edge: float(np.hypot(*edge)))
     x, y = side / np.hypot(*side)
     along, out = np.abs((backs - quad.mean(axis=0)) @ [[x, -y], [y, x]]).T
-    return np.count_nonzero((along < 2.5 * TILE_WIDTH) & (out < 0.3 * TILE_LENGTH)) >= 2
+    return int(np.sum((along < 2.5 * TILE_WIDTH) & (out < 0.3 * TILE_LENGTH))) >= 2
 
 
 def _in_long_lines(places: Array, axes: Array) -> Array:
