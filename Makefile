@@ -19,7 +19,7 @@ test: $(VENV)/.installed-dev
 
 test-long: $(VENV)/.installed-dev
 	TENKAME_SEQUENCES=2000 $(BIN)/pytest -n 2 tests/dashboard/test_any_game.py
-	$(BIN)/pytest -m long || [ $$? = 5 ]  # 5: no test has the mark.
+	$(BIN)/pytest -m long
 
 benchmark: $(VENV)/.installed
 	$(BIN)/python -m benchmarks $(SHARED)/data

@@ -64,4 +64,4 @@ def test_a_box_is_told_to_erase_and_does(tmp_path, archive):
         kept = segments(own / "footage" / "1", [0, 10, 20, 30])
         box = service_in(own, boxs_archive, broker=broker | {"box": "up"})._box
         box._hear("up", MESSAGE.validate_json(archive.relay.heads()["up.1"]))
-        assert kept() == [0, 30]
+        assert (kept(), len(boxs_archive.erasures.listed())) == ([0, 30], 1)

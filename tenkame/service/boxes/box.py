@@ -72,6 +72,7 @@ class Box:
             self._archive.relay.take_ruling(table, message.incident)
         elif isinstance(message, Erase):
             self._erase_footage(table, table, message.start, message.end)
+            self._archive.erasures.erase_span(table, message.start, message.end)
         elif isinstance(message, ClipWanted):
             self._note(message.model_copy(update={"table": table}))
 
