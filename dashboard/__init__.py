@@ -3,8 +3,8 @@
 from dashboard.archive import ARCHIVE_FILE, EVIDENCE_FOLDER, Archive
 from dashboard.archive.clock import SAVE_EVERY_S
 from dashboard.archive.errors import ArchiveError, Conflict, NotFound
-from dashboard.archive.imports import IMPORTS
 from dashboard.archive.types import (
+    IMPORTS,
     Correction,
     Decision,
     Filter,

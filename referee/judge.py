@@ -107,7 +107,9 @@ def play_hand(
     assert isinstance(start, HandStart)
     entered = [word for word in words if isinstance(word, StaffEntry)]
     hand = Hand(number, start, [start, *sorted([*rest, *entered], key=lambda event: event.when.t)])
-    game.play(hand, rules, [word for word in words if isinstance(word, Ruling)], **options)
+    game.play(
+        hand, rules, [word for word in (*rest, *words) if isinstance(word, Ruling)], **options
+    )
     return hand
 
 

@@ -8,8 +8,10 @@ from dashboard.archive.access_log import Accesses
 from dashboard.archive.accounts import Accounts
 from dashboard.archive.changes import Changes
 from dashboard.archive.clock import Clock
+from dashboard.archive.customers import Customers
 from dashboard.archive.database import Database
 from dashboard.archive.drills import Drills
+from dashboard.archive.erasures import Erasures
 from dashboard.archive.evidence import Evidence
 from dashboard.archive.games import Games
 from dashboard.archive.hands import Hands
@@ -17,6 +19,7 @@ from dashboard.archive.imports import Imports
 from dashboard.archive.incidents import Incidents
 from dashboard.archive.judging import judge_game, judge_hand
 from dashboard.archive.relay import Relay
+from dashboard.archive.results import Results
 from dashboard.archive.self_checks import SelfChecks
 from dashboard.archive.spells import Spells
 from dashboard.archive.tallies import Tallies
@@ -40,6 +43,9 @@ class Archive:
         self.relay = Relay(self.database, self.clock)
         self.evidence = Evidence(self.database, folder / EVIDENCE_FOLDER)
         self.imports = Imports(self.database, self.clock, self.evidence)
+        self.customers = Customers(self.database, self.clock)
+        self.results = Results(self.database)
+        self.erasures = Erasures(self.database, self.evidence)
         self.tallies = Tallies(self.database)
         self.self_checks = SelfChecks(self.database)
         self.trials = Trials(self.database)
@@ -88,6 +94,11 @@ class Archive:
             )
             db.execute(
                 "DELETE FROM incidents WHERE hand IS NULL AND kept < ? AND NOT held", [kept_before]
+            )
+            db.execute(
+                """DELETE FROM customers WHERE kept < ?
+                   AND NOT EXISTS (SELECT 1 FROM results WHERE player = name)""",
+                [kept_before],
             )
             db.execute("DELETE FROM spells WHERE kept < ?", [kept_before])
         self.evidence.delete_strays()

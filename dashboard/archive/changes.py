@@ -107,9 +107,12 @@ class Changes:
             if beside and beside["game"] != game:
                 raise NotFound("there is no such hand")
             book = beside["rule_book"] if beside else row["rule_book"]
-            t = beside["end" if before is None else "start"] if beside else 0.0
+            t = max(beside["start"], 0 if before else beside["end"]) if beside else 0.0
             seats = tuple(score_sheet(db, row).seats)
-            hand = empty_hand(db, row, seats, t, rule_book=book, kept=now, finished=True, over=True)
+            # It ends at zero, since a hand that is over unmasks the footage up to its end.
+            hand = empty_hand(
+                db, row, seats, t, end=0, rule_book=book, kept=now, finished=True, over=True
+            )
             append(db, game, Dealt(hand=hand, book=book, before=before, who=who))
             judge_game(db, game, now, since=hand if before or not last else last["id"])
             _Hand(db, hand_row(db, hand), now).answer(answer, standing, who)

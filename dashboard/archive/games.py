@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sqlite3 import Connection, Row
 
 from dashboard.archive.clock import Clock
+from dashboard.archive.customers import seated_names
 from dashboard.archive.database import Database
 from dashboard.archive.drafts import writing_game
 from dashboard.archive.errors import ArchiveError, Conflict
@@ -19,6 +20,7 @@ from dashboard.archive.game_log import (
 from dashboard.archive.hand_rows import hand_row
 from dashboard.archive.judging import judge_game, name_incidents
 from dashboard.archive.restating import correction_of
+from dashboard.archive.results import record_results
 from dashboard.archive.score_sheet import score_sheet
 from dashboard.archive.table_games import end_game, next_game, open_game
 from dashboard.archive.tellings import save_rules
@@ -102,7 +104,7 @@ class Games:
         game = next_game(
             db, table, rules, now, from_start=True, winds=winds, players=players, who=who
         )
-        append(db, game, Seated(players=_four(players), who=who))
+        append(db, game, Seated(players=seated_names(db, players, now), who=who))
         if first:
             joined = [e.hand for e in log.entries if e.kind == "joined" and e.into in hands]
             hand_over(db, log, hands + joined, game)
@@ -147,17 +149,19 @@ class Games:
         """From `t` on the table's clock. What happened before keeps its names, unless `rename`."""
         with self._database.writing() as db:
             log, row = read_log(db, game), game_row(db, game)
-            if _four(players) == log.players:
+            names = seated_names(db, players, self._clock.now(), enrol=row["source"] is None)
+            if names == log.players:
                 return
             query = """SELECT max(max(end), coalesce(max(raised_t), 0))
                        FROM hands LEFT JOIN incidents ON hand = hands.id WHERE game = ?"""
             (latest,) = db.execute(query, [game]).fetchone()
             since = None if latest is None else max(t, latest, log.seatings[-1][0] or 0)
             rename |= bool(row["ended"])  # Nobody sits down at a game that is over.
-            append(db, game, Seated(players=_four(players), t=since, rename=rename, who=who))
+            append(db, game, Seated(players=names, t=since, rename=rename, who=who))
             self._attend(db, game)
             if rename:
                 name_incidents(db, game)
+            record_results(db, game)
 
     def game_to_correct(self, table: str, rules: Rules) -> int:
         """The table's game, also if it has just ended; or a new one if the table has been idle."""
@@ -214,8 +218,3 @@ def _is_new_games(db: Connection, hand: Row, t: float | None) -> bool:
     accused = """SELECT 1 FROM incidents
                  WHERE hand = ? AND status IN ('open', 'confirmed') AND origin != 'bookmark'"""
     return not db.execute(accused, [hand["id"]]).fetchone()
-
-
-def _four(players: Sequence[str]) -> tuple[str, str, str, str]:
-    a, b, c, d = [*players, "", "", "", ""][:4]
-    return a, b, c, d

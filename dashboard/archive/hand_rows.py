@@ -28,7 +28,7 @@ def hand_row(db: Connection, hand: int) -> Row:
 
 def hand_of(row: Row, log: GameLog) -> StoredHand:
     told = dict(row) | json.loads(row["summary"])
-    players = log.players_at(row["end"])
+    players = log.players_at(max(row["start"], row["end"]))
     own = {"table": row["table_id"], "rule_book": row["rules"], "players": players}
     return StoredHand.model_validate(told | own)
 

@@ -62,6 +62,13 @@ class Hands:
             case = case_of(db, log, edited_hands(db, log), log.hands.index(hand))[1]
             return case.as_decided()[0], case.book
 
+    def observations(self, hand: int) -> bytes | None:
+        """The gzipped log of what the camera saw. It is as secret as the hand."""
+        with self._database.reading() as db:
+            query = "SELECT observations FROM logs WHERE hand = ?"
+            packed: bytes | None = db.execute(query, [hand]).fetchone()[0]
+            return packed
+
     def open(self, hand: int) -> None:
         """On a manager's word, for one whose sweep was missed. Another discard closes it again."""
         with self._database.writing() as db:
@@ -114,12 +121,14 @@ def told_columns(seen: SeenHand) -> dict[str, object]:
 
 
 def _store(db: Connection, seen: SeenHand, now: float) -> None:
-    query = """SELECT hands.*, at_game_end IS NOT NULL AS closed
-               FROM hands JOIN logs ON hand = id WHERE key = ?"""
+    query = "SELECT hands.*, ended AS closed FROM hands JOIN games ON games.id = game WHERE key = ?"
     known = db.execute(query, [seen.key]).fetchone()
     if known and known["revision"] >= seen.revision:
         return
     columns = told_columns(seen)
+    if known and known["closed"]:
+        query = "UPDATE logs SET at_game_end = coalesce(at_game_end, events) WHERE hand = ?"
+        db.execute(query, [known["id"]])
     if known and known["closed"] and len(_later_discards(known, seen)) >= _PLAYED_ON_DISCARDS:
         # Its game was ended too soon or it is the next game's first, so it goes on in that one.
         db.execute(

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from dashboard.archive.case import insert_incident
 from dashboard.archive.clock import Clock
+from dashboard.archive.customers import nth_this_month
 from dashboard.archive.database import Database
 from dashboard.archive.errors import ArchiveError, Conflict, NotFound
 from dashboard.archive.game_log import append, last_hand, latest_game, read_log
@@ -225,6 +226,7 @@ def record_decision(
 def _incident_of(db: Connection, row: Row) -> StoredIncident:
     seat = row["seat"] if row["ruled_seat"] is None else row["ruled_seat"]
     penalty = row["ruled_penalty"] or row["penalty"]
+    players = json.loads(row["players"])
     decisions = [
         {key: past[key] for key in ("action", "seat", "penalty", "note", "who", "at")}
         for past in decisions_on(db, row["id"])
@@ -237,11 +239,12 @@ def _incident_of(db: Connection, row: Row) -> StoredIncident:
             "hand": row["number"],
             "hand_id": row["hand"],
             "seat": seat,
-            "players": json.loads(row["players"]),
+            "players": players,
             "t": round(row["t"], 2) if row["footage"] else None,
             "penalty": penalty,
             "suggested_penalty": row["penalty"],
             "payments": json.loads(row["payments"] or "null"),
+            "nth_this_month": nth_this_month(db, row, "" if seat is None else players[seat]),
             "rule_book": row["rules"],
             "decisions": decisions,
             "clip_state": row["clip"],

@@ -11,6 +11,7 @@ from typing import Any
 
 from dashboard.archive.case import Case
 from dashboard.archive.game_log import edited_hands, read_log
+from dashboard.archive.results import record_results
 from dashboard.archive.tellings import stored_book
 from referee import (
     Call,
@@ -37,6 +38,7 @@ def judge_hand(db: Connection, hand: int, now: float) -> None:
     log = read_log(db, game)
     if hand in log.books:
         _judge(db, log, edited_hands(db, log), log.hands.index(hand), now, to_the_end=False)
+        record_results(db, game)
 
 
 def judge_game(db: Connection, game: int, now: float, since: int | None = None) -> None:
@@ -48,6 +50,7 @@ def judge_game(db: Connection, game: int, now: float, since: int | None = None) 
     db.execute("UPDATE games SET ended = ?, outdated = FALSE WHERE id = ?", [log.ended, game])
     first = log.hands.index(since) if since in log.books else 0
     _judge(db, log, edited, first, now, to_the_end=True)
+    record_results(db, game)
 
 
 def name_incidents(db: Connection, game: int) -> None:

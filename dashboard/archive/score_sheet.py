@@ -82,6 +82,7 @@ def score_sheet(db: Connection, game: Row) -> StoredGame:
         at=game["at"],
         ended=ledger.over,
         rule_book=hands[-1].rule_book if hands else _book_name(db, game),
+        winds=log.began.winds,
         seats=sorted(ledger.seats or log.began.seats),
         players=list(log.players),
         seatings=[Seating(t=t, players=list(names)) for t, names in log.seatings if any(names)],

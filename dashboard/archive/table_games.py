@@ -62,10 +62,8 @@ def next_game(
 
 
 def end_game(db: Connection, game: int, now: float, who: str = "") -> None:
-    """It is closed to later play: a hand that is still being told stays as it is now."""
+    """It is closed to later play: `Hands.store` keeps its hands as they are now."""
     append(db, game, Ended(who=who))
-    told_on = "SELECT id FROM hands WHERE game = ? AND NOT over"
-    db.execute(f"UPDATE logs SET at_game_end = events WHERE hand IN ({told_on})", [game])
     db.execute("UPDATE hands SET finished = TRUE WHERE game = ?", [game])
     hand = last_hand(db, game)
     if hand and json.loads(hand["summary"])["seen_to_end"]:

@@ -9,6 +9,7 @@ from referee import Event, Need, Penalty, Position
 from referee.ledger.rows import Cause
 
 BOOKMARK = "bookmark"
+IMPORTS = "imports"  # The table that imported hands are listed under.
 Seat = Annotated[int, Field(ge=0, le=3)]
 # Withdrawn: undecided, and no longer found after more was seen or something was corrected.
 Status = Literal["open", "confirmed", "dismissed", "withdrawn"]
@@ -113,6 +114,7 @@ class StoredIncident(BaseModel):
     certainty: Literal["sure", "review"]
     penalty: Penalty | None
     payments: list[int] | None  # For seats 0 to 3, if confirming it moves points.
+    nth_this_month: int | None  # Of that customer's fouls of this kind, if it is confirmed.
     rule_book: str | None
     suggested_penalty: Penalty | None
     mended_at: float | None
@@ -181,6 +183,7 @@ class StoredGame(BaseModel):
     at: float
     ended: bool
     rule_book: str | None
+    winds: int | None  # 1 is East only; None leaves it to the rule book.
     seats: list[int]
     players: list[str]
     seatings: list[Seating]

@@ -9,8 +9,14 @@ from fastapi import Depends, Request
 from dashboard.archive import Archive
 from dashboard.archive.accounts import Account, spelling
 from dashboard.archive.errors import NotFound
-from dashboard.archive.imports import IMPORTS
-from dashboard.archive.types import IncidentFilter, Rules, StoredGame, StoredHand, StoredIncident
+from dashboard.archive.types import (
+    IMPORTS,
+    IncidentFilter,
+    Rules,
+    StoredGame,
+    StoredHand,
+    StoredIncident,
+)
 from dashboard.shop import Shop, ShopSettings, TableStatus
 from dashboard.web.secrecy import public_event, public_game, public_hand
 from dashboard.web.site import Site

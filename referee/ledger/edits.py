@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
-from referee.events import Blind, Call, Discard, Event, HandEnd, HandStart, When, with_ids
+from referee.events import Blind, Call, Discard, Event, HandEnd, HandStart, Ruling, When, with_ids
 from referee.ledger.entries import Added, Answered, Changed, Edit, Entry, Joined, Moved, Split
 from referee.records.stored import restore_events, store_events
 
@@ -19,6 +19,11 @@ def changed(event: Event, changes: dict[str, Any]) -> Event:
 def of_hand(hand: int, told: list[Event]) -> list[Event]:
     """In time order from its start, with ids that begin with the hand's, so hands can be joined."""
     start, *rest = (replace(event, id=f"{hand}/{event.id}") for event in with_ids(told))
+    # An export of ours holds rulings, which name events by those ids.
+    rest = [
+        replace(e, on=e.on.replace(" ", f" {hand}/", 1)) if isinstance(e, Ruling) else e
+        for e in rest
+    ]
     return [start, *sorted(rest, key=lambda event: event.when.t)]
 
 

@@ -97,7 +97,7 @@ class GameLog:
         began = self.began
         if began.opened:
             return Game.begin(rules, seats or began.seats, began.start, began.winds)
-        return Game(began.winds, seats or (), began.start)
+        return Game(began.winds, seats or began.seats, began.start)
 
     def restate(self, game: Game, before: int | None) -> None:
         """Apply what staff said before this hand, or for None after the last."""

@@ -53,6 +53,7 @@ class FakeShop:
         self.t, self.jpeg, self.video = 20.0, b"picture", None
         self.may_import, self.learnt, self.hurried = Event(), [], []
         self.may_import.set()
+        self.erased = []
 
     def tables(self):
         return [
@@ -121,6 +122,9 @@ class FakeShop:
 
     def hurry_clip(self, incident):
         self.hurried.append(incident)
+
+    def erase_footage(self, table, footage, start, end):
+        self.erased.append((table, start, end))
 
     def mat_video(self, hand):
         return self.video

@@ -62,7 +62,7 @@ class Night:
         self.table.new_game(*self.names(), adopt=self.rng.choice([None, None, False]))
 
     def names(self):
-        return [f"player {self.rng.randrange(99)}" for _ in range(4)]
+        return [f"player {number}" for number in self.rng.sample(range(99), 4)]
 
     def end_game(self):
         self.archive.games.end(self.table.name, "staff")

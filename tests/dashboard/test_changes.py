@@ -140,6 +140,14 @@ def test_a_hand_in_play_cannot_be_probed_or_opened_by_an_answer(table, staff):
     assert not staff.get("/api/hands/2").json()["over"]
 
 
+def test_a_hand_that_staff_add_unmasks_none_of_the_hand_in_play(table, staff):
+    table.plays(opening(), swept=False)
+    staff.post("/api/hands/1/answers", json={"ending": "abort"})
+    staff.post("/api/games/1/hands", json={"ending": "abort"})
+    table.enters("conduct", 0, hand="last")
+    assert [clip.open_until for clip in table.archive.evidence.wanted()] == [0]
+
+
 def test_a_hand_cut_in_two_is_joined_with_its_incidents(table, staff):
     table.plays(opening(), swept=False)
     rest = won()

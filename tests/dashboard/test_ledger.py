@@ -111,9 +111,9 @@ def test_a_stand_in_does_not_inherit_the_seats_warning(table, archive):
     first = table.enters("conduct", 1)
     table.seats("A", "stand-in", "C", "D")
     second = table.enters("conduct", 1)
-    table.seats("A", "Stand-in", "C", "D", rename=True)
-    assert [archive.incidents.get(i.id).players[1] for i in (first, second)] == ["B", "Stand-in"]
-    assert [seating.players[1] for seating in table.game.seatings] == ["B", "Stand-in"]
+    table.seats("A", "E", "C", "D", rename=True)
+    assert [archive.incidents.get(i.id).players[1] for i in (first, second)] == ["B", "E"]
+    assert [seating.players[1] for seating in table.game.seatings] == ["B", "E"]
 
 
 def test_ending_a_game_ranks_it_and_gives_the_top_the_sticks(table, archive):

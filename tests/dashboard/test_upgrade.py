@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from dashboard import ARCHIVE_FILE, Archive
+from dashboard import ARCHIVE_FILE, Archive, Filter
 from tests.dashboard.shop import Dashboard
 from tests.support.stored import decide, incidents
 
@@ -37,9 +37,9 @@ def test_every_hand_is_there_with_its_corrections(archive):
 
 def test_every_incident_is_there_once_with_its_decisions_and_names(archive):
     now = incidents(archive) + incidents(archive, status="withdrawn")
-    assert [without(each.model_dump(mode="json"), "evidence") for each in now] == [
-        without(each, "evidence") for each in SHOWN["incidents"]
-    ]
+    assert [
+        without(each.model_dump(mode="json"), "evidence", "nth_this_month") for each in now
+    ] == [without(each, "evidence") for each in SHOWN["incidents"]]
 
 
 def test_every_game_has_its_names_and_its_scores(archive):
@@ -50,6 +50,11 @@ def test_every_game_has_its_names_and_its_scores(archive):
             key: old[key] for key in ("players", "ended", "ranking", "results", "source")
         }
         assert [hand.deltas for hand in game.hands] == [hand["deltas"] for hand in old["hands"]]
+
+
+def test_those_who_were_named_are_customers_with_their_results(archive):
+    assert len(archive.customers.listed()) == 5
+    assert [line.name for line in archive.results.league(Filter())][:2] == ["南の客", "東の客"]
 
 
 def test_old_corrections_can_be_undone_and_old_incidents_decided(archive):

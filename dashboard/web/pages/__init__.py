@@ -1,7 +1,17 @@
 """The routes that give HTML: whole pages, and the sheets that open over them."""
 
-from dashboard.web.pages import daily, game_sheets, records, rule_books, setup, trial, uploads
+from dashboard.web.pages import (
+    daily,
+    game_sheets,
+    players,
+    records,
+    rule_books,
+    setup,
+    trial,
+    uploads,
+)
 
 ROUTERS = [
-    module.router for module in (daily, game_sheets, records, rule_books, setup, trial, uploads)
+    module.router
+    for module in (daily, game_sheets, players, records, rule_books, setup, trial, uploads)
 ]
