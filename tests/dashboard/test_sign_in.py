@@ -141,6 +141,8 @@ def test_set_up_and_accounts_are_for_managers(dashboard, staff):
         *("/api/rule-books/1/versions", "/api/rule-books/1/versions/1/restore"),
         *("/sheets/rule-book/name", "/sheets/rule-book/versions"),
         *("/settings/tables/1", "/settings/tables/new"),
+        *("/api/hands/1/open", "/clips/1/download", "/api/players/1", "/settings/erasure"),
+        *("/api/erasures", "/api/erasures/preview", "/api/erasures/export"),
         *("/sheets/accounts/1", "/sheets/tables/1/health/now"),
     }
     assert staff.patch("/api/tables/1/settings", json={"camera": "x"}).status_code == 403
