@@ -19,17 +19,19 @@ from referee.ledger.entries import Began, Dealt, Ended, Entry, Undone
 
 def listed_entries(db: Connection, game: int) -> list[dict[str, Any]]:
     log = read_log(db, game)
-    lapsed = edited_hands(db, log).lapsed
+    lapsed, uploaded = edited_hands(db, log).lapsed, game_row(db, game)["source"] is not None
     return [
         entry.model_dump(mode="json")
         | {"undone": entry.id in log.undone, "lapsed": entry.id in lapsed}
-        | {"undoable": entry.id not in log.undone and _may_be_undone(entry, log)}
+        | {"undoable": entry.id not in log.undone and _may_be_undone(entry, log, uploaded)}
         for entry in log.entries
         if entry.who or not isinstance(entry, Dealt)
     ]
 
 
-def _may_be_undone(entry: Entry, log: GameLog) -> bool:
+def _may_be_undone(entry: Entry, log: GameLog, uploaded: bool) -> bool:
+    if isinstance(entry, Ended):
+        return not uploaded
     if isinstance(entry, Began):
         return entry is not next(each for each in log.entries if isinstance(each, Began))
     if isinstance(entry, Undone):  # A game that was opened again is ended in the usual way.
@@ -44,7 +46,7 @@ def undo(db: Connection, game: int, number: int, who: str, now: float) -> None:
         raise NotFound("there is no such entry")
     if number in log.undone:
         return
-    if not _may_be_undone(entry, log):
+    if not _may_be_undone(entry, log, game_row(db, game)["source"] is not None):
         raise ArchiveError("that cannot be undone")
     if isinstance(entry, Ended):
         _reopen(db, game, now)
@@ -57,8 +59,7 @@ def _reopen(db: Connection, game: int, now: float) -> None:
     """The hands that were played since are its own again."""
     row = game_row(db, game)
     latest = latest_game(db, row["table_id"])
-    if row["source"] is not None or latest is None:
-        raise ArchiveError("that cannot be undone")
+    assert latest
     query = "SELECT count(*) FROM games WHERE table_id = ? AND source IS NULL AND id > ?"
     (later,) = db.execute(query, [row["table_id"], game]).fetchone()
     if later > 1 or (later and latest["ended"]):

@@ -22,6 +22,8 @@ def price_win(table: Table, win: Win, answer: Answer | None, chips: list[int]) -
     paid = PaidWin(win, stated=stated)
     if stated and (stated.points or stated.han):
         _price_as_typed(table, paid, stated, chips)
+    elif table.dealer is None:
+        paid.needs = ["dealer", *_needs_whoever_deals(table, win, answer)]
     elif tiles := _possible_winning_tiles(table, win):
         paid = _price_on_any_of(table, paid, tiles, answer, chips)
     else:
@@ -58,6 +60,17 @@ def _price_as_typed(table: Table, paid: PaidWin, stated: StatedWin, chips: list[
     paid.worth = _payments(table, paid, price)
     for payer in _payers(table, paid.event):
         pay(chips, payer, stated.actor, stated.chips or 0)
+
+
+def _needs_whoever_deals(table: Table, win: Win, answer: Answer | None) -> list[Need]:
+    """So that staff are not asked again once they have named the dealer."""
+    tries = []
+    for dealer in table.seats:
+        table.dealer = dealer
+        tries.append(price_win(table, win, answer, [0] * 4).needs)
+    table.dealer = None
+    tries = [needs for needs in tries if "hand" not in needs] or tries
+    return list(dict.fromkeys(need for needs in tries for need in needs))
 
 
 def _possible_winning_tiles(table: Table, win: Win) -> list[str]:
@@ -109,11 +122,7 @@ def _price_by_tiles(table: Table, paid: PaidWin, answer: Answer | None, chips: l
     }
     values = [value for value in by_round.values() if value]
     if not values:
-        read = player.is_known and winning_tile(table, win) not in (None, UNREAD)
-        if table.dealer is None:
-            paid.needs.append("dealer")
-        if not read or table.dealer is not None:
-            paid.needs.append("hand")
+        paid.needs.append("hand")
         return
     value = min(values, key=lambda each: (each.han, each.fu))
     paid.liable = next((player.liable[y] for y, _ in value.yaku if y in player.liable), None)

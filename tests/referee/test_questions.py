@@ -40,6 +40,12 @@ def test_ura_indicators_are_asked_for_and_one_answer_settles_it():
     assert result(story.add(Answer, ura_markers=("7p",))).deltas == [0, 13000, -12000, 0]
 
 
+def test_with_no_dealer_one_question_holds_all_the_rest_too():
+    story = Story(dealer=None, dora_marker="F").discards(0).riichi(1, "W").turn(2, "4s")
+    story.shows(1, "234m 567m 88p 23s EEE").ron(1)
+    assert set(needs(story, None)) == {"dealer", "round", "ura", "counters"}
+
+
 def test_nothing_is_asked_of_a_yakuman():
     story = opening().turn(0).riichi(1, "W").turn(2, "C").shows(1, "19m 19p 19s ESWNPFF").ron(1)
     assert result(story).deltas == [0, 33000, -32000, 0]

@@ -139,6 +139,6 @@ def test_a_game_with_a_restart_a_dismissal_and_a_swap(shared, program, tmp_path)
         report = tenkame.judge(tmp_path / "mistake.zip")
         assert report["mistake"]["same_as_shown"]
         assert report["hands"][0]["deltas"] == truth["hands"][2]["deltas"]
-        print(
-            f"{len(asked)} hands were typed; incidents: {[(i.rule, i.seat) for i in shop.incidents()]}"
-        )
+        raised = [(i.rule, i.seat) for i in shop.incidents()]
+        assert raised == [(i["rule"], i["seat"]) for i in truth["incidents"]]
+        print(f"{len(asked)} of the hands were typed")
