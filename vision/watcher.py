@@ -31,7 +31,7 @@ class View:
 
     corners: Array
     tiles: list[tuple[str, Array]]
-    fingertips: dict[int, Array]
+    fingertips: list[tuple[int, Array]]  # Each with its seat.
 
 
 class Watcher:
@@ -106,10 +106,7 @@ class Watcher:
         return View(
             mat.corners,
             [(k.name, transform(mat.to_pixels, k.outline)) for k in observer.tracker.lying],
-            {
-                seat: transform(mat.to_pixels, tips.place)
-                for seat, tips in observer.fingertips.items()
-            },
+            [(x.seat, transform(mat.to_pixels, x.place)) for x in observer.arms.fingertips],
         )
 
     def wants(self, t: float) -> bool:

@@ -11,7 +11,7 @@ from vision.decode.presses import console_events
 from vision.observations import HandLog
 from vision.perceive.background import Background
 from vision.perceive.console import Console
-from vision.perceive.fingertips import Touch
+from vision.perceive.touches import Touch
 from vision.table.cells import CELL_MM, CELLS, ORIGIN
 from vision.table.plan import Mat
 

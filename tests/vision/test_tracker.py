@@ -10,7 +10,7 @@ from tests.support.figures.cases import short_case
 from tests.vision.sightings import Table
 from tests.vision.table import SIZE, Frame, moves, watch
 from vision.perceive.background import Background
-from vision.perceive.fingertips import Touches
+from vision.perceive.touches import Touches
 from vision.perceive.tracker import Tracker, _blank_if_found, _last_bare, _lies_flat
 from vision.perceive.tracks import Sighting, Track
 from vision.table.cells import CELLS, cells_around

@@ -36,7 +36,7 @@ def annotate_frame(image: Image, view: View | None, captions: Sequence[str]) -> 
         _line(canvas, view.corners, _TEXT, True)
         for name, outline in view.tiles:
             _tile(canvas, outline, name, _FACE)
-        for seat, place in view.fingertips.items():
+        for seat, place in view.fingertips:
             cv2.circle(
                 canvas, place.round().astype(int).tolist(), 9, _SEAT_COLOURS[seat], -1, cv2.LINE_AA
             )

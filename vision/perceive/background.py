@@ -5,12 +5,13 @@ import numpy as np
 
 from models import Array, Image
 from vision.perceive.arm_mask import Arm, find_arms
+from vision.perceive.hand_colours import HandColours
 from vision.table.cells import CELLS, DEPTH, cells_around
 from vision.table.mat_colour import Felt, dot
 from vision.table.plan import MAT_HALF, RIVER_REACH, THREE_ROWS_REACH
 
 _MOVED, _DIFFERENT = 22, 20  # Distances between colours.
-_CHANGE_CELLS = 8
+_CHANGE_CELLS, _HAND_CELLS = 8, 150
 _SETTLE_S = 0.1
 _SLEEVE_S, _LOST_SLEEVE_S = 4.0, 1.0
 _SHADOW_AHEAD_S, _JUST_LEFT_S = 0.3, 1.2
@@ -35,12 +36,12 @@ class Background:
     """
 
     def __init__(self, t: float, cells: Image) -> None:
-        self._previous = _planes(cells)
-        self._model = self._previous.astype(np.float32)
+        self.picture = _planes(cells)  # The latest frame, with its exposure undone.
+        self._model = self.picture.astype(np.float32)
         self._sharp = cells.copy()
-        self._former = self._previous.copy()  # The model before its latest run of changes.
+        self._former = self.picture.copy()  # The model before its latest run of changes.
         self._settled_at = np.full((CELLS, CELLS), -np.inf)
-        self._in_picture = self._previous.max(axis=0) > 0
+        self._in_picture = self.picture.max(axis=0) > 0
         self._inner = self._in_picture & (DEPTH > 10)
         self._felt = Felt(self._model, self._inner)
         self._was_bare = self._felt.showed
@@ -50,7 +51,12 @@ class Background:
         # An arm may be resting in the first frame, and its leaving uncovers things too.
         self._bared_at = np.where(self._was_bare, -np.inf, t)
         self.arms: list[Arm] = []  # The same list for as long as nothing moves.
+        self.hands = HandColours()
         self.cover = np.zeros((CELLS, CELLS), bool)
+        # Hands that have kept still so long that tiles beside them are looked at. What lies
+        # under them is unknown.
+        self.resting = np.zeros((CELLS, CELLS), bool)
+        self.moved = np.zeros((CELLS, CELLS), bool)  # Since the frame before.
         self.changed = np.zeros((CELLS, CELLS), bool)  # Came to rest in this frame.
         self.bare = self._felt.shows_in(self._model) & _ON_MAT
         self.bare_at = np.where(self.bare, t, -np.inf)  # When the mat last showed.
@@ -73,8 +79,13 @@ class Background:
 
     def colour_at(self, place: Array) -> Image:
         """In the latest frame, as a picture of one pixel."""
-        cells = np.sort(self._previous[:, *cells_around(place, 6)].reshape(3, -1))
+        cells = np.sort(self.picture[:, *cells_around(place, 6)].reshape(3, -1))
         return cells[:, cells.shape[1] // 2].astype(np.float32).reshape(3, 1, 1)
+
+    def colours_at(self, place: Array) -> Array:
+        """The cells of about a tile's face, in the latest frame."""
+        cells: Array = self.picture[:, *cells_around(place, 10)].astype(np.float32)
+        return cells
 
     def mat_lost(self, t: float) -> Image:
         """Where the mat showed until an arm came, and not now that it has left."""
@@ -93,7 +104,7 @@ class Background:
         picture = self._without_exposure(_planes(cells))
         if picture is None:
             return False
-        moved = _apart(picture, self._previous, _MOVED)
+        moved = _apart(picture, self.picture, _MOVED)
         if moved.any():
             self.still_since = t
         if self.still_since < t < self._quiet_until:
@@ -111,7 +122,9 @@ class Background:
         if _share(differs, self._was_bare) > 0.7 or _share(differs, self._things) > 0.85:
             return False
         np.putmask(self._moved_at, _grown(moved), t)
-        self._previous = picture
+        self.picture, self.moved = picture, moved
+        shown_again = self._shown_again(differs, picture)
+        differs.put(shown_again, False)
 
         sleeve = np.flatnonzero((differs & bare) > self._rested)
         sleeve = sleeve[self._felt.is_doubtful(light, sleeve)]
@@ -135,7 +148,9 @@ class Background:
         learning = t >= self._learnt_at + _LEARN_EVERY_S
         if learning:
             settled = np.append(settled, self._faint_changes(t, bare, ~(differs | cover)))
+        settled = np.append(settled, shown_again)
         self._settle(t, settled, cells, light, bare)
+        self._note_resting(settled, picture)
         self._rested.put(settled, cover.take(settled))
         self._quiet_until = t + left[left > 1e-6].min(initial=_LEARN_EVERY_S) - 1e-6
         if learning:
@@ -146,6 +161,33 @@ class Background:
         self.differed_at.put(np.flatnonzero(differs > cover), t)
         self.cover, self.bare = cover, bare > cover
         return True
+
+    def _shown_again(self, differs: Image, picture: Image) -> Array:
+        """The cells that a resting hand has left, and that look as they did before it came."""
+        at = np.flatnonzero(differs & self.resting)
+        seen, former = (x.reshape(3, -1)[:, at].astype(np.int32) for x in (picture, self._former))
+        again: Array = at[((seen - former) ** 2).sum(axis=0) < _DIFFERENT**2]
+        return (
+            again[~self.hands.match(self._former.reshape(3, -1)[:, again])] if len(again) else again
+        )
+
+    def _note_resting(self, settled: Array, picture: Image) -> None:
+        """Along the edge an arm's blob takes in tiles too, so there only a hand's colour counts."""
+        if not len(settled):
+            return
+        swayed = _grown(self.resting).take(settled)
+        swayed[swayed] = self.hands.match(picture.reshape(3, -1)[:, settled[swayed]])
+        self.resting.put(settled, swayed)
+        just = np.zeros_like(self.resting)
+        just.put(settled, True)
+        for arm in self.arms:
+            if not (still := arm.mask & just[arm.area]).any():
+                continue
+            hand = np.zeros_like(still)
+            hand[arm.mask] = self.hands.match(picture[:, *arm.area][:, arm.mask])
+            reaches_in = arm.depth >= _SHALLOW_MM and arm.comes_from_edge
+            whole = reaches_in and np.count_nonzero(hand) > _HAND_CELLS
+            self.resting[arm.area] |= still if whole else still & _grown(hand)
 
     def _has_lost_its_sleeve(self, t: float, arm: Arm) -> bool:
         moved_at = self._moved_at[arm.area][arm.mask]
@@ -181,7 +223,7 @@ class Background:
     def _settle(self, t: float, at: Array, cells: Image, light: Image, bare: Image) -> None:
         self.changed = np.zeros_like(bare)
         if len(at):
-            steady = at[self._settled_at.take(at) < t - _SLEEVE_S]
+            steady = at[(self._settled_at.take(at) < t - _SLEEVE_S) > self.resting.take(at)]
             self._former.reshape(3, -1)[:, steady] = self._model_bytes.reshape(3, -1)[:, steady]
             self._settled_at.put(at, t)
             self._model.reshape(3, -1)[:, at] = seen = light.reshape(3, -1)[:, at]

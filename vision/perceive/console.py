@@ -11,7 +11,7 @@ import numpy as np
 from models import Image
 from vision.observations import ConsoleRise, between
 from vision.perceive.background import Background
-from vision.perceive.fingertips import Touch
+from vision.perceive.touches import Touch
 from vision.table.cells import cells_around
 from vision.table.plan import CONSOLE_HALF, Frame, Mat
 

@@ -9,13 +9,13 @@ import numpy as np
 from models import TileReader
 from vision import observations
 from vision.observations import MAX_REPORTS, MAX_TRACKS, HandLog, moment
-from vision.perceive.arm_mask import Arm
 from vision.perceive.background import Background
 from vision.perceive.console import Console
-from vision.perceive.fingertips import Fingertips, Touch, Touches, find_fingertips
+from vision.perceive.fingertips import Arms
 from vision.perceive.hand_boundaries import HandEnding, hand_begins, in_rivers
 from vision.perceive.standing_tiles import Standing
 from vision.perceive.sticks import Sticks
+from vision.perceive.touches import Touch, Touches
 from vision.perceive.tracker import Tracker
 from vision.perceive.tracks import Track
 from vision.perceive.wall_ends import Walls
@@ -41,8 +41,7 @@ class Observer:
         self._reaches = Reaches(self._ids)
         self._console = Console(self._ids)
         self._standing, self._sticks = Standing(self._ids), Sticks(self._touches, self._ids)
-        self._arms: list[Arm] = []
-        self.fingertips: dict[int, Fingertips] = {}
+        self.arms = Arms()
         self.saw_tiles = False
         self._ending: HandEnding | None = HandEnding()  # None between hands.
         self._seated: tuple[int, ...] = ()
@@ -78,9 +77,8 @@ class Observer:
     def see(self, frame: Frame, mat: Mat, background: Background) -> HandLog | None:
         """Return the hand that this frame shows to be over, if any."""
         self._t = frame.t
-        if background.arms is not self._arms:
-            self._arms, self.fingertips = background.arms, find_fingertips(background.arms)
-        for touch in self._touches.update(frame.t, self.fingertips):
+        self.arms.update(frame.t, background)
+        for touch in self._touches.update(frame.t, self.arms.fingertips):
             self._touched(touch)
         self._walls.update(frame, mat, background)
         self._reaches.update(frame.t, background)

@@ -10,7 +10,7 @@ from models import Array, Image
 from vision import observations
 from vision.observations import moment
 from vision.perceive.background import Background
-from vision.perceive.fingertips import Touches
+from vision.perceive.touches import Touches
 from vision.perceive.tracks import Track
 from vision.table.plan import SEAT_AXES, Frame, Mat, as_seen_by
 from vision.table.strips import Strip

@@ -1,6 +1,7 @@
 """The costly look, taken only where something changed and nothing covers it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -8,10 +9,11 @@ import numpy as np
 from models import CLASSES, NOT_A_TILE, Array, Face, Image, TileReader
 from referee import BACK
 from vision import observations
-from vision.observations import between
 from vision.perceive.background import Background
-from vision.perceive.fingertips import Touches
-from vision.perceive.tracks import UNDER_HAND_S, Move, Sighting, Track
+from vision.perceive.moves import FINGERS_MM, arrival, departure
+from vision.perceive.tight_rows import mend_rows
+from vision.perceive.touches import Touches
+from vision.perceive.tracks import Sighting, Track
 from vision.table.cells import CELL_MM, CELLS, DEPTH, ORIGIN, cells_around, places_of
 from vision.table.plan import (
     CONSOLE_HALF,
@@ -39,9 +41,11 @@ _OVERLAP_MM = 15
 _HANDS_MM, _CORNER_MM = 50, 250
 _NUDGE_MM = 45
 _SLIDE_MM = 130
-_FINGERS_MM, _FINGERTIPS_MM = 65, 17  # The second is too near to be at its neighbour.
-_LOWERING_S = 0.07
-_HIDDEN_STOP_S = 1.3
+_FINGERTIPS_MM = 17  # Too near a tile to be at its neighbour.
+_WELL_READ = 0.9
+_RETRIES_S = (0.4, 0.8, 1.6, 3.2)  # Blur, shadows and a codec's smears pass in about this long.
+_LIKELY_BOX = 0.5
+_SAME_COLOUR, _UNDER_A_HAND = 14, 0.2
 _LONG_COVER_S = 3.0
 _LONG_HIDDEN_S = 8.0
 _FIRST_ARMS_S = 4.0  # By then, arms that were in the first frame have left.
@@ -63,6 +67,7 @@ class Tracker:
         self._due = np.full((CELLS, CELLS), np.inf)
         self._first_due = self._began = np.inf
         self._checked_at = self._seen_until = -np.inf
+        self._tries = np.zeros((CELLS, CELLS), np.uint8)  # At reading, since the last change.
         self._looked_at = np.full((CELLS, CELLS), -np.inf)
         self._as_it_was = np.full((CELLS, CELLS), -np.inf)  # The last look before it changed.
 
@@ -86,6 +91,7 @@ class Tracker:
         if background.changed.any():
             self.ask(frame.t, background.changed & _ON_MAT)
             self._as_it_was[background.changed] = self._looked_at[background.changed]
+            self._tries[background.changed] = 0
         if frame.t >= self._checked_at + _SECOND_LOOK_S:
             self._ask_where_mat_is_lost(frame.t, background)
         if frame.t < self._first_due:
@@ -161,14 +167,18 @@ class Tracker:
 
         boxes = [(quad + low, score) for quad, score in self._reader.find(plan, _LEAST_SCORE)]
         boxes = [box for box in boxes if in_view(box[0].mean(axis=0)) and _lies_flat(box[0])]
-        sightings = self._name(frame, mat, boxes)
+        faces = self._read(frame, mat, boxes)
+        sightings = [_sighting(face) for face in faces if face.is_tile]
         expected = [track for track in self.lying if in_view(track.place)]
         fresh, missing = self._match(frame.t, sightings, expected, moved=False)
         # Only a tile that has left its place can have moved; otherwise its twin has come beside it.
         gone = self._really_gone(frame, mat, missing, sightings)
         fresh, gone = self._match(frame.t, fresh, gone, moved=True)
+        unread = [track for track in gone if self._may_be_there(track, sightings, background)]
         for track in gone:
-            move = self._move(track.place, track.last_seen, frame.t, background, False)
+            if track in unread:
+                continue
+            move = departure(track.place, track.last_seen, frame.t, background, self._touches)
             track.went_missing(frame.t, move)
             if not track.is_back and track.path[-1][1].reach < RIVER_REACH:
                 self.ask(frame.t + _SLEEVE_GONE_S, cells_around(track.place, 6))
@@ -179,13 +189,58 @@ class Tracker:
         for sighting in fresh:
             self._begin(frame.t, sighting, background)
         self._join_slides(frame.t)
+        seen = [track for track in self.lying if track.last_seen == frame.t]
+        for track in seen:
+            track.colour = background.colours_at(track.place)
+        vague = [
+            k.place
+            for k in (*unread, *seen)
+            if not k.is_back and (k in unread or not _is_well_read(k))
+        ]
+        vague += [
+            face.centre
+            for face in faces
+            if not face.is_tile
+            and face.found > _LIKELY_BOX
+            and _FOR_FACES[cells_around(face.centre, 1)].all()
+            and all(span(face.centre, k.place) > _OVERLAP_MM for k in self.lying)
+        ]
+        self._retry(frame.t, vague)
+
+    def _retry(self, t: float, places: list[Array]) -> None:
+        """Look again where no tile was read well, less and less often until the place changes."""
+        for place in places:
+            cells = cells_around(place, 6)
+            tries = int(self._tries[cells].max())
+            if tries < len(_RETRIES_S) and np.isinf(self._due[cells]).all():
+                self._tries[cells] = tries + 1
+                self.ask(t + _RETRIES_S[tries], cells)
+
+    def _may_be_there(
+        self, track: Track, sightings: list[Sighting], background: Background
+    ) -> bool:
+        """A tile that is not found may be out of focus, or under a hand that rests on it."""
+        if background.bare[cells_around(track.place, 6)].mean() > 0.5 or any(
+            span(track.place, other.place) < _SAME_PLACE_MM for other in sightings
+        ):
+            return False
+        if background.resting[cells_around(track.place, 12)].mean() > _UNDER_A_HAND:
+            return True
+        if track.colour is None or track.is_back or not _is_well_read(track, 0.6):
+            return False
+        change = background.colours_at(track.place) - track.colour
+        return bool(
+            np.abs(change - change.mean()).mean() < _SAME_COLOUR
+            and abs(change.mean()) < 2 * _SAME_COLOUR
+        )
 
     def count_found(self, frame: Frame, mat: Mat, tracks: list[observations.Track]) -> int:
         """How many of these faces in the rivers show at about their places."""
         low, size = np.full(2, -RIVER_REACH), 2 * int(RIVER_REACH)
         plan = mat.plan(frame, low, (size, size))
         boxes = [(quad + low, score) for quad, score in self._reader.find(plan, _LEAST_SCORE)]
-        found = self._name(frame, mat, [box for box in boxes if _lies_flat(box[0])])
+        faces = self._read(frame, mat, [box for box in boxes if _lies_flat(box[0])])
+        found = [_sighting(face) for face in faces if face.is_tile]
         return sum(
             any(
                 seen.name == k.name and span(seen.place, np.array(k.looks[-1].place)) < _OVERLAP_MM
@@ -200,21 +255,28 @@ class Tracker:
         return [k for k, face in zip(tracks, faces, strict=True) if face.name == k.likeliest]
 
     def _faces(self, frame: Frame, mat: Mat, boxes: list[tuple[Array, float]]) -> list[Face]:
+        """What the classifier makes of boxes in the plan. Their corners stay in the plan."""
         if not boxes:
             return []
         quads = transform(mat.to_pixels, np.array([quad for quad, _ in boxes]))
         middles = quads.mean(axis=1, keepdims=True)
         part, corner = part_around(frame, (middles + (quads - middles) * 1.4).reshape(-1, 2))
         scores = [score for _, score in boxes]
-        return self._reader.name(part, list(zip(quads - corner, scores, strict=True)))
+        faces = self._reader.name(part, list(zip(quads - corner, scores, strict=True)))
+        return [replace(face, quad=quad) for face, (quad, _) in zip(faces, boxes, strict=True)]
 
-    def _name(self, frame: Frame, mat: Mat, boxes: list[tuple[Array, float]]) -> list[Sighting]:
-        faces = map(_blank_if_found, self._faces(frame, mat, boxes))
-        return [
-            _sighting(quad, face)
-            for (quad, _), face in zip(boxes, faces, strict=True)
-            if face.is_tile
+    def _read(self, frame: Frame, mat: Mat, boxes: list[tuple[Array, float]]) -> list[Face]:
+        faces = [_blank_if_found(face) for face in self._faces(frame, mat, boxes)]
+        known = [
+            track.outline
+            for track in self.lying
+            if not track.is_back
+            and any(
+                span(track.place, face.centre) < 2 * _TILE_MM for face in faces if face.name != BACK
+            )
+            and _is_well_read(track)
         ]
+        return mend_rows(faces, known, lambda boxes: self._faces(frame, mat, boxes))
 
     def _match(
         self, t: float, sightings: list[Sighting], expected: list[Track], moved: bool
@@ -289,38 +351,17 @@ class Tracker:
         if since < as_it_was - _LONG_HIDDEN_S and (aside or np.isinf(since)) and not uncovered:
             since = as_it_was  # A hand is laid open where it stood, so the mat never shows there.
         looked = self._looked_at[middle].min() > -np.inf and not uncovered
-        if np.isinf(since) and looked and self._touches.near(sighting.place, _FINGERS_MM, covered):
+        if np.isinf(since) and looked and self._touches.near(sighting.place, FINGERS_MM, covered):
             since = covered  # Glare hides the mat, but it was seen empty before the hand came.
         if not looked and sighting.name != BACK:  # Backs are often overlooked.
             since = max(since, self._seen_until)
         known = np.isfinite(since)
-        arrival = self._move(sighting.place, since, t, background, True) if known else None
-        track = Track(arrival, id=next(self._ids))
+        came = arrival(sighting.place, since, t, background, self._touches) if known else None
+        track = Track(came, id=next(self._ids))
         track.add(t, sighting)
         self.tracks.append(track)
         if not track.is_back:
             self.ask(t + _SECOND_LOOK_S, cells_around(sighting.place, 6))
-
-    def _move(
-        self, place: Array, since: float, now: float, background: Background, arriving: bool
-    ) -> Move:
-        """A tile lands as the fingers first stop at its place, and leaves as they last go."""
-        uncovered = float(background.uncovered_at[cells_around(place, 6)].max())
-        # A tile can be overlooked for a while, but not be missed for long once it has gone.
-        latest = uncovered if since < uncovered and (arriving or now - uncovered < 1) else now
-        touches = self._touches.near(place, _FINGERS_MM, since)
-        touches = [touch for touch in touches if touch.start <= latest]
-        seat = min(touches, key=lambda touch: span(touch.place, place)).seat if touches else None
-        own = [touch for touch in touches if touch.seat == seat]
-        t = latest - UNDER_HAND_S
-        if own and arriving and background.bare_at[cells_around(place, 6)].max() >= since - 1:
-            t = own[0].start + _LOWERING_S
-        elif own:  # Fingers may have been there long before, for something else.
-            t = max(t, own[0].start if arriving else own[-1].end)
-        if arriving:
-            # A late estimate would make the next draw look early, and arms that cross hide stops.
-            t = min(t, max(since + 3 * _LOWERING_S, t - _HIDDEN_STOP_S))
-        return Move(between(t, since, latest), seat)
 
     def _join_slides(self, t: float) -> None:
         """A face that went from one place as the same face came nearby was pushed there."""
@@ -388,6 +429,11 @@ def _blank_if_found(face: Face) -> Face:
     return Face(face.quad, face.found, odds)
 
 
-def _sighting(quad: Array, face: Face) -> Sighting:
+def _is_well_read(track: Track, least: float = _WELL_READ) -> bool:
+    return track.share >= least and (track.likeliest == "P" or track.report.is_tile >= least)
+
+
+def _sighting(face: Face) -> Sighting:
+    quad = face.quad
     longer = max(quad[1] - quad[0], quad[2] - quad[1], key=lambda edge: float(np.hypot(*edge)))
     return Sighting(quad.mean(axis=0), longer / np.hypot(*longer), face.odds)

@@ -101,6 +101,7 @@ class Track:
     votes: Array = field(default_factory=lambda: np.zeros(len(CLASSES)))
     path: list[tuple[float, Sighting]] = field(default_factory=list)  # One entry a resting place.
     id: int = 0
+    colour: Array | None = None  # Of its cells in the small picture, when it was last seen.
     seen: tuple[Look, ...] = ()
     absences: tuple[Absence, ...] = ()
 

@@ -15,7 +15,7 @@ from referee import When
 from vision import observations
 from vision.observations import between, moment
 from vision.perceive.background import Background
-from vision.perceive.fingertips import Touches
+from vision.perceive.touches import Touches
 from vision.perceive.tracks import Track, spot
 from vision.table.cells import cells_around
 from vision.table.mat_colour import compare
@@ -26,8 +26,10 @@ _PAD_MM = 8
 _SHADOW_MM = 38
 _DISC = np.hypot(*np.ogrid[-_RADIUS_MM:_RADIUS_MM, -_RADIUS_MM:_RADIUS_MM]) < _RADIUS_MM
 _EDGE_CONTRAST = 0.13  # In log brightness.
+_DEFOCUS_MM, _FAINT_MM2 = (0.7, 1.2, 1.8), 10
 _FINGERS_MM = 75  # From the fingertips to a tile that they could be holding.
 _RESTED_MM = 45
+_FINGER_CELLS = 8
 _GIVE_UP_S = 15.0
 _HOVERING_S = 4.0
 RETREAT_S = 0.2  # From a tile leaving the wall to its place showing.
@@ -49,6 +51,7 @@ class _Watch:
     edges: Image
     bare: int  # Cells of mat around it.
     clear_at: float  # When it was last known to look like `edges`.
+    resting: int  # Cells of it that a resting hand lay on at first.
     covered: bool = False
     shown_at: float | None = None  # When the cover ended.
 
@@ -87,11 +90,12 @@ class Walls:
                 edges = _edges(track.place, frame, mat)
                 bare = int(background.bare[cells_around(track.place, _SHADOW_MM)].sum())
                 colour = background.colour_at(track.place)
-                self._watches[track] = _Watch(track.place, colour, edges, bare, frame.t)
+                resting = int(background.resting[cells_around(track.place, _RADIUS_MM)].sum())
+                self._watches[track] = _Watch(track.place, colour, edges, bare, frame.t, resting)
 
     def update(self, frame: Frame, mat: Mat, background: Background) -> None:
         for watch in self._watches.values():
-            if background.cover[watch.itself].any():
+            if background.cover[watch.itself].any() or _under_a_hand(watch, background):
                 watch.covered, watch.shown_at = True, None
             elif not watch.covered:
                 watch.clear_at = frame.t
@@ -112,8 +116,8 @@ class Walls:
                     watch.shown_at = None
 
     def _record(self, watch: _Watch, edges: Image, shown_at: float, now: float) -> None:
-        change = int((np.abs(edges - watch.edges).max(axis=2)[_DISC] > _EDGE_CONTRAST).sum())
-        seats = set(self._touches.first_near(watch.place, _FINGERS_MM, watch.clear_at))
+        change = _change(watch.edges, edges)
+        seats = self._touches.seats_near(watch.place, _FINGERS_MM, watch.clear_at)
         rested = {x.seat for x in self._touches.near(watch.place, _RESTED_MM, watch.clear_at)}
         when = between(shown_at - RETREAT_S, watch.clear_at, shown_at)
         if change or rested:
@@ -129,6 +133,23 @@ class Walls:
                 )
             )
         watch.edges, watch.covered, watch.shown_at, watch.clear_at = edges, False, None, shown_at
+
+
+def _under_a_hand(watch: _Watch, background: Background) -> bool:
+    return bool(np.count_nonzero(background.resting[watch.itself]) > watch.resting + _FINGER_CELLS)
+
+
+def _change(before: Image, after: Image) -> int:
+    """The area whose edges differ by more than a change of focus explains."""
+
+    def differing(a: Image, b: Image) -> int:
+        return int((np.abs(a - b).max(axis=2)[_DISC] > _EDGE_CONTRAST).sum())
+
+    least = differing(before, after)
+    sharp, soft = sorted((before, after), key=lambda edges: -float(edges.std()))
+    for blur in _DEFOCUS_MM if least > _FAINT_MM2 else ():
+        least = min(least, differing(cv2.GaussianBlur(sharp, (0, 0), blur), soft))
+    return least
 
 
 def _edges(place: Array, frame: Frame, mat: Mat) -> Image:

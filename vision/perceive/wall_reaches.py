@@ -13,7 +13,7 @@ from referee import When
 from vision import observations
 from vision.observations import between, moment
 from vision.perceive.background import Background
-from vision.perceive.fingertips import Touch
+from vision.perceive.touches import Touch
 from vision.perceive.tracks import spot
 from vision.perceive.wall_ends import RETREAT_S
 from vision.table.cells import cells_around
