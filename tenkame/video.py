@@ -120,12 +120,13 @@ def with_id(signal: Signal) -> Signal:
 def _with_signals(log: Log, book: RuleBook, signals: list[Signal]) -> list[Event]:
     """A table log may go on after its video ends, and what the table did then accuses nobody."""
     end = max((hand.now for hand in log.hands), default=0.0)
-    return _merged(retell_log(log, book), hardware.signals_until(signals, end), bool(signals))
+    covered = hardware.signals_until(signals, end)
+    return _merged(retell_log(log, book), covered)
 
 
-def _merged(seen: list[Event], signals: Sequence[Signal], linked: bool) -> list[Event]:
+def _merged(seen: list[Event], signals: Sequence[Signal]) -> list[Event]:
     """Where the table itself reports its centre opening, the camera's word is not needed."""
-    return [*(e for e in seen if not (linked and isinstance(e, Signal))), *map(with_id, signals)]
+    return [*(e for e in seen if not (signals and isinstance(e, Signal))), *map(with_id, signals)]
 
 
 def _annotated(
@@ -136,7 +137,7 @@ def _annotated(
     for frame in frames:
         if frame.t >= due:
             due = frame.t + _CAPTION_EVERY_S
-            seen = _merged(watcher.events(), signals, bool(signals))
+            seen = _merged(watcher.events(), signals)
             log = [event for event in seen if event.when.t <= frame.t]
             incidents = judge(log, book).incidents[-6:]
             captions = [

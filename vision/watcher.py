@@ -102,10 +102,10 @@ class Watcher:
         """None whenever the corners cannot be trusted for the latest frame."""
         if self.blind or self._table is None or self._observer is None:
             return None
-        mat, observer = self._table.mat, self._observer
+        mat, scale, observer = self._table.mat, self._table.scale, self._observer
         return View(
             mat.corners,
-            [(k.name, transform(mat.to_pixels, k.outline)) for k in observer.tracker.lying],
+            [(k.name, transform(mat.to_pixels, k.outline(scale))) for k in observer.tracker.lying],
             [(x.seat, transform(mat.to_pixels, x.place)) for x in observer.arms.fingertips],
         )
 
@@ -132,7 +132,7 @@ class Watcher:
         if (observer := self._take_up(frame, table)) is None:
             return
         self._seen_at = frame.t
-        if hand := observer.see(frame, table.mat, table.background):
+        if hand := observer.see(frame, table.mat, table.background, table.scale):
             self._finished.append(self._with_spells(hand, frame.t))
         self._saw_tiles |= observer.saw_tiles
 

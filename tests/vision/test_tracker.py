@@ -10,8 +10,10 @@ from tests.support.figures.cases import short_case
 from tests.vision.sightings import Table
 from tests.vision.table import SIZE, Frame, moves, watch
 from vision.perceive.background import Background
+from vision.perceive.faces import blank_if_found, lies_flat
+from vision.perceive.moves import last_bare
 from vision.perceive.touches import Touches
-from vision.perceive.tracker import Tracker, _blank_if_found, _last_bare, _lies_flat
+from vision.perceive.tracker import Tracker
 from vision.perceive.tracks import Sighting, Track
 from vision.table.cells import CELLS, cells_around
 from vision.table.plan import MAT_HALF, span
@@ -73,7 +75,7 @@ def test_a_blank_face_is_believed_on_its_outline(found, is_tile):
     odds = (
         np.array([0.15, 0.85]) @ np.eye(len(CLASSES))[[CLASSES.index(x) for x in ("P", NOT_A_TILE)]]
     )
-    face = _blank_if_found(Face(np.zeros((4, 2)), found, odds))
+    face = blank_if_found(Face(np.zeros((4, 2)), found, odds))
     assert (face.is_tile, face.name == "P") == (is_tile, is_tile)
 
 
@@ -167,13 +169,13 @@ def test_where_the_mat_does_not_come_back_from_under_an_arm_is_looked_at(reader)
 def test_fingertips_date_a_tile_where_the_mat_has_long_not_shown(grasped, since):
     background = Background(2.0, np.full((CELLS, CELLS, 3), 140, np.uint8))
     background.covered_at[:], background.uncovered_at[:] = 30, 30.6
-    assert _last_bare(30.6, np.array([18.0, -83.0]), background, grasped) == since
+    assert last_bare(30.6, np.array([18.0, -83.0]), background, grasped) == since
 
 
 @pytest.mark.parametrize(("past_the_edge", "lies"), [(10, True), (30, False)])
 def test_a_meld_seen_from_a_slant_may_seem_just_past_the_mat(past_the_edge, lies):
-    outline = followed(Table().lay(1, 0, "F", 300, MAT_HALF + past_the_edge)).outline
-    assert _lies_flat(outline) == lies
+    outline = followed(Table().lay(1, 0, "F", 300, MAT_HALF + past_the_edge)).outline()
+    assert lies_flat(outline) == lies
 
 
 def test_a_face_where_the_mat_has_shown_is_forgotten_between_hands(reader):
@@ -187,4 +189,4 @@ def test_a_face_where_the_mat_has_shown_is_forgotten_between_hands(reader):
 
 @pytest.mark.parametrize(("near", "lies"), [(34, False), (80, True)])
 def test_a_die_on_the_console_is_never_followed_as_a_tile(near, lies):
-    assert _lies_flat(followed(Table().lay(1, 0, "P", 30, near)).outline) == lies
+    assert lies_flat(followed(Table().lay(1, 0, "P", 30, near)).outline()) == lies

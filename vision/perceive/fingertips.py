@@ -13,7 +13,7 @@ from vision.table.cells import AT_EDGE, CELLS, DEPTH, places_of
 from vision.table.plan import MAT_HALF, side_of
 
 _LEAST_REACH_MM = 30
-_LEAST_ENTRY_CELLS = 12
+_LEAST_ENTRY_CELLS, _HAND_CELLS = 12, 150
 _TO_BODY_MM = 250  # From the edge of the mat to about where shoulders are.
 _ONE_SLEEVE_MM = 130  # Crossings of the edge that are further apart are two arms.
 _SAME_ARM = 0.15  # The share of its cells that an arm must have had in the frame before.
@@ -40,6 +40,7 @@ class Arms:
         self._numbers = count(1)
         self._owners = np.zeros((CELLS, CELLS), np.int32)  # Each cell's arm in the last frame.
         self._seats: dict[int, Array] = {}  # For each arm, the weight of evidence for each seat.
+        self._entries: dict[int, complex] = {}  # Where each arm that reaches in last came from.
         self._learnt_at = -np.inf
 
     def update(self, t: float, background: Background) -> None:
@@ -48,14 +49,20 @@ class Arms:
         self._blobs, self.fingertips = background.arms, []
         owners = np.zeros_like(self._owners)
         seats: dict[int, Array] = {}
+        entries: dict[int, complex] = {}
         learning = t >= self._learnt_at + _LEARN_EVERY_S
         for blob in sorted(self._blobs, key=lambda blob: -np.count_nonzero(blob.mask)):
             parts = self._parts(blob, background, taken=set(seats))
             for arm, (mask, crossing) in parts.items():
                 owners[blob.area][mask] = arm
                 places = _PLACES[blob.area][mask]
-                entry, tip = _ends(places, DEPTH[blob.area][mask], _PLACES[blob.area][crossing])
+                edge = _PLACES[blob.area][crossing]
+                if not len(edge) and arm in self._entries:  # Its sleeve is lost against the mat.
+                    edge = np.array([self._entries[arm]])
+                entry, tip = _ends(places, DEPTH[blob.area][mask], edge)
                 reach = abs(entry - tip)
+                if len(edge) and reach > _WHOLE_HAND_MM:
+                    entries[arm] = entry
                 body = entry + (entry - tip) / max(reach, 1) * min(reach, _TO_BODY_MM)
                 # The further an arm reaches, the more surely it points back at its owner.
                 plain = len(parts) == 1 and reach > _WHOLE_HAND_MM and crossing.any()
@@ -71,7 +78,7 @@ class Arms:
                         colours = background.picture[:, *blob.area][:, mask][:, back]
                         background.hands.learn(seat, colours)
                         self._learnt_at = t
-        self._owners, self._seats = owners, seats
+        self._owners, self._seats, self._entries = owners, seats, entries
 
     def _parts(
         self, blob: Arm, background: Background, taken: set[int]
@@ -82,21 +89,15 @@ class Arms:
         total, labels = cv2.connectedComponents(cv2.dilate(at_edge.view(np.uint8), _NEAR))
         crossings = [(labels == label) & blob.mask for label in range(1, total)]
         crossings = [cells for cells in crossings if np.count_nonzero(cells) >= _LEAST_ENTRY_CELLS]
-        if len(crossings) < 2:
-            crossing = crossings[0] if crossings else np.zeros_like(blob.mask)
+        entries = self._arms_at(crossings, blob, taken)
+        # A hand whose sleeve is lost against the mat stays its own arm when it touches another.
+        for arm in self._entries.keys() - entries.keys() - taken:
+            held = np.count_nonzero(before[blob.mask] == arm) > _HAND_CELLS
+            if held and all(self._seat_of(x) not in (None, self._seat_of(arm)) for x in entries):
+                entries[arm] = np.zeros_like(blob.mask)
+        if len(entries) < 2:
+            crossing = next(iter(entries.values()), np.zeros_like(blob.mask))
             return {self._known_as(before[blob.mask], taken): (blob.mask, crossing)}
-        entries: dict[int, Image] = {}
-        places = _PLACES[blob.area]
-        for cells in sorted(crossings, key=lambda cells: -np.count_nonzero(cells)):
-            arm = self._known_as(before[cells], taken)
-            if (
-                arm in entries
-                and abs(_middle(places[cells]) - _middle(places[entries[arm]])) > _ONE_SLEEVE_MM
-            ):
-                arm = next(self._numbers)
-            entries[arm] = entries[arm] | cells if arm in entries else cells
-        if len(entries) == 1:
-            return {arm: (blob.mask, cells) for arm, cells in entries.items()}
         # Arms that touch are parted along edges in the picture, starting from where each comes in
         # and from the cells that it had and that still look the same.
         markers = np.pad(np.zeros(blob.mask.shape, np.int32), 1)
@@ -108,10 +109,28 @@ class Arms:
         colours = cv2.merge(list(picture))
         colours[1:-1, 1:-1][~blob.mask] = (255, 0, 255)  # A wall that no arm floods across.
         parted = cv2.watershed(colours, markers)[1:-1, 1:-1]
-        return {
+        parts = {
             arm: ((parted == index) & blob.mask | cells, cells)
             for index, (arm, cells) in enumerate(entries.items(), 1)
         }
+        return {arm: part for arm, part in parts.items() if part[0].any()}
+
+    def _arms_at(self, crossings: list[Image], blob: Arm, taken: set[int]) -> dict[int, Image]:
+        """Which arm each of a blob's crossings of the edge belongs to."""
+        entries: dict[int, Image] = {}
+        before, places = self._owners[blob.area], _PLACES[blob.area]
+        for cells in sorted(crossings, key=lambda cells: -np.count_nonzero(cells)):
+            arm = self._known_as(before[cells], taken)
+            if arm not in entries:
+                entries[arm] = cells
+            elif abs(_middle(places[cells]) - _middle(places[entries[arm]])) < _ONE_SLEEVE_MM:
+                entries[arm] = entries[arm] | cells
+            else:
+                entries[next(self._numbers)] = cells
+        return entries
+
+    def _seat_of(self, arm: int) -> int | None:
+        return int(self._seats[arm].argmax()) if arm in self._seats else None
 
     def _known_as(self, before: Image, taken: set[int]) -> int:
         """The arm that most of some cells belonged to in the last frame, or else a new one."""

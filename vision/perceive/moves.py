@@ -19,9 +19,12 @@ from vision.table.plan import RIVER_REACH, span
 FINGERS_MM = 65  # From the fingertips to a tile that they could be holding.
 _LOWERING_S = 0.07
 _HIDDEN_STOP_S = 1.3
+_LONG_COVER_S = 3.0
 _SLIDE_MM, _SLIDE_S = 110, 1.5  # The furthest and the longest that a discard is slid.
 _LANDING_MM_PER_S = 330  # Fingertips that move faster are not setting a tile down.
-_UNSEEN_SLIDE_S = 0.5  # Allowed for where the fingers were not followed.
+_JUMP_MM_PER_S = 1500  # Faster than this so near the place, they were mistaken for others.
+_AT_IT_MM = 35
+_UNSEEN_SLIDE_S = 0.7  # Allowed for where the fingers were not followed.
 
 
 def departure(
@@ -53,22 +56,47 @@ def arrival(
     t = min(t, max(since + 3 * _LOWERING_S, t - _HIDDEN_STOP_S))
     t, earliest = max(t, since), since
     if np.abs(place).max() < RIVER_REACH:
-        if not own:
-            earliest -= _UNSEEN_SLIDE_S
-        elif (landed := _set_down(own[0], place, since, touches)) is not None:
+        landed, followed = _set_down(own[0], place, since, touches) if own else (None, False)
+        if landed is not None:
             t, earliest = min(t, landed + _LOWERING_S), min(since, landed - _LOWERING_S)
+        if not followed:
+            t, earliest = min(t, since), min(earliest, since - _UNSEEN_SLIDE_S)
     return Move(between(t, earliest, latest), own[0].seat if own else None)
 
 
+def last_bare(t: float, place: Array, background: Background, grasped: bool) -> float:
+    """When a tile that is first seen at `t` was last known not to be there."""
+    middle = cells_around(place, 6)
+    since = float(background.bare_at[middle].max())
+    if since >= background.uncovered_at[middle].min() > t - 1.5:
+        # A pale tile can pass for a pale mat, but it came under the hand all the same.
+        since = float(background.covered_at[middle].min())
+    elif -np.inf < since < background.covered_at[middle].min() - _LONG_COVER_S and (
+        grasped
+        or np.median(background.differed_at[middle]) >= background.uncovered_at[middle].max()
+    ):
+        # In its neighbour's shadow the mat may not show, but fingers or the change date the tile.
+        since = float(background.covered_at[middle].min())
+    return since
+
+
 def _own_touches(place: Array, since: float, latest: float, touches: Touches) -> list[Touch]:
-    """The stops of the player whose fingers stopped nearest."""
+    """The stops of the player whose fingers were first at the place, or else stopped nearest."""
     near = [touch for touch in touches.near(place, FINGERS_MM, since) if touch.start <= latest]
-    seat = min(near, key=lambda touch: span(touch.place, place)).seat if near else None
+    if not near:
+        return []
+    at_it = [x for x in near if span(x.place, place) < _AT_IT_MM and x.start > since - _SLIDE_S]
+    seat = (at_it[0] if at_it else min(near, key=lambda touch: span(touch.place, place))).seat
     return [touch for touch in near if touch.seat == seat]
 
 
-def _set_down(stop: Touch, place: Array, since: float, touches: Touches) -> float | None:
-    """When the hand first slowed on its way in. A discard may be set down there and slid home."""
+def _set_down(
+    stop: Touch, place: Array, since: float, touches: Touches
+) -> tuple[float | None, bool]:
+    """When the hand first slowed on its way in, and whether it was followed all the way.
+
+    A discard may be set down there and slid home.
+    """
     path = [
         (t, tips.place)
         for t, tips in touches.trail(since - _SLIDE_S)
@@ -76,8 +104,9 @@ def _set_down(stop: Touch, place: Array, since: float, touches: Touches) -> floa
     ]
     slowed = None
     for (then, was), (now, at) in reversed(list(pairwise(path))):
+        speed = span(was, at) / (now - then)
         if then < stop.start and span(was, place) > _SLIDE_MM:
-            break
-        if span(was, at) < _LANDING_MM_PER_S * (now - then):
+            return slowed, speed < _JUMP_MM_PER_S
+        if speed < _LANDING_MM_PER_S:
             slowed = then
-    return slowed
+    return slowed, False

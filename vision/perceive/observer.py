@@ -52,6 +52,7 @@ class Observer:
 
     def _take_in(self, earlier: HandLog) -> None:
         self.since, self._t, self._seated = earlier.start, earlier.now, earlier.seated
+        self.tracker.scale = earlier.scale
         self.tracker.go_on_from([Track.of_report(track) for track in earlier.tracks], earlier.now)
         self._touched_at += [
             Touch(x.seat, np.array(x.place), x.start, x.end, x.id) for x in earlier.touches
@@ -74,9 +75,9 @@ class Observer:
     def tracks(self) -> tuple[observations.Track, ...]:
         return tuple(track.report for track in self.tracker.tracks[:MAX_TRACKS])
 
-    def see(self, frame: Frame, mat: Mat, background: Background) -> HandLog | None:
+    def see(self, frame: Frame, mat: Mat, background: Background, scale: float) -> HandLog | None:
         """Return the hand that this frame shows to be over, if any."""
-        self._t = frame.t
+        self._t, self.tracker.scale = frame.t, scale
         self.arms.update(frame.t, background)
         for touch in self._touches.update(frame.t, self.arms.fingertips):
             self._touched(touch)
@@ -89,7 +90,7 @@ class Observer:
         if self.tracker.update(frame, mat, background):
             if self._ending is None:
                 self.tracker.forget_swept(background)
-            self._walls.watch_ends(self.tracker.lying, frame, mat, background)
+            self._walls.watch_ends(self.tracker.lying, frame, mat, background, scale)
             self.saw_tiles |= len(self.tracker.lying) >= 3
             if self._ending is None or self._ending.most_discards <= 1 or not self._seated:
                 self._seated = _seated(background)
@@ -124,6 +125,7 @@ class Observer:
             start=moment(self.since),
             now=moment(self._t),
             seated=self._seated,
+            scale=round(float(self.tracker.scale), 3),
             tracks=self.tracks,
             touches=tuple(touch.report for touch in self._touched_at),
             visits=tuple(self._walls.visits),

@@ -1,52 +1,43 @@
 """The costly look, taken only where something changed and nothing covers it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import cv2
 import numpy as np
 
-from models import CLASSES, NOT_A_TILE, Array, Face, Image, TileReader
+from models import Array, Face, Image, TileReader
 from referee import BACK
 from vision import observations
 from vision.perceive.background import Background
-from vision.perceive.moves import FINGERS_MM, arrival, departure
-from vision.perceive.tight_rows import mend_rows
+from vision.perceive.faces import FURTHEST_MM, FaceFinder
+from vision.perceive.moves import FINGERS_MM, arrival, departure, last_bare
 from vision.perceive.touches import Touches
 from vision.perceive.tracks import Sighting, Track
 from vision.table.cells import CELL_MM, CELLS, DEPTH, ORIGIN, cells_around, places_of
 from vision.table.plan import (
     CONSOLE_HALF,
-    MAT_HALF,
     RIVER_REACH,
     Frame,
     Mat,
-    part_around,
     span,
-    transform,
 )
 
 _CONTEXT_MM = 40
-_NEAREST_MM = CONSOLE_HALF - 8  # On the console, dice pass for white dragons.
-_FURTHEST_MM = MAT_HALF + 18  # A face is above the mat, so from a slant it seems past the far edge.
-_PLAN_HALF = _FURTHEST_MM + 20
+_PLAN_HALF = FURTHEST_MM + 20
 _CLEARANCE = np.ones((9, 9), np.uint8)  # Kept from an arm, so that a whole tile shows.
 _PATIENCE_S = 0.35  # How long a half-covered change waits for the rest of itself.
 _SECOND_LOOK_S = 0.4
 _SLEEVE_GONE_S = 0.9  # One the colour of the mat can pass over a tile and leave no change behind.
-_LEAST_SCORE, _OUTLINED = 0.25, 0.8
-_BLANK, _NO_TILE = CLASSES.index("P"), CLASSES.index(NOT_A_TILE)
 _SAME_PLACE_MM = 11
 _OVERLAP_MM = 15
 _HANDS_MM, _CORNER_MM = 50, 250
 _NUDGE_MM = 45
 _SLIDE_MM = 130
 _FINGERTIPS_MM = 17  # Too near a tile to be at its neighbour.
-_WELL_READ = 0.9
+_WELL_READ, _FAIRLY_READ = 0.9, 0.6
 _RETRIES_S = (0.4, 0.8, 1.6, 3.2)  # Blur, shadows and a codec's smears pass in about this long.
 _LIKELY_BOX = 0.5
 _SAME_COLOUR, _UNDER_A_HAND = 14, 0.2
-_LONG_COVER_S = 3.0
 _LONG_HIDDEN_S = 8.0
 _FIRST_ARMS_S = 4.0  # By then, arms that were in the first frame have left.
 _ON_MAT, _CLEAR_OF_FRAME = DEPTH > 0, DEPTH > 8
@@ -63,6 +54,7 @@ class Tracker:
         self._ids = ids
         self.tracks: list[Track] = []
         self.looks = 0
+        self.scale = 1.0  # Of the tiles in the plan, against the usual size.
         self._reader, self._touches = reader, touches
         self._due = np.full((CELLS, CELLS), np.inf)
         self._first_due = self._began = np.inf
@@ -156,23 +148,27 @@ class Tracker:
         low = np.maximum(ORIGIN + np.array([x, y]) * CELL_MM - _CONTEXT_MM, -_PLAN_HALF)
         high = ORIGIN + np.array([x + width, y + height]) * CELL_MM + _CONTEXT_MM
         high = np.minimum(high, _PLAN_HALF)
-        size = (int(high[0] - low[0]), int(high[1] - low[1]))
-        plan = mat.plan(frame, low, size)
-
         (left, top), (right, bottom) = (low + 17).tolist(), (high - 17).tolist()
 
         def in_view(place: Array) -> bool:
             inside = left < place[0] < right and top < place[1] < bottom
             return inside and not background.cover[cells_around(place, 14)].any()
 
-        boxes = [(quad + low, score) for quad, score in self._reader.find(plan, _LEAST_SCORE)]
-        boxes = [box for box in boxes if in_view(box[0].mean(axis=0)) and _lies_flat(box[0])]
-        faces = self._read(frame, mat, boxes)
+        finder = FaceFinder(self._reader, frame, mat, self.scale)
+        known = [
+            track.outline(self.scale)
+            for track in self.lying
+            if not track.is_back
+            and (low < track.place).all()
+            and (track.place < high).all()
+            and _is_well_read(track, _FAIRLY_READ)
+        ]
+        faces = finder.find(low, high, in_view, known)
         sightings = [_sighting(face) for face in faces if face.is_tile]
         expected = [track for track in self.lying if in_view(track.place)]
         fresh, missing = self._match(frame.t, sightings, expected, moved=False)
         # Only a tile that has left its place can have moved; otherwise its twin has come beside it.
-        gone = self._really_gone(frame, mat, missing, sightings)
+        gone = self._really_gone(finder, missing, sightings)
         fresh, gone = self._match(frame.t, fresh, gone, moved=True)
         unread = [track for track in gone if self._may_be_there(track, sightings, background)]
         for track in gone:
@@ -226,7 +222,9 @@ class Tracker:
             return False
         if background.resting[cells_around(track.place, 12)].mean() > _UNDER_A_HAND:
             return True
-        if track.colour is None or track.is_back or not _is_well_read(track, 0.6):
+        if track.colour is None or track.is_back or not _is_well_read(track, _FAIRLY_READ):
+            return False
+        if self._tries[cells_around(track.place, 6)].max() >= len(_RETRIES_S):
             return False
         change = background.colours_at(track.place) - track.colour
         return bool(
@@ -236,10 +234,9 @@ class Tracker:
 
     def count_found(self, frame: Frame, mat: Mat, tracks: list[observations.Track]) -> int:
         """How many of these faces in the rivers show at about their places."""
-        low, size = np.full(2, -RIVER_REACH), 2 * int(RIVER_REACH)
-        plan = mat.plan(frame, low, (size, size))
-        boxes = [(quad + low, score) for quad, score in self._reader.find(plan, _LEAST_SCORE)]
-        faces = self._read(frame, mat, [box for box in boxes if _lies_flat(box[0])])
+        corner = np.full(2, RIVER_REACH)
+        finder = FaceFinder(self._reader, frame, mat, self.scale)
+        faces = finder.find(-corner, corner, lambda _: True, [])
         found = [_sighting(face) for face in faces if face.is_tile]
         return sum(
             any(
@@ -248,35 +245,6 @@ class Tracker:
             )
             for k in tracks
         )
-
-    def _still_there(self, frame: Frame, mat: Mat, tracks: list[Track]) -> list[Track]:
-        """Those of the tracks whose places show the same faces as before."""
-        faces = self._faces(frame, mat, [(track.outline, 1.0) for track in tracks])
-        return [k for k, face in zip(tracks, faces, strict=True) if face.name == k.likeliest]
-
-    def _faces(self, frame: Frame, mat: Mat, boxes: list[tuple[Array, float]]) -> list[Face]:
-        """What the classifier makes of boxes in the plan. Their corners stay in the plan."""
-        if not boxes:
-            return []
-        quads = transform(mat.to_pixels, np.array([quad for quad, _ in boxes]))
-        middles = quads.mean(axis=1, keepdims=True)
-        part, corner = part_around(frame, (middles + (quads - middles) * 1.4).reshape(-1, 2))
-        scores = [score for _, score in boxes]
-        faces = self._reader.name(part, list(zip(quads - corner, scores, strict=True)))
-        return [replace(face, quad=quad) for face, (quad, _) in zip(faces, boxes, strict=True)]
-
-    def _read(self, frame: Frame, mat: Mat, boxes: list[tuple[Array, float]]) -> list[Face]:
-        faces = [_blank_if_found(face) for face in self._faces(frame, mat, boxes)]
-        known = [
-            track.outline
-            for track in self.lying
-            if not track.is_back
-            and any(
-                span(track.place, face.centre) < 2 * _TILE_MM for face in faces if face.name != BACK
-            )
-            and _is_well_read(track)
-        ]
-        return mend_rows(faces, known, lambda boxes: self._faces(frame, mat, boxes))
 
     def _match(
         self, t: float, sightings: list[Sighting], expected: list[Track], moved: bool
@@ -289,8 +257,12 @@ class Tracker:
                 if distance > _NUDGE_MM:
                     continue
                 if sighting.name == track.likeliest:
-                    if distance < _SAME_PLACE_MM or (moved and not track.is_back):
+                    if distance < _SAME_PLACE_MM:
                         pairs.append((distance, i, j))
+                    elif moved and not track.is_back:
+                        # A poor reading is more likely wrong than a sign that tiles changed places.
+                        poor = sighting.odds.max() < _WELL_READ
+                        pairs.append((distance + (2 * _NUDGE_MM if poor else 0), i, j))
                 elif (
                     moved and distance < _SAME_PLACE_MM and (sighting.name == BACK) == track.is_back
                 ):
@@ -302,10 +274,11 @@ class Tracker:
         return list(fresh.values()), list(missing.values())
 
     def _really_gone(
-        self, frame: Frame, mat: Mat, missing: list[Track], sightings: list[Sighting]
+        self, finder: FaceFinder, missing: list[Track], sightings: list[Sighting]
     ) -> list[Track]:
         """The detector can miss a tile, so the classifier is asked about its place too."""
-        there = self._still_there(frame, mat, missing)
+        faces = finder.name([(track.outline(self.scale), 0.0) for track in missing])
+        there = [k for k, face in zip(missing, faces, strict=True) if face.name == k.likeliest]
         return [
             track
             for track in missing
@@ -323,7 +296,7 @@ class Tracker:
         middle = cells_around(sighting.place, 6)
         covered = float(background.covered_at[middle].min())
         grasped = bool(self._touches.near(sighting.place, _FINGERTIPS_MM, covered))
-        since = _last_bare(t, sighting.place, background, grasped)
+        since = last_bare(t, sighting.place, background, grasped)
         aside = np.abs(sighting.place).max() > RIVER_REACH
         earlier = [
             track
@@ -394,39 +367,6 @@ def _could_slide(old: Track, new: Track) -> bool:
     """One that lies across it in the next river is its twin, discarded as it was called."""
     across = abs(old.axis @ new.axis) < 0.5 and old.path[-1][1].reach < RIVER_REACH
     return span(new.place, old.place) < (_NUDGE_MM if across else _SLIDE_MM)
-
-
-def _last_bare(t: float, place: Array, background: Background, grasped: bool) -> float:
-    """When a tile that is first seen at `t` was last known not to be there."""
-    middle = cells_around(place, 6)
-    since = float(background.bare_at[middle].max())
-    if since >= background.uncovered_at[middle].min() > t - 1.5:
-        # A pale tile can pass for a pale mat, but it came under the hand all the same.
-        since = float(background.covered_at[middle].min())
-    elif -np.inf < since < background.covered_at[middle].min() - _LONG_COVER_S and (
-        grasped
-        or np.median(background.differed_at[middle]) >= background.uncovered_at[middle].max()
-    ):
-        # In its neighbour's shadow the mat may not show, but fingers or the change date the tile.
-        since = float(background.covered_at[middle].min())
-    return since
-
-
-def _lies_flat(quad: Array) -> bool:
-    """A standing tile's face is squashed in the plan. Leaving it out keeps hands unread."""
-    short, long = sorted((span(quad[0], quad[1]), span(quad[1], quad[2])))
-    on_the_mat = _NEAREST_MM < np.abs(quad.mean(axis=0)).max() < _FURTHEST_MM
-    return 16 < short < 29 and 22 < long < 39 and on_the_mat
-
-
-def _blank_if_found(face: Face) -> Face:
-    """Close up, a white dragon is like no tile at all. The detector sees its outline."""
-    odds = face.odds.copy()
-    if face.found < _OUTLINED or odds[:_NO_TILE].argmax() != _BLANK:
-        return face
-    odds[_BLANK] += face.found * odds[_NO_TILE]
-    odds[_NO_TILE] *= 1 - face.found
-    return Face(face.quad, face.found, odds)
 
 
 def _is_well_read(track: Track, least: float = _WELL_READ) -> bool:

@@ -215,9 +215,9 @@ class Track:
         """Whether it was laid about square to the table."""
         return bool(np.abs(self.path[0][1].axis).max() > _STRAIGHT)
 
-    @property
-    def outline(self) -> Array:
-        down, across = self.axis * TILE_LENGTH / 2, self.axis[::-1] * (1, -1) * TILE_WIDTH / 2
+    def outline(self, scale: float = 1.0) -> Array:
+        half = self.axis * scale / 2
+        down, across = half * TILE_LENGTH, half[::-1] * (1, -1) * TILE_WIDTH
         corners: Array = self.place + np.array(
             [-across - down, across - down, across + down, down - across]
         )

@@ -19,7 +19,7 @@ from vision.perceive.touches import Touches
 from vision.perceive.tracks import Track, spot
 from vision.table.cells import cells_around
 from vision.table.mat_colour import compare
-from vision.table.plan import WALL_REACH, Frame, Mat
+from vision.table.plan import TILE_WIDTH, WALL_REACH, Frame, Mat
 
 _RADIUS_MM = 22
 _PAD_MM = 8
@@ -70,12 +70,13 @@ class Walls:
         self._watches = {}
 
     def watch_ends(
-        self, lying: list[Track], frame: Frame, mat: Mat, background: Background
+        self, lying: list[Track], frame: Frame, mat: Mat, background: Background, scale: float
     ) -> None:
         """Watch the last two stacks of every wall: the second is the end once the first goes."""
         backs = [k for k in lying if k.is_back and np.abs(k.place).max() < WALL_REACH]
         places = np.array([track.place for track in backs]).reshape(-1, 2)
-        company = (np.linalg.norm(places[:, None] - places, axis=2) < 52).sum(axis=1) - 1
+        apart = np.linalg.norm(places[:, None] - places, axis=2)
+        company = (apart < 2.5 * TILE_WIDTH * scale).sum(axis=1) - 1
         ends = [track for track, count in zip(backs, company, strict=True) if count < 4]
         self._watches = {
             track: watch

@@ -1,0 +1,120 @@
+"""Finds and names the tiles that lie flat in a part of the plan. All places are in the plan."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from models import CLASSES, NOT_A_TILE, Array, Face, TileReader
+from referee import BACK
+from vision.perceive.tight_rows import Box, mend_rows
+from vision.table.plan import (
+    CONSOLE_HALF,
+    MAT_HALF,
+    RIVER_REACH,
+    Frame,
+    Mat,
+    part_around,
+    span,
+    transform,
+)
+
+FURTHEST_MM = MAT_HALF + 18  # A face is above the mat, so from a slant it seems past the far edge.
+_NEAREST_MM = CONSOLE_HALF - 8  # On the console, dice pass for white dragons.
+_LEAST_SCORE, _OUTLINED = 0.25, 0.8
+_BLANK, _NO_TILE = CLASSES.index("P"), CLASSES.index(NOT_A_TILE)
+_PLAIN_BOX, _PLAIN_NAME = 0.7, 0.9
+# The detector can take the halves of a patterned face for two small tiles. In a picture this much
+# smaller, they are below the sizes that it finds.
+_SMALLER = 1.35
+_AROUND_MM, _OVERLAP_MM = 45, 15
+
+
+@dataclass(frozen=True)
+class FaceFinder:
+    reader: TileReader
+    frame: Frame
+    mat: Mat
+    scale: float  # How large this table's tiles are in the plan, against the usual.
+
+    def find(
+        self, low: Array, high: Array, in_view: Callable[[Array], bool], known: Sequence[Array]
+    ) -> list[Face]:
+        """What may be tiles between two corners. `known` are outlines of faces read before."""
+        boxes = self._boxes(low, high, self.scale, in_view)
+        faces = self.name([box for box in boxes if lies_flat(box[0], self.scale)])
+        doubts = [face.centre for face in faces if face.name != BACK and not _is_plain(face)]
+        doubts += [  # In a river no tile stands, so a box of the wrong size is part of a face.
+            quad.mean(axis=0)
+            for quad, _ in boxes
+            if not lies_flat(quad, self.scale)
+            and _NEAREST_MM < np.abs(quad.mean(axis=0)).max() < RIVER_REACH
+        ]
+        plain = [face.centre for face in faces if _is_plain(face)]
+        if doubts := [place for place in doubts if not self._overlaps(place, plain)]:
+            faces = self._with_second_opinion(faces, doubts, in_view)
+        return mend_rows(faces, known, self.name)
+
+    def name(self, boxes: Sequence[Box]) -> list[Face]:
+        """What the classifier makes of each box."""
+        if not boxes:
+            return []
+        quads = transform(self.mat.to_pixels, np.array([quad for quad, _ in boxes]))
+        middles = quads.mean(axis=1, keepdims=True)
+        part, corner = part_around(self.frame, (middles + (quads - middles) * 1.4).reshape(-1, 2))
+        scores = [score for _, score in boxes]
+        faces = self.reader.name(part, list(zip(quads - corner, scores, strict=True)))
+        return [
+            blank_if_found(replace(face, quad=quad))
+            for face, (quad, _) in zip(faces, boxes, strict=True)
+        ]
+
+    def _boxes(
+        self, low: Array, high: Array, mm_per_px: float, in_view: Callable[[Array], bool]
+    ) -> list[Box]:
+        width, height = ((high - low) / mm_per_px).astype(int).tolist()
+        plan = self.mat.plan(self.frame, low, (width, height), mm_per_px)
+        found = self.reader.find(plan, _LEAST_SCORE)
+        boxes = [(quad * mm_per_px + low, score) for quad, score in found]
+        return [box for box in boxes if in_view(box[0].mean(axis=0))]
+
+    def _with_second_opinion(
+        self, faces: list[Face], doubts: list[Array], in_view: Callable[[Array], bool]
+    ) -> list[Face]:
+        low, high = np.min(doubts, axis=0) - _AROUND_MM, np.max(doubts, axis=0) + _AROUND_MM
+        plain = [face.centre for face in faces if _is_plain(face)]
+        boxes = [
+            (quad, score)
+            for quad, score in self._boxes(low, high, self.scale * _SMALLER, in_view)
+            if lies_flat(quad, self.scale)
+            and self._overlaps(quad.mean(axis=0), doubts)
+            and not self._overlaps(quad.mean(axis=0), plain)
+        ]
+        better = [x for x in self.name(boxes) if _is_plain(x) and x.name not in (BACK, "P")]
+        places = [face.centre for face in better]
+        return [face for face in faces if not self._overlaps(face.centre, places)] + better
+
+    def _overlaps(self, place: Array, others: list[Array]) -> bool:
+        return any(span(place, other) < _OVERLAP_MM * self.scale for other in others)
+
+
+def _is_plain(face: Face) -> bool:
+    named = face.confidence >= _PLAIN_NAME or face.name == "P"
+    return face.found >= _PLAIN_BOX and named and face.name != NOT_A_TILE
+
+
+def lies_flat(quad: Array, scale: float = 1.0) -> bool:
+    """A standing tile's face is squashed in the plan. Leaving it out keeps hands unread."""
+    short, long = sorted((span(quad[0], quad[1]) / scale, span(quad[1], quad[2]) / scale))
+    on_the_mat = _NEAREST_MM < np.abs(quad.mean(axis=0)).max() < FURTHEST_MM
+    return 16 < short < 29 and 22 < long < 39 and on_the_mat
+
+
+def blank_if_found(face: Face) -> Face:
+    """Close up, a white dragon is like no tile at all. The detector sees its outline."""
+    odds = face.odds.copy()
+    if face.found < _OUTLINED or odds[:_NO_TILE].argmax() != _BLANK:
+        return face
+    odds[_BLANK] += face.found * odds[_NO_TILE]
+    odds[_NO_TILE] *= 1 - face.found
+    return Face(face.quad, face.found, odds)
