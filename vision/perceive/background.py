@@ -176,16 +176,17 @@ class Background:
         if not len(settled):
             return
         swayed = _grown(self.resting).take(settled)
-        swayed[swayed] = self.hands.match(picture.reshape(3, -1)[:, settled[swayed]])
+        if swayed.any():
+            swayed[swayed] = self.hands.match(picture.reshape(3, -1)[:, settled[swayed]])
         self.resting.put(settled, swayed)
         just = np.zeros_like(self.resting)
         just.put(settled, True)
         for arm in self.arms:
             if not (still := arm.mask & just[arm.area]).any():
                 continue
-            hand = np.zeros_like(still)
-            hand[arm.mask] = self.hands.match(picture[:, *arm.area][:, arm.mask])
             reaches_in = arm.depth >= _SHALLOW_MM and arm.comes_from_edge
+            hand, asked = np.zeros_like(still), arm.mask if reaches_in else still
+            hand[asked] = self.hands.match(picture[:, *arm.area][:, asked])
             whole = reaches_in and np.count_nonzero(hand) > _HAND_CELLS
             self.resting[arm.area] |= still if whole else still & _grown(hand)
 

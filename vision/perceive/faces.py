@@ -6,12 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from models import CLASSES, NOT_A_TILE, Array, Face, TileReader
+from models.crops import box_corners
 from referee import BACK
 from vision.perceive.tight_rows import Box, mend_rows
 from vision.table.plan import (
     CONSOLE_HALF,
     MAT_HALF,
     RIVER_REACH,
+    TILE_LENGTH,
+    TILE_WIDTH,
     Frame,
     Mat,
     part_around,
@@ -28,6 +31,8 @@ _PLAIN_BOX, _PLAIN_NAME = 0.7, 0.9
 # smaller, they are below the sizes that it finds.
 _SMALLER = 1.35
 _AROUND_MM, _OVERLAP_MM = 45, 15
+_BLANKS = (NOT_A_TILE, BACK, "P")
+_SHIFTS_MM = ((0, 0), (3, 0), (-3, 0), (0, 3), (0, -3))
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,20 @@ class FaceFinder:
             for face, (quad, _) in zip(faces, boxes, strict=True)
         ]
 
+    def at_patch(self, middle: Array, degrees: float) -> Face | None:
+        """The face that best fits a patch on the mat in which the detector found none."""
+
+        def best(tries: list[tuple[Array, float]]) -> tuple[Face, Array, float]:
+            size = TILE_WIDTH * self.scale, TILE_LENGTH * self.scale
+            boxes = [box_corners(np.array([*at, *size, np.radians(turn)])) for at, turn in tries]
+            faces = self.name([(quad, _PLAIN_BOX) for quad in boxes])
+            index = int(np.argmax([x.confidence * (x.name not in _BLANKS) for x in faces]))
+            return faces[index], *tries[index]
+
+        _, _, turn = best([(middle, turn) for turn in (0, 90, degrees, degrees + 90)])
+        face, _, _ = best([(middle + np.array(shift), turn) for shift in _SHIFTS_MM])
+        return face if _is_printed(face) else None
+
     def _boxes(
         self, low: Array, high: Array, mm_per_px: float, in_view: Callable[[Array], bool]
     ) -> list[Box]:
@@ -90,7 +109,7 @@ class FaceFinder:
             and self._overlaps(quad.mean(axis=0), doubts)
             and not self._overlaps(quad.mean(axis=0), plain)
         ]
-        better = [x for x in self.name(boxes) if _is_plain(x) and x.name not in (BACK, "P")]
+        better = [x for x in self.name(boxes) if _is_printed(x)]
         places = [face.centre for face in better]
         return [face for face in faces if not self._overlaps(face.centre, places)] + better
 
@@ -101,6 +120,11 @@ class FaceFinder:
 def _is_plain(face: Face) -> bool:
     named = face.confidence >= _PLAIN_NAME or face.name == "P"
     return face.found >= _PLAIN_BOX and named and face.name != NOT_A_TILE
+
+
+def _is_printed(face: Face) -> bool:
+    """Whether the classifier alone is enough to say that a face is there."""
+    return face.confidence >= _PLAIN_NAME and face.name not in _BLANKS
 
 
 def lies_flat(quad: Array, scale: float = 1.0) -> bool:

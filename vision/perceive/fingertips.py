@@ -12,7 +12,7 @@ from vision.perceive.background import Background
 from vision.table.cells import AT_EDGE, CELLS, DEPTH, places_of
 from vision.table.plan import MAT_HALF, side_of
 
-_LEAST_REACH_MM = 30
+_LEAST_REACH_MM, _PAST_THE_RIM_MM = 30, 20
 _LEAST_ENTRY_CELLS, _HAND_CELLS = 12, 150
 _TO_BODY_MM = 250  # From the edge of the mat to about where shoulders are.
 _ONE_SLEEVE_MM = 130  # Crossings of the edge that are further apart are two arms.
@@ -51,7 +51,8 @@ class Arms:
         seats: dict[int, Array] = {}
         entries: dict[int, complex] = {}
         learning = t >= self._learnt_at + _LEARN_EVERY_S
-        for blob in sorted(self._blobs, key=lambda blob: -np.count_nonzero(blob.mask)):
+        blobs = [blob for blob in self._blobs if blob.depth > _PAST_THE_RIM_MM]
+        for blob in sorted(blobs, key=lambda blob: -np.count_nonzero(blob.mask)):
             parts = self._parts(blob, background, taken=set(seats))
             for arm, (mask, crossing) in parts.items():
                 owners[blob.area][mask] = arm
@@ -134,10 +135,12 @@ class Arms:
 
     def _known_as(self, before: Image, taken: set[int]) -> int:
         """The arm that most of some cells belonged to in the last frame, or else a new one."""
-        arms, cells = np.unique(before[before > 0], return_counts=True)
-        if len(arms) and cells.max() >= _SAME_ARM * len(before):
-            arm = int(arms[cells.argmax()])
-            if arm not in taken:
+        if len(known := before[before > 0]):
+            arm = int(known[len(known) // 2])
+            if 2 * np.count_nonzero(known == arm) < len(known):
+                arms, cells = np.unique(known, return_counts=True)
+                arm = int(arms[cells.argmax()])
+            if arm not in taken and np.count_nonzero(known == arm) >= _SAME_ARM * len(before):
                 return arm
         return next(self._numbers)
 

@@ -28,8 +28,9 @@ class HandColours:
 
     def match(self, cells: Image) -> Image:
         """Which of these colours, given as three rows, are those of somebody's hand."""
-        seen, found = cells.astype(np.float32), np.zeros(cells.shape[1], bool)
-        for colour in self._colours.values():
-            brightness, same = compare(seen, colour[:, None], _TINT)
-            found |= same & (brightness > _DARKEST) & (brightness < _BRIGHTEST)
+        if not self._colours:
+            return np.zeros(cells.shape[1], bool)
+        colours = np.array(list(self._colours.values())).T[:, :, None]
+        brightness, same = compare(cells.astype(np.float32)[:, None], colours, _TINT)
+        found: Image = (same & (brightness > _DARKEST) & (brightness < _BRIGHTEST)).any(axis=0)
         return found

@@ -26,11 +26,12 @@ _CONTEXT_MM = 40
 _PLAN_HALF = FURTHEST_MM + 20
 _CLEARANCE = np.ones((9, 9), np.uint8)  # Kept from an arm, so that a whole tile shows.
 _PATIENCE_S = 0.35  # How long a half-covered change waits for the rest of itself.
-_SECOND_LOOK_S = 0.4
+_SECOND_LOOK_S, _PIECES_S = 0.4, 0.3
 _SLEEVE_GONE_S = 0.9  # One the colour of the mat can pass over a tile and leave no change behind.
 _SAME_PLACE_MM = 11
 _OVERLAP_MM = 15
-_HANDS_MM, _CORNER_MM = 50, 250
+_CORNER_MM = 250
+_BESIDE = np.ones((3, 3), np.uint8)
 _NUDGE_MM = 45
 _SLIDE_MM = 130
 _FINGERTIPS_MM = 17  # Too near a tile to be at its neighbour.
@@ -43,10 +44,10 @@ _FIRST_ARMS_S = 4.0  # By then, arms that were in the first frame have left.
 _ON_MAT, _CLEAR_OF_FRAME = DEPTH > 0, DEPTH > 8
 _TILE_MM, _PART_OF_A_TILE = 22, 20  # The second is in cells.
 _OFF_CENTRE = np.abs(places_of(np.ones((CELLS, CELLS)))).reshape(CELLS, CELLS, 2)
-_FOR_FACES = _CLEAR_OF_FRAME & (  # The rivers, and the corners that melds go to.
-    (_OFF_CENTRE.min(axis=2) > _CORNER_MM)
-    | ((_OFF_CENTRE.max(axis=2) > CONSOLE_HALF) & (_OFF_CENTRE.max(axis=2) < RIVER_REACH))
-)
+_RIVERS = (_OFF_CENTRE.max(axis=2) > CONSOLE_HALF) & (_OFF_CENTRE.max(axis=2) < RIVER_REACH)
+_WITH_SHADOW, _PATCH_MM, _HALF_A_TILE = 1.15, 46, np.ones((4, 4), np.uint8)
+# The rivers, and the corners that melds go to.
+_FOR_FACES = _RIVERS | (_CLEAR_OF_FRAME & (_OFF_CENTRE.min(axis=2) > _CORNER_MM))
 
 
 class Tracker:
@@ -59,6 +60,7 @@ class Tracker:
         self._due = np.full((CELLS, CELLS), np.inf)
         self._first_due = self._began = np.inf
         self._checked_at = self._seen_until = -np.inf
+        self._shown_at = np.full((CELLS, CELLS), -np.inf)  # In or beside a look, and uncovered.
         self._tries = np.zeros((CELLS, CELLS), np.uint8)  # At reading, since the last change.
         self._looked_at = np.full((CELLS, CELLS), -np.inf)
         self._as_it_was = np.full((CELLS, CELLS), -np.inf)  # The last look before it changed.
@@ -81,7 +83,10 @@ class Tracker:
         """Take the looks that are due; True if there were any."""
         self._began = min(self._began, frame.t)
         if background.changed.any():
-            self.ask(frame.t, background.changed & _ON_MAT)
+            # A change often comes to rest in pieces, and one look has seen it all.
+            just_seen = self._shown_at > frame.t - _PIECES_S
+            self.ask(frame.t, (background.changed & _ON_MAT) > just_seen)
+            self.ask(frame.t + _PIECES_S, background.changed & _ON_MAT & just_seen)
             self._as_it_was[background.changed] = self._looked_at[background.changed]
             self._tries[background.changed] = 0
         if frame.t >= self._checked_at + _SECOND_LOOK_S:
@@ -103,6 +108,7 @@ class Tracker:
                 if self._could_show_anything(ready, background):
                     self._look(frame, mat, background, ready)
                     self._doubt(frame.t, ready, background)
+                    self._shown_at[(labels == label) & clear] = frame.t
                 self._looked_at[ready] = frame.t
         self._first_due = float(self._due.min())
         return self.looks > looks
@@ -125,11 +131,17 @@ class Tracker:
             self.ask(t, lost)
 
     def _could_show_anything(self, cells: Image, background: Background) -> bool:
-        """Along the edge, many changes are only a hand leaving the mat bare."""
-        near = cv2.dilate(cells.view(np.uint8), _CLEARANCE).view(bool) & _CLEAR_OF_FRAME
-        if DEPTH[cells].max() > _HANDS_MM or (near > background.bare).any():
+        """Outside the rivers, many changes are only a hand coming to rest or leaving the mat bare."""
+        if (cells & _RIVERS).any():
             return True
-        return any(cells[cells_around(track.place, _CONTEXT_MM)].any() for track in self.tracks)
+        near = cv2.dilate(cells.view(np.uint8), _CLEARANCE).view(bool)
+        hands = cv2.dilate((background.resting | background.cover).view(np.uint8), _BESIDE).view(
+            bool
+        )
+        things = (near & _CLEAR_OF_FRAME) > (background.bare | hands)
+        if cv2.erode(things.view(np.uint8), _HALF_A_TILE).any():
+            return True
+        return any(near[cells_around(track.place, 6)].any() for track in self.tracks)
 
     def _doubt(self, t: float, cells: Image, background: Background) -> None:
         """Look once more at what came and is no tile: a codec takes a moment to draw its edges."""
@@ -164,8 +176,13 @@ class Tracker:
             and _is_well_read(track, _FAIRLY_READ)
         ]
         faces = finder.find(low, high, in_view, known)
-        sightings = [_sighting(face) for face in faces if face.is_tile]
         expected = [track for track in self.lying if in_view(track.place)]
+        taken = [face.quad for face in faces if face.is_tile]
+        taken += [track.outline(self.scale) for track in expected if not track.is_back]
+        for middle, degrees in self._unexplained(cells, taken, background):
+            if in_view(middle) and (face := finder.at_patch(middle, degrees)):
+                faces.append(face)
+        sightings = [_sighting(face) for face in faces if face.is_tile]
         fresh, missing = self._match(frame.t, sightings, expected, moved=False)
         # Only a tile that has left its place can have moved; otherwise its twin has come beside it.
         gone = self._really_gone(finder, missing, sightings)
@@ -202,6 +219,25 @@ class Tracker:
             and all(span(face.centre, k.place) > _OVERLAP_MM for k in self.lying)
         ]
         self._retry(frame.t, vague)
+
+    def _unexplained(
+        self, cells: Image, taken: list[Array], background: Background
+    ) -> list[tuple[Array, float]]:
+        """The middle and slant of each tile-sized patch that has come to the rivers' mat."""
+        if not (cells & _RIVERS).any():
+            return []
+        patches = (_RIVERS & np.isfinite(background.bare_at)) > (background.bare | background.cover)
+        for quad in taken:
+            middle = quad.mean(axis=0)
+            wider = (middle + (quad - middle) * _WITH_SHADOW - ORIGIN) / CELL_MM - 0.5
+            cv2.fillConvexPoly(patches.view(np.uint8), np.rint(wider).astype(np.int32), [0])
+        solid = cv2.morphologyEx(patches.view(np.uint8), cv2.MORPH_OPEN, _HALF_A_TILE)
+        found = []
+        for outline in cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+            (x, y), sides, degrees = cv2.minAreaRect(outline)
+            if max(sides) * CELL_MM < _PATCH_MM * self.scale and cells[int(y), int(x)]:
+                found.append((ORIGIN + (np.array([x, y]) + 0.5) * CELL_MM, float(degrees)))
+        return found
 
     def _retry(self, t: float, places: list[Array]) -> None:
         """Look again where no tile was read well, less and less often until the place changes."""

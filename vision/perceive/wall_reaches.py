@@ -23,6 +23,7 @@ _WALLS_MM = (160, 268)  # From the middle. Further out, fingers are at a player'
 _OVERREACH_MM = 12  # Fingertips go past the tile that they grasp.
 _RADIUS_MM = 10
 _FOLLOW_S = 15.0
+_RESTING_S = 3.0  # A hand that stays this long and comes to rest there drew nothing.
 
 
 @dataclass(frozen=True)
@@ -33,36 +34,37 @@ class Reach:
     again: tuple[float, ...] = ()  # When the place went out of sight afterwards.
 
 
+_Cells = tuple[slice, slice]
+
+
 class Reaches:
     def __init__(self, ids: Iterator[int]) -> None:
         self.made: list[observations.Reach] = []
         self._ids = ids
-        self._held: list[tuple[Touch, Array]] = []
-        self._followed: dict[int, bool] = {}  # Indices into `made`, and whether each is covered.
+        self._held: list[tuple[Touch, Array, _Cells]] = []
+        # For indices into `made`, the cells at that place and whether they are covered.
+        self._followed: dict[int, tuple[_Cells, bool]] = {}
 
     def touched(self, touch: Touch) -> None:
         place = touch.place + _OVERREACH_MM * SEAT_AXES[touch.seat][1]
         if _WALLS_MM[0] < np.abs(place).max() < _WALLS_MM[1]:
-            self._held.append((touch, place))
+            self._held.append((touch, place, cells_around(place, _RADIUS_MM)))
 
     def update(self, t: float, background: Background) -> None:
-        def covered(place: Array) -> bool:
-            return bool(background.cover[cells_around(place, _RADIUS_MM)].any())
-
-        for index, was_covered in list(self._followed.items()):
-            reach = self.made[index]
-            self._followed[index] = covered(np.array(reach.place))
+        for index, (cells, was_covered) in list(self._followed.items()):
+            reach, covered = self.made[index], bool(background.cover[cells].any())
+            self._followed[index] = cells, covered
             if t > reach.when.t + _FOLLOW_S:
                 del self._followed[index]
-            if self._followed.get(index, True) > was_covered:
+            elif covered and not was_covered:
                 self.made[index] = replace(reach, again=(*reach.again, moment(t)))
         held, self._held = self._held, []
-        for touch, place in held:
-            if covered(place):
-                self._held.append((touch, place))
-            else:
+        for touch, place, cells in held:
+            if background.cover[cells].any():
+                self._held.append((touch, place, cells))
+            elif background.resting[cells].mean() < 0.5 or t < touch.start + _RESTING_S:
                 when = between(max(t - RETREAT_S, touch.end), touch.start, max(t, touch.end))
-                self._followed[len(self.made)] = False
+                self._followed[len(self.made)] = cells, False
                 self.made.append(observations.Reach(next(self._ids), touch.seat, spot(place), when))
 
     def forget(self, before: float) -> None:
