@@ -22,6 +22,7 @@ _SAME_DEAL_S = 20.0  # With no discards to go by.
 _SAME_RIVERS = 0.5  # The share of discards that must lie as they did.
 _DOUBT_S, _COMPARE_EVERY_S = 2.0, 0.6  # Arms may hide them when the table comes back in sight.
 _MOST_BLIND_SPELLS = 1000
+_EXCUSED_WITHIN_S = 1.5  # A legal draw this soon after a discard excuses an early touch.
 _RETELL_EVERY_S = 10.0  # Time alone changes the story a little.
 
 
@@ -163,7 +164,7 @@ class Watcher:
         state = (
             hand.start,
             [(k.id, k.absences, len(k.path), len(k.looks) > 1, k.name) for k in faces],
-            sum(visit.when.earliest < newest for visit in hand.visits),
+            sum(visit.when.earliest < newest + _EXCUSED_WITHIN_S for visit in hand.visits),
             [x for x in hand.touches if max(map(abs, x.place)) < CONSOLE_HALF],
             (len(hand.rises), len(hand.sticks), len(self._spells)),
             self.waits_over,

@@ -14,9 +14,13 @@ from vision.perceive.faces import blank_if_found, lies_flat
 from vision.perceive.moves import last_bare
 from vision.perceive.touches import Touches
 from vision.perceive.tracker import Tracker
-from vision.perceive.tracks import Sighting, Track
+from vision.perceive.tracks import Track
 from vision.table.cells import CELLS, cells_around
 from vision.table.plan import MAT_HALF, span
+
+
+def finding(reader, find):
+    return SimpleNamespace(name=reader.name, find=find, unlearnt=reader.unlearnt)
 
 
 class Overlooking:
@@ -24,6 +28,7 @@ class Overlooking:
 
     def __init__(self, reader):
         self.name, self._find, self.overlooked = reader.name, reader.find, 0
+        self.unlearnt = reader.unlearnt
 
     def find(self, image, least):
         boxes = self._find(image, least)
@@ -91,7 +96,7 @@ def test_a_discard_into_glare_that_always_hid_the_mat_is_dated_by_the_hand_that_
 
 
 def test_a_tile_that_the_detector_finds_twice_is_one_discard(reader):
-    twice = SimpleNamespace(name=reader.name, find=lambda *looked: reader.find(*looked) * 2)
+    twice = finding(reader, lambda *looked: reader.find(*looked) * 2)
     film = Film(Script(hands=[{"dealer": 0, "moves": moves("dahai 0 7m")}]), 31, SIZE, 10)
     watcher, _ = watch(twice, film.frames())
     assert [name for name, _ in watcher.view.tiles].count("7m") == 1
@@ -131,16 +136,9 @@ def test_a_tile_that_is_not_found_at_first_is_looked_for_again(reader):
     laid = before.copy()
     laid[250:550, 300:600] = after[250:550, 300:600]
     stills = [(t / 10, (before if t < 20 else laid) + np.uint8(t % 2)) for t in range(40)]
-    watcher, _ = watch(SimpleNamespace(name=reader.name, find=find), stills)
+    watcher, _ = watch(finding(reader, find), stills)
     assert missed
     assert "7m" in [name for name, _ in watcher.view.tiles]
-
-
-def followed(face):
-    track = Track(face.arrival, face.departure)
-    for look in face.looks:
-        track.add(look.t, Sighting.of_look(look))
-    return track
 
 
 @pytest.mark.parametrize(("seat", "column", "slid"), [(3, 4, True), (2, 5, False)])
@@ -148,7 +146,7 @@ def test_a_called_tiles_twin_in_the_next_river_did_not_slide_there(reader, seat,
     table, tracker = Table(), Tracker(reader, Touches(count()), count())
     table.take(5, table.discard(1, 3, "6s", column=2, row=1), 2)
     table.discard(4.6, seat, "6s", column=column, row=1)
-    tracker.tracks = [followed(face) for face in table.tracks[-2:]]
+    tracker.tracks = [Track(face.track()) for face in table.tracks[-2:]]
     tracker._join_slides(6)
     assert len(tracker.tracks) == 2 - slid
 
@@ -174,13 +172,15 @@ def test_fingertips_date_a_tile_where_the_mat_has_long_not_shown(grasped, since)
 
 @pytest.mark.parametrize(("past_the_edge", "lies"), [(10, True), (30, False)])
 def test_a_meld_seen_from_a_slant_may_seem_just_past_the_mat(past_the_edge, lies):
-    outline = followed(Table().lay(1, 0, "F", 300, MAT_HALF + past_the_edge)).outline()
+    outline = Track(Table().lay(1, 0, "F", 300, MAT_HALF + past_the_edge).track()).outline()
     assert lies_flat(outline) == lies
 
 
 def test_a_face_where_the_mat_has_shown_is_forgotten_between_hands(reader):
     table, tracker = Table(), Tracker(reader, Touches(count()), count())
-    tracker.tracks = swept, lying = [followed(table.lay(1, seat, "N", 200, 320)) for seat in (0, 1)]
+    tracker.tracks = swept, lying = [
+        Track(table.lay(1, seat, "N", 200, 320).track()) for seat in (0, 1)
+    ]
     background = Background(0.0, np.full((CELLS, CELLS, 3), 140, np.uint8))
     background.bare_at[cells_around(swept.place, 14)] = 9
     tracker.forget_swept(background)
@@ -189,4 +189,4 @@ def test_a_face_where_the_mat_has_shown_is_forgotten_between_hands(reader):
 
 @pytest.mark.parametrize(("near", "lies"), [(34, False), (80, True)])
 def test_a_die_on_the_console_is_never_followed_as_a_tile(near, lies):
-    assert lies_flat(followed(Table().lay(1, 0, "P", 30, near)).outline()) == lies
+    assert lies_flat(Track(Table().lay(1, 0, "P", 30, near).track()).outline()) == lies

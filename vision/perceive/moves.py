@@ -12,11 +12,11 @@ from models import Array
 from vision.observations import Move, between
 from vision.perceive.background import Background
 from vision.perceive.touches import Touch, Touches
-from vision.perceive.tracks import UNDER_HAND_S
 from vision.table.cells import cells_around
 from vision.table.plan import RIVER_REACH, span
 
 FINGERS_MM = 65  # From the fingertips to a tile that they could be holding.
+_UNDER_HAND_S = 0.7  # How long the hand that lays a tile usually hides it.
 _LOWERING_S = 0.07
 _HIDDEN_STOP_S = 1.3
 _LONG_COVER_S = 3.0
@@ -35,7 +35,7 @@ def departure(
     # A tile is not missed for long once it has gone.
     latest = uncovered if last_seen < uncovered and now - uncovered < 1 else now
     own = _own_touches(place, last_seen, latest, touches)
-    t = max([latest - UNDER_HAND_S, *(touch.end for touch in own)])
+    t = max([latest - _UNDER_HAND_S, *(touch.end for touch in own)])
     return Move(between(t, last_seen, latest), own[0].seat if own else None)
 
 
@@ -47,7 +47,7 @@ def arrival(
     uncovered = float(background.uncovered_at[middle].max())
     latest = uncovered if since < uncovered else now  # A tile can be overlooked for a while.
     own = _own_touches(place, since, latest, touches)
-    t = latest - UNDER_HAND_S
+    t = latest - _UNDER_HAND_S
     if own and background.bare_at[middle].max() >= since - 1:
         t = own[0].start + _LOWERING_S
     elif own:  # Fingers may have been there long before, for something else.

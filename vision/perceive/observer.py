@@ -53,7 +53,7 @@ class Observer:
     def _take_in(self, earlier: HandLog) -> None:
         self.since, self._t, self._seated = earlier.start, earlier.now, earlier.seated
         self.tracker.scale = earlier.scale
-        self.tracker.go_on_from([Track.of_report(track) for track in earlier.tracks], earlier.now)
+        self.tracker.go_on_from([Track(track) for track in earlier.tracks], earlier.now)
         self._touched_at += [
             Touch(x.seat, np.array(x.place), x.start, x.end, x.id) for x in earlier.touches
         ]

@@ -2,12 +2,10 @@
 
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
-from vision import observations
-from vision.observations import moment
+from vision.observations import Count, moment
 from vision.perceive.background import Background
 from vision.perceive.tile_tops import MIDDLE_MM, NEAR_MM, REACH_MM, RIM_MM, count_tops
 from vision.perceive.tracks import Track
@@ -20,17 +18,10 @@ STRIPS = [Strip(seat, REACH_MM, NEAR_MM) for seat in range(4)]
 _MIDDLES = [Strip(seat, MIDDLE_MM, (NEAR_MM[0], RIM_MM - 15)) for seat in range(4)]
 
 
-@dataclass(frozen=True)
-class Count:
-    seat: int
-    t: float
-    tiles: int
-
-
 class Standing:
     def __init__(self, ids: Iterator[int]) -> None:
         self._ids = ids
-        self.counts: deque[observations.Count] = deque(maxlen=_MOST_COUNTS)
+        self.counts: deque[Count] = deque(maxlen=_MOST_COUNTS)
         self._tried_at = -np.inf
         self._counted_at = [-np.inf] * 4
         self._next = 0
@@ -49,12 +40,14 @@ class Standing:
         undisturbed = background.uncovered_at[strip.cells].max() < self._counted_at[seat]
         if undisturbed or background.cover[middle].mean() > 0.02:
             return
-        lying = [k.place for k in tracks if not k.departure and k.looks > 1 and not k.is_back]
+        lying = [
+            k.place for k in tracks if not k.departure and len(k.report.looks) > 1 and not k.is_back
+        ]
         tiles = count_tops(
             strip.picture(frame, mat),
             strip.turned(background.bare[strip.cells]),
             as_seen_by(seat, np.array(lying).reshape(-1, 2)),
         )
         if tiles:
-            self.counts.append(observations.Count(next(self._ids), seat, moment(t), tiles))
+            self.counts.append(Count(next(self._ids), seat, moment(t), tiles))
             self._counted_at[seat] = t

@@ -1,14 +1,12 @@
 """Riichi sticks: long thin things that a player's fingers leave at their side of the console."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from models import Array, Image
-from vision import observations
-from vision.observations import moment
+from vision.observations import Stick, moment
 from vision.perceive.background import Background
 from vision.perceive.touches import Touches
 from vision.perceive.tracks import Track
@@ -24,15 +22,9 @@ _EVERY_S = 0.5
 _STRIPS = [Strip(seat, _REACH_MM, _NEAR_MM) for seat in range(4)]
 
 
-@dataclass(frozen=True)
-class Stick:
-    seat: int
-    t: float
-
-
 class Sticks:
     def __init__(self, touches: Touches, ids: Iterator[int]) -> None:
-        self.laid: list[observations.Stick] = []
+        self.laid: list[Stick] = []
         self._touches, self._ids = touches, ids
         self._before: dict[int, tuple[float, Image]] = {}
         self._checked_at = -np.inf
@@ -57,7 +49,7 @@ class Sticks:
             touches = self._touches.near(place @ SEAT_AXES[seat], _FINGERS_MM, since)
             if own := [touch for touch in touches if touch.seat == seat]:
                 laid, noticed = moment(own[-1].start), moment(frame.t)
-                self.laid.append(observations.Stick(next(self._ids), seat, laid, noticed))
+                self.laid.append(Stick(next(self._ids), seat, laid, noticed))
 
     def lose_sight(self) -> None:
         self._before.clear()

@@ -5,17 +5,18 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from models import Array, Face, Image, TileReader
+from models import Array, Image, TileReader
 from referee import BACK
 from vision import observations
+from vision.observations import moment
 from vision.perceive.background import Background
 from vision.perceive.faces import FURTHEST_MM, FaceFinder
 from vision.perceive.moves import FINGERS_MM, arrival, departure, last_bare
+from vision.perceive.patches import RIVERS, unexplained_patches
 from vision.perceive.touches import Touches
 from vision.perceive.tracks import Sighting, Track
 from vision.table.cells import CELL_MM, CELLS, DEPTH, ORIGIN, cells_around, places_of
 from vision.table.plan import (
-    CONSOLE_HALF,
     RIVER_REACH,
     Frame,
     Mat,
@@ -33,7 +34,7 @@ _OVERLAP_MM = 15
 _CORNER_MM = 250
 _BESIDE = np.ones((3, 3), np.uint8)
 _NUDGE_MM = 45
-_SLIDE_MM = 130
+_SLIDE_MM, _REJOIN_S = 130, 6.0
 _FINGERTIPS_MM = 17  # Too near a tile to be at its neighbour.
 _WELL_READ, _FAIRLY_READ = 0.9, 0.6
 _RETRIES_S = (0.4, 0.8, 1.6, 3.2)  # Blur, shadows and a codec's smears pass in about this long.
@@ -44,10 +45,9 @@ _FIRST_ARMS_S = 4.0  # By then, arms that were in the first frame have left.
 _ON_MAT, _CLEAR_OF_FRAME = DEPTH > 0, DEPTH > 8
 _TILE_MM, _PART_OF_A_TILE = 22, 20  # The second is in cells.
 _OFF_CENTRE = np.abs(places_of(np.ones((CELLS, CELLS)))).reshape(CELLS, CELLS, 2)
-_RIVERS = (_OFF_CENTRE.max(axis=2) > CONSOLE_HALF) & (_OFF_CENTRE.max(axis=2) < RIVER_REACH)
-_WITH_SHADOW, _PATCH_MM, _HALF_A_TILE = 1.15, 46, np.ones((4, 4), np.uint8)
+_HALF_A_TILE = np.ones((4, 4), np.uint8)
 # The rivers, and the corners that melds go to.
-_FOR_FACES = _RIVERS | (_CLEAR_OF_FRAME & (_OFF_CENTRE.min(axis=2) > _CORNER_MM))
+_FOR_FACES = RIVERS | (_CLEAR_OF_FRAME & (_OFF_CENTRE.min(axis=2) > _CORNER_MM))
 
 
 class Tracker:
@@ -131,8 +131,8 @@ class Tracker:
             self.ask(t, lost)
 
     def _could_show_anything(self, cells: Image, background: Background) -> bool:
-        """Outside the rivers, many changes are only a hand coming to rest or leaving the mat bare."""
-        if (cells & _RIVERS).any():
+        """Outside the rivers, many changes are only a hand coming to rest or leaving."""
+        if (cells & RIVERS).any():
             return True
         near = cv2.dilate(cells.view(np.uint8), _CLEARANCE).view(bool)
         hands = cv2.dilate((background.resting | background.cover).view(np.uint8), _BESIDE).view(
@@ -173,16 +173,16 @@ class Tracker:
             if not track.is_back
             and (low < track.place).all()
             and (track.place < high).all()
-            and _is_well_read(track, _FAIRLY_READ)
+            and track.is_read(_FAIRLY_READ)
         ]
         faces = finder.find(low, high, in_view, known)
         expected = [track for track in self.lying if in_view(track.place)]
         taken = [face.quad for face in faces if face.is_tile]
         taken += [track.outline(self.scale) for track in expected if not track.is_back]
-        for middle, degrees in self._unexplained(cells, taken, background):
+        for middle, degrees in unexplained_patches(cells, taken, background, self.scale):
             if in_view(middle) and (face := finder.at_patch(middle, degrees)):
                 faces.append(face)
-        sightings = [_sighting(face) for face in faces if face.is_tile]
+        sightings = [Sighting.of_face(face) for face in faces if face.is_tile]
         fresh, missing = self._match(frame.t, sightings, expected, moved=False)
         # Only a tile that has left its place can have moved; otherwise its twin has come beside it.
         gone = self._really_gone(finder, missing, sightings)
@@ -193,51 +193,32 @@ class Tracker:
                 continue
             move = departure(track.place, track.last_seen, frame.t, background, self._touches)
             track.went_missing(frame.t, move)
-            if not track.is_back and track.path[-1][1].reach < RIVER_REACH:
+            if not track.is_back and track.reach < RIVER_REACH:
                 self.ask(frame.t + _SLEEVE_GONE_S, cells_around(track.place, 6))
         for track in self.tracks:
-            missed = track.departure and not track.left_bare and not track.is_back
+            missed = track.departure and not track.report.left_bare and not track.is_back
             if missed and _has_left_bare(track, background):
                 track.mat_showed(frame.t)
         for sighting in fresh:
             self._begin(frame.t, sighting, background)
         self._join_slides(frame.t)
-        seen = [track for track in self.lying if track.last_seen == frame.t]
+        seen = [track for track in self.lying if track.last_seen == moment(frame.t)]
         for track in seen:
             track.colour = background.colours_at(track.place)
         vague = [
             k.place
             for k in (*unread, *seen)
-            if not k.is_back and (k in unread or not _is_well_read(k))
+            if not k.is_back
+            and (k in unread or len(k.report.looks) < 2 or not k.is_read(_WELL_READ))
         ]
         vague += [
             face.centre
             for face in faces
             if not face.is_tile
             and face.found > _LIKELY_BOX
-            and _FOR_FACES[cells_around(face.centre, 1)].all()
             and all(span(face.centre, k.place) > _OVERLAP_MM for k in self.lying)
         ]
         self._retry(frame.t, vague)
-
-    def _unexplained(
-        self, cells: Image, taken: list[Array], background: Background
-    ) -> list[tuple[Array, float]]:
-        """The middle and slant of each tile-sized patch that has come to the rivers' mat."""
-        if not (cells & _RIVERS).any():
-            return []
-        patches = (_RIVERS & np.isfinite(background.bare_at)) > (background.bare | background.cover)
-        for quad in taken:
-            middle = quad.mean(axis=0)
-            wider = (middle + (quad - middle) * _WITH_SHADOW - ORIGIN) / CELL_MM - 0.5
-            cv2.fillConvexPoly(patches.view(np.uint8), np.rint(wider).astype(np.int32), [0])
-        solid = cv2.morphologyEx(patches.view(np.uint8), cv2.MORPH_OPEN, _HALF_A_TILE)
-        found = []
-        for outline in cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-            (x, y), sides, degrees = cv2.minAreaRect(outline)
-            if max(sides) * CELL_MM < _PATCH_MM * self.scale and cells[int(y), int(x)]:
-                found.append((ORIGIN + (np.array([x, y]) + 0.5) * CELL_MM, float(degrees)))
-        return found
 
     def _retry(self, t: float, places: list[Array]) -> None:
         """Look again where no tile was read well, less and less often until the place changes."""
@@ -258,7 +239,7 @@ class Tracker:
             return False
         if background.resting[cells_around(track.place, 12)].mean() > _UNDER_A_HAND:
             return True
-        if track.colour is None or track.is_back or not _is_well_read(track, _FAIRLY_READ):
+        if track.colour is None or track.is_back or not track.is_read(_FAIRLY_READ):
             return False
         if self._tries[cells_around(track.place, 6)].max() >= len(_RETRIES_S):
             return False
@@ -273,7 +254,7 @@ class Tracker:
         corner = np.full(2, RIVER_REACH)
         finder = FaceFinder(self._reader, frame, mat, self.scale)
         faces = finder.find(-corner, corner, lambda _: True, [])
-        found = [_sighting(face) for face in faces if face.is_tile]
+        found = [Sighting.of_face(face) for face in faces if face.is_tile]
         return sum(
             any(
                 seen.name == k.name and span(seen.place, np.array(k.looks[-1].place)) < _OVERLAP_MM
@@ -292,7 +273,7 @@ class Tracker:
                 distance = span(sighting.place, track.place)
                 if distance > _NUDGE_MM:
                     continue
-                if sighting.name == track.likeliest:
+                if sighting.name == track.name:
                     if distance < _SAME_PLACE_MM:
                         pairs.append((distance, i, j))
                     elif moved and not track.is_back:
@@ -314,18 +295,19 @@ class Tracker:
     ) -> list[Track]:
         """The detector can miss a tile, so the classifier is asked about its place too."""
         faces = finder.name([(track.outline(self.scale), 0.0) for track in missing])
-        there = [k for k, face in zip(missing, faces, strict=True) if face.name == k.likeliest]
-        return [
-            track
-            for track in missing
-            if track not in there
-            or any(span(track.place, other.place) < _OVERLAP_MM for other in sightings)
-        ]
+        gone = []
+        for track, face in zip(missing, faces, strict=True):
+            taken = any(span(track.place, other.place) < _OVERLAP_MM for other in sightings)
+            if taken or face.name != track.name:
+                gone.append(track)
+            elif face.confidence >= _WELL_READ and not track.is_back:
+                track.add(finder.frame.t, Sighting.of_face(face))
+        return gone
 
     def _begin(self, t: float, sighting: Sighting, background: Background) -> None:
         if any(
             span(track.place, sighting.place) < _SAME_PLACE_MM
-            and (track.last_seen < t or track.likeliest == sighting.name)
+            and (track.last_seen < moment(t) or track.name == sighting.name)
             for track in self.lying
         ):
             return  # It is a tile at the edge of this look, or one that has been found twice.
@@ -341,18 +323,18 @@ class Tracker:
         ]
         for track in reversed(earlier):
             # In a river, a called tile's place can be taken by its twin; melds only get hidden.
-            hidden = (aside and not track.is_back) or since < track.last_seen
-            if track.likeliest == sighting.name and hidden:
+            hidden = (aside and not track.is_back) or moment(since) < track.last_seen
+            if track.name == sighting.name and hidden:
                 track.came_back(t)
                 track.add(t, sighting)
                 return
         # Nor was it there while another lay there that has since been pushed along.
         pushed_on = [
-            seen_at
+            seen.t
             for track in self.lying
-            if track.last_seen == t
-            for seen_at, seen in track.path[:-1]
-            if span(seen.place, sighting.place) < _OVERLAP_MM
+            if track.last_seen == moment(t)
+            for seen in track.report.path[:-1]
+            if span(np.array(seen.place), sighting.place) < _OVERLAP_MM
         ]
         since = max([since, *pushed_on, *(track.last_seen for track in earlier)])
         as_it_was = float(self._as_it_was[cells_around(sighting.place, 10)].max())
@@ -366,26 +348,24 @@ class Tracker:
             since = max(since, self._seen_until)
         known = np.isfinite(since)
         came = arrival(sighting.place, since, t, background, self._touches) if known else None
-        track = Track(came, id=next(self._ids))
-        track.add(t, sighting)
+        track = Track(observations.Track(next(self._ids), (sighting.as_look(t),), came))
         self.tracks.append(track)
         if not track.is_back:
             self.ask(t + _SECOND_LOOK_S, cells_around(sighting.place, 6))
 
     def _join_slides(self, t: float) -> None:
         """A face that went from one place as the same face came nearby was pushed there."""
-        gone = [k for k in self.tracks if k.departure and not k.is_back and t - k.went < 6]
-        for old in gone:
-            assert old.departure is not None
-            window = old.departure.when
+        for old in [track for track in self.tracks if not track.is_back]:
+            if old.departure is None or t > (window := old.departure.when).t + _REJOIN_S:
+                continue
             candidates = [
                 new
                 for new in self.lying
-                if new.arrival
-                and new.likeliest == old.likeliest
-                and new.first_seen > old.last_seen
-                and new.arrival.when.earliest < window.latest + 0.3
-                and abs(new.came - window.t) < 2
+                if (came := new.report.arrival)
+                and new.name == old.name
+                and new.report.first_seen > old.last_seen
+                and came.when.earliest < window.latest + 0.3
+                and abs(came.when.t - window.t) < 2
                 and _could_slide(old, new)
             ]
             if candidates:
@@ -396,20 +376,10 @@ class Tracker:
 
 def _has_left_bare(track: Track, background: Background) -> bool:
     bare_at = background.bare_at[cells_around(track.place, 6)]
-    return bool((bare_at > track.last_seen).mean() > 0.6)
+    return bool((bare_at > track.last_seen + 0.001).mean() > 0.6)
 
 
 def _could_slide(old: Track, new: Track) -> bool:
     """One that lies across it in the next river is its twin, discarded as it was called."""
-    across = abs(old.axis @ new.axis) < 0.5 and old.path[-1][1].reach < RIVER_REACH
+    across = abs(old.axis @ new.axis) < 0.5 and old.reach < RIVER_REACH
     return span(new.place, old.place) < (_NUDGE_MM if across else _SLIDE_MM)
-
-
-def _is_well_read(track: Track, least: float = _WELL_READ) -> bool:
-    return track.share >= least and (track.likeliest == "P" or track.report.is_tile >= least)
-
-
-def _sighting(face: Face) -> Sighting:
-    quad = face.quad
-    longer = max(quad[1] - quad[0], quad[2] - quad[1], key=lambda edge: float(np.hypot(*edge)))
-    return Sighting(quad.mean(axis=0), longer / np.hypot(*longer), face.odds)

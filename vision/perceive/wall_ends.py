@@ -11,9 +11,7 @@ import cv2
 import numpy as np
 
 from models import Array, Image
-from referee import When
-from vision import observations
-from vision.observations import between, moment
+from vision.observations import WallVisit, between, moment
 from vision.perceive.background import Background
 from vision.perceive.touches import Touches
 from vision.perceive.tracks import Track, spot
@@ -35,15 +33,6 @@ _HOVERING_S = 4.0
 RETREAT_S = 0.2  # From a tile leaving the wall to its place showing.
 
 
-@dataclass(frozen=True)
-class WallVisit:
-    place: Array
-    when: When
-    change: int  # Square millimetres whose edges came or went.
-    seats: set[int]  # Whose fingertips came near.
-    rested: set[int]  # Whose stopped there.
-
-
 @dataclass
 class _Watch:
     place: Array
@@ -62,7 +51,7 @@ class _Watch:
 
 class Walls:
     def __init__(self, touches: Touches, ids: Iterator[int]) -> None:
-        self.visits: list[observations.WallVisit] = []
+        self.visits: list[WallVisit] = []
         self._touches, self._ids = touches, ids
         self._watches: dict[Track, _Watch] = {}
 
@@ -73,7 +62,7 @@ class Walls:
         self, lying: list[Track], frame: Frame, mat: Mat, background: Background, scale: float
     ) -> None:
         """Watch the last two stacks of every wall: the second is the end once the first goes."""
-        backs = [k for k in lying if k.is_back and np.abs(k.place).max() < WALL_REACH]
+        backs = [k for k in lying if k.is_back and k.reach < WALL_REACH]
         places = np.array([track.place for track in backs]).reshape(-1, 2)
         apart = np.linalg.norm(places[:, None] - places, axis=2)
         company = (apart < 2.5 * TILE_WIDTH * scale).sum(axis=1) - 1
@@ -117,13 +106,13 @@ class Walls:
                     watch.shown_at = None
 
     def _record(self, watch: _Watch, edges: Image, shown_at: float, now: float) -> None:
-        change = _change(watch.edges, edges)
+        change = changed_area(watch.edges, edges)
         seats = self._touches.seats_near(watch.place, _FINGERS_MM, watch.clear_at)
         rested = {x.seat for x in self._touches.near(watch.place, _RESTED_MM, watch.clear_at)}
         when = between(shown_at - RETREAT_S, watch.clear_at, shown_at)
         if change or rested:
             self.visits.append(
-                observations.WallVisit(
+                WallVisit(
                     next(self._ids),
                     spot(watch.place),
                     when,
@@ -140,7 +129,7 @@ def _under_a_hand(watch: _Watch, background: Background) -> bool:
     return bool(np.count_nonzero(background.resting[watch.itself]) > watch.resting + _FINGER_CELLS)
 
 
-def _change(before: Image, after: Image) -> int:
+def changed_area(before: Image, after: Image) -> int:
     """The area whose edges differ by more than a change of focus explains."""
 
     def differing(a: Image, b: Image) -> int:

@@ -4,14 +4,12 @@ This needs no sight of the wall, whose backs may be the colour of the mat.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from models import Array
-from referee import When
-from vision import observations
-from vision.observations import between, moment
+from vision.observations import Reach, between, moment
 from vision.perceive.background import Background
 from vision.perceive.touches import Touch
 from vision.perceive.tracks import spot
@@ -26,20 +24,12 @@ _FOLLOW_S = 15.0
 _RESTING_S = 3.0  # A hand that stays this long and comes to rest there drew nothing.
 
 
-@dataclass(frozen=True)
-class Reach:
-    seat: int
-    place: Array
-    when: When  # Of letting go.
-    again: tuple[float, ...] = ()  # When the place went out of sight afterwards.
-
-
 _Cells = tuple[slice, slice]
 
 
 class Reaches:
     def __init__(self, ids: Iterator[int]) -> None:
-        self.made: list[observations.Reach] = []
+        self.made: list[Reach] = []
         self._ids = ids
         self._held: list[tuple[Touch, Array, _Cells]] = []
         # For indices into `made`, the cells at that place and whether they are covered.
@@ -65,7 +55,7 @@ class Reaches:
             elif background.resting[cells].mean() < 0.5 or t < touch.start + _RESTING_S:
                 when = between(max(t - RETREAT_S, touch.end), touch.start, max(t, touch.end))
                 self._followed[len(self.made)] = cells, False
-                self.made.append(observations.Reach(next(self._ids), touch.seat, spot(place), when))
+                self.made.append(Reach(next(self._ids), touch.seat, spot(place), when))
 
     def forget(self, before: float) -> None:
         dropped = sum(reach.when.latest <= before for reach in self.made)

@@ -1,0 +1,42 @@
+"""Things of a tile's size in the rivers that are neither the mat nor a known tile."""
+
+import cv2
+import numpy as np
+
+from models import Array, Image
+from vision.perceive.background import Background
+from vision.table.cells import CELL_MM, DEPTH, ORIGIN
+from vision.table.plan import CONSOLE_HALF, MAT_HALF, RIVER_REACH
+
+RIVERS = (DEPTH < MAT_HALF - CONSOLE_HALF) & (DEPTH > MAT_HALF - RIVER_REACH)
+_WITH_SHADOW = 1.15  # A tile's size with its sides and shadow, against its face.
+_LONGEST_MM = 46
+_HALF_A_TILE = np.ones((3, 3), np.uint8)
+
+
+def unexplained_patches(
+    cells: Image, tiles: list[Array], background: Background, scale: float
+) -> list[tuple[Array, float]]:
+    """The middle of each that lies in `cells`, and its slant in degrees. `tiles` are outlines."""
+    if not (cells & RIVERS).any():
+        return []
+    free = (background.cover < RIVERS).view(np.uint8)
+    for quad in tiles:
+        middle = quad.mean(axis=0)
+        wider = (middle + (quad - middle) * _WITH_SHADOW - ORIGIN) / CELL_MM - 0.5
+        cv2.fillConvexPoly(free, np.rint(wider).astype(np.int32), [0])
+    patches = (free.view(bool) & np.isfinite(background.bare_at)) > background.bare
+    solid = cv2.morphologyEx(patches.view(np.uint8), cv2.MORPH_OPEN, _HALF_A_TILE, iterations=2)
+    found = []
+    for outline in cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        (x, y), sides, _ = cv2.minAreaRect(outline)
+        if max(sides) * CELL_MM < _LONGEST_MM * scale and cells[int(y), int(x)]:
+            left, top, width, height = cv2.boundingRect(outline)
+            area = np.s_[top - 2 : top + height + 2, left - 2 : left + width + 2]
+            # The patch takes in the tile's shadow, so the face is found by its white.
+            white = background.picture[:, *area].min(axis=0) * free[area]
+            face = white > (int(white.max()) + np.percentile(white[free[area] > 0], 10)) / 2
+            if face.any():
+                (x, y), _, degrees = cv2.minAreaRect(np.argwhere(face)[:, ::-1].astype(np.int32))
+                found.append((ORIGIN + (np.array([x + left, y + top]) - 1.5) * CELL_MM, degrees))
+    return found
