@@ -19,6 +19,7 @@ FELT, TILE, PALE, DARK = (70, 110, 30), (235, 235, 235), (150, 175, 225), (60, 9
 def picture(*arms, tile=None):
     """Each arm is a colour, where it comes in and its fingertips."""
     image = np.full((CELLS, CELLS, 3), FELT, np.uint8)
+    image[cells_around(np.zeros(2), 40)] = 40  # A console.
     if tile is not None:
         image[cells_around(np.array(tile), 14)] = TILE
     for colour, entry, tip in arms:

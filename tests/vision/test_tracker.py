@@ -102,7 +102,7 @@ def test_a_tile_that_the_detector_finds_twice_is_one_discard(reader):
     assert [name for name, _ in watcher.view.tiles].count("7m") == 1
 
 
-def test_a_discard_that_was_lost_in_one_look_is_looked_for_again(reader):
+def test_a_discard_that_one_look_cannot_read_has_not_gone(reader):
     film = Film(Script(hands=[{"dealer": 0, "moves": moves("dahai 0 7m; tsumo 1")}]), 31, SIZE, 10)
     frames = list(film.frames())
     watcher, _ = watch(reader, frames)
@@ -116,7 +116,7 @@ def test_a_discard_that_was_lost_in_one_look_is_looked_for_again(reader):
         watcher.see(Frame(end + step / 5, picture + np.uint8(step % 2)))
         tracker._reader = reader
         names.append([name for name, _ in watcher.view.tiles].count("7m"))
-    assert (names[0], names[-1]) == (0, 1)
+    assert names == [1] * 14
 
 
 def test_a_tile_that_is_not_found_at_first_is_looked_for_again(reader):

@@ -164,7 +164,7 @@ class Observer:
         self.tracker.tracks = [
             k
             for k in self.tracker.tracks
-            if not k.departure or k.first_seen > max(before, self.since)
+            if not k.departure or k.report.first_seen > max(before, self.since)
         ]
         touches = [touch for touch in self._touched_at if touch.end > before]
         self._touched_at = deque(touches, maxlen=MAX_REPORTS)
