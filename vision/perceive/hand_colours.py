@@ -32,5 +32,4 @@ class HandColours:
             return np.zeros(cells.shape[1], bool)
         colours = np.array(list(self._colours.values())).T[:, :, None]
         brightness, same = compare(cells.astype(np.float32)[:, None], colours, _TINT)
-        found: Image = (same & (brightness > _DARKEST) & (brightness < _BRIGHTEST)).any(axis=0)
-        return found
+        return np.asarray((same & (brightness > _DARKEST) & (brightness < _BRIGHTEST)).any(axis=0))

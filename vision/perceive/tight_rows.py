@@ -96,7 +96,8 @@ def _is_read(face: Face, confidence: float) -> bool:
 def _across(quad: Array) -> Array:
     """Along a tile's shorter side."""
     sides = quad[1] - quad[0], quad[2] - quad[1]
-    return min(sides, key=lambda side: float(np.hypot(*side)))
+    shorter: Array = min(sides, key=lambda side: float(np.hypot(*side)))
+    return shorter
 
 
 def _apart(quad: Array, other: Array) -> float:

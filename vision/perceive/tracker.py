@@ -32,7 +32,6 @@ _SLEEVE_GONE_S = 0.9  # One the colour of the mat can pass over a tile and leave
 _SAME_PLACE_MM = 11
 _OVERLAP_MM = 15
 _CORNER_MM = 250
-_BESIDE = np.ones((3, 3), np.uint8)
 _NUDGE_MM = 45
 _SLIDE_MM, _REJOIN_S = 130, 6.0
 _FINGERTIPS_MM = 17  # Too near a tile to be at its neighbour.
@@ -131,14 +130,11 @@ class Tracker:
             self.ask(t, lost)
 
     def _could_show_anything(self, cells: Image, background: Background) -> bool:
-        """Outside the rivers, many changes are only a hand coming to rest or leaving."""
+        """Outside the rivers, many changes are only a hand leaving the mat bare."""
         if (cells & RIVERS).any():
             return True
         near = cv2.dilate(cells.view(np.uint8), _CLEARANCE).view(bool)
-        hands = cv2.dilate((background.resting | background.cover).view(np.uint8), _BESIDE).view(
-            bool
-        )
-        things = (near & _CLEAR_OF_FRAME) > (background.bare | hands)
+        things = (near & _CLEAR_OF_FRAME) > background.bare
         if cv2.erode(things.view(np.uint8), _HALF_A_TILE).any():
             return True
         return any(near[cells_around(track.place, 6)].any() for track in self.tracks)
