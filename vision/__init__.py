@@ -2,13 +2,13 @@
 
 from vision.draw.annotate import annotate_frame, annotate_photo
 from vision.draw.conceal import (
-    blank_view,
     conceal,
     conceal_whole,
     inner_view,
     plan_view,
     tile_width,
 )
+from vision.draw.mask import Mask, blank_view
 from vision.observations import (
     MAX_LOG_BYTES,
     HandLog,
@@ -32,6 +32,7 @@ __all__ = [
     "HandLog",
     "Log",
     "LogError",
+    "Mask",
     "PhotoReading",
     "Place",
     "SightError",

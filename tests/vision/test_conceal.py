@@ -8,17 +8,25 @@ import pytest
 
 from hardware import VideoFile
 from referee import BACK
+from tests.support.figures.masks import film
 from tests.vision.table import Frame
-from vision import conceal, conceal_whole, inner_view, plan_view
+from vision import Mask, conceal_whole, inner_view, plan_view
 
 HALF = 370  # At one pixel a millimetre.
+QUIET_AT = 51  # No arm is over the rivers.
 
 
 @pytest.fixture(scope="module")
 def plan(demo_video, demo_truth):
     with VideoFile(demo_video) as video:
         corners = np.array(demo_truth["corners"], np.float32)
-        return plan_view(next(video.frames(50)), corners, HALF, 2 * HALF)
+        return plan_view(next(video.frames(QUIET_AT)), corners, HALF, 2 * HALF)
+
+
+def conceal(*plans):
+    """The last of these plans, as the mask shows it."""
+    mask = Mask(HALF)
+    return [mask.conceal(t, plan) for t, plan in enumerate(plans)][-1]
 
 
 def faces(reader, picture):
@@ -45,7 +53,7 @@ def test_the_inner_view_is_masked_just_as_the_whole_plan_is(demo_video, demo_tru
     with VideoFile(demo_video) as video:
         frames = list(islice(video.frames(20), 0, 7, 6))
     whole, inner = (
-        conceal(*(view(frame, corners, HALF, 2 * HALF) for frame in frames), HALF)
+        conceal(*(view(frame, corners, HALF, 2 * HALF) for frame in frames))
         for view in (plan_view, inner_view)
     )
     assert np.mean(cv2.absdiff(whole, inner) > 3) < 1e-3
@@ -55,14 +63,14 @@ def test_rivers_can_still_be_read(reader, plan):
     def rivers(picture):
         return sorted(f.name for f in faces(reader, picture) if abs(f.centre - HALF).max() < 180)
 
-    assert rivers(conceal(plan, plan, HALF)) == rivers(plan)
+    assert rivers(conceal(plan, plan)) == rivers(plan)
     assert len(rivers(plan)) > 12
 
 
 @pytest.mark.parametrize("place", [(0, 310), (-310, 60), (300, 300), (-100, -345)])
 def test_nothing_at_all_shows_of_a_players_edge(reader, plan, place):
     shown = with_tile(plan, reader, *place)
-    assert np.array_equal(conceal(shown, shown, HALF), conceal(plan, plan, HALF))
+    assert np.array_equal(conceal(shown, shown), conceal(plan, plan))
 
 
 @pytest.mark.parametrize("light", [1.0, 0.55])
@@ -71,11 +79,34 @@ def test_a_tile_pushed_in_or_carried_over_the_mat_is_unreadable(reader, plan, pl
     for which in range(4):
         shown = (with_tile(plan, reader, *place, which) * light).astype(np.uint8)
         (name,) = read_at(reader, shown, *place)
-        hidden = conceal(shown, (plan * light).astype(np.uint8) if moving else shown, HALF)
+        hidden = conceal(*[(plan * light).astype(np.uint8) if moving else shown] * 2, shown)
         assert name not in read_at(reader, hidden, *place)
         x, y = HALF + place[0], HALF + place[1]
         face = hidden[y - 9 : y + 9, x - 9 : x + 9].astype(int)
-        assert np.ptp(face, axis=2).max() == 0  # No colour to tell a suit by.
+        assert len(np.unique(face.reshape(-1, 3), axis=0)) <= 2  # Flat, with no ink to go by.
+
+
+@pytest.mark.parametrize("seed", [13, 14, 17, 18])
+def test_tiles_that_fell_or_are_held_still_are_hidden_and_the_rivers_are_not(seed):
+    mask = Mask(HALF)
+    for t, (plan, shown) in enumerate(film(seed)):
+        true = cv2.absdiff(mask.conceal(t, plan), plan).max(axis=2) == 0
+        for kind, _, quad in shown:
+            x, y = quad.mean(axis=0).astype(int)
+            assert true[y - 7 : y + 7, x - 7 : x + 7].mean() == pytest.approx(
+                kind == "river", abs=0.2
+            )
+
+
+def test_an_arm_is_a_flat_shape_with_its_true_outline():
+    empty, _, reaching = (plan for plan, _ in islice(film(0), 3))
+    inner = np.s_[95:-95, 95:-95]
+    bare, shown = conceal(empty, empty)[inner], conceal(empty, empty, reaching)[inner]
+    drawn = cv2.absdiff(shown, bare).max(axis=2) > 60
+    arm = cv2.absdiff(reaching, empty)[inner].max(axis=2) > 60
+    assert (drawn & arm).sum() > 0.75 * (drawn | arm).sum()
+    _, counts = np.unique(shown[drawn], axis=0, return_counts=True)
+    assert np.sort(counts)[-2:].sum() > 0.9 * drawn.sum()
 
 
 def test_before_the_mat_is_found_no_tile_can_be_named_even_given_its_place(reader, plan):

@@ -9,12 +9,12 @@ import cv2
 import numpy as np
 
 from models import Array, Image
+from vision.draw.mask import blank_view
 from vision.table.plan import RIVER_REACH, TILE_WIDTH, Frame, Mat
 
 _WALLS_REACH = 280.0  # Standing hands, drawn tiles and melds are further out than this.
 _GRAIN_MM = 7.0  # A face is three grains by four.
 _PALEST = 150  # Every face is at least this pale, inked or blank.
-_BLANK = (34, 38, 30)
 _MOVED = 22
 _AROUND = np.ones((5, 5), np.uint8)
 _PALE = ((0, 0, 70), (180, 95, 255))  # Hue, saturation and value: ivory too, and in shadow.
@@ -37,10 +37,6 @@ def inner_view(frame: Frame, corners: Array, half_mm: float, side: int) -> Image
 def tile_width(corners: Array) -> float:
     """In the camera's pixels."""
     return Mat(corners).px_per_mm * TILE_WIDTH
-
-
-def blank_view(side: int) -> Image:
-    return np.tile(np.array(_BLANK * side, np.uint8), side).reshape(side, side, 3)
 
 
 def conceal(plan: Image, earlier: Image | None, half_mm: float) -> Image:
