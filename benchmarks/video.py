@@ -8,7 +8,7 @@ import cv2
 
 from benchmarks.alterations import ALTERATIONS, altered
 from benchmarks.films import finished, game_films, mishap_films, press_films
-from tests.support.figures.false_alarms import false_alarms
+from tests.support.figures.false_alarms import false_alarms, recoveries
 from tests.support.figures.intervals import interval, share
 from tests.support.figures.records import tenhou_files
 from tests.support.figures.sightings import Slips
@@ -79,12 +79,18 @@ def _measure(title: str, videos: list[Path], args: argparse.Namespace) -> None:
 
 def _sightings(args: argparse.Namespace) -> None:
     slips = Slips(missed=0.01, misread=0.01, invented=0.01, draw_missed=0.04, shadow=0.1)
-    counts, alarms = false_alarms(tenhou_files(args.data / "logs"), args.sightings, slips)
+    records = tenhou_files(args.data / "logs")
+    counts, alarms = false_alarms(records, args.sightings, slips)
     print("legal play as observations (no pixels; seen in development)")
     for certainty in ("sure", "review"):
         _line(f"false {certainty}", _rate(counts[certainty], counts["discards"]))
-    for alarm in alarms if args.mistakes else ():
-        print(f"    {alarm}")
+    _line(
+        "hands paid", f"{share(counts['paid'], counts['hands'])}, {counts['paid wrongly']} wrongly"
+    )
+    counts, lapses = recoveries(records, args.deletions)
+    _line("right again after a deleted move", share(counts["right"], counts["hands"]))
+    for mistake in alarms + lapses if args.mistakes else ():
+        print(f"    {mistake}")
 
 
 def _arguments() -> argparse.Namespace:
@@ -96,6 +102,7 @@ def _arguments() -> argparse.Namespace:
     add("--presses", type=int, default=30, help="short films that end in a press")
     add("--mishaps", type=int, default=30, help="of each rarer foul")
     add("--sightings", type=int, default=100_000, help="discards without pixels")
+    add("--deletions", type=int, default=200, help="hands that lose all sight of one move")
     add("--altered", nargs="+", choices=ALTERATIONS, default=ALTERATIONS)
     add("--cache", type=Path, default=Path("runs/videos"), help="keep films and logs here")
     add("--no-render", action="store_true", help="measure only the films that the cache has")

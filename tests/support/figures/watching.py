@@ -25,7 +25,7 @@ _ROOT = Path(__file__).parents[3]
 # The code that an observation log depends on, and that a report depends on besides.
 _PERCEIVING = (
     "vision/perceive/*.py", "vision/table/*.py", "vision/watcher.py", "vision/observations.py",
-    "models/reader.py", "models/crops.py", "models/weights/*",
+    "models/*.py", "models/weights/*",
 )  # fmt: skip
 _JUDGING = ("referee/**/*.*", "vision/decode/**/*.*", "vision/retell.py", "tests/**/watching.py")
 
