@@ -5,12 +5,14 @@ from copy import deepcopy
 from sqlite3 import Connection, Row
 from typing import Any
 
+from dashboard.archive.repeats import times_before
 from dashboard.archive.tellings import stored_book
 from referee import (
     Event,
     Game,
     GameLog,
     Hand,
+    HandStart,
     Incident,
     Ruling,
     StaffEntry,
@@ -83,7 +85,7 @@ class Case:
                 continue  # Its card stays as it was when it was decided.
             changes: dict[str, Any] = {"status": "withdrawn"}
             if incident:
-                changes = self._columns(incident) | {"status": "open"}
+                changes = self._columns(incident, row["raised_t"], row["at"]) | {"status": "open"}
                 changes |= _window(incident) if row["clip"] == "wanted" else {}
                 # Staff must not confirm one seat or penalty while they are looking at another.
                 differs = any(changes[key] != row[key] for key in ("seat", "penalty"))
@@ -103,9 +105,10 @@ class Case:
 
     def _raise(self, incident: Incident, now: float) -> None:
         hand = self._hand
+        at = hand["at"] + (incident.t - hand["start"] if hand["footage"] else 0)
         insert_incident(
             self._db,
-            **self._columns(incident),
+            **self._columns(incident, incident.t, at),
             **_window(incident),
             hand=hand["id"],
             table_id=hand["table_id"],
@@ -114,20 +117,33 @@ class Case:
             key=incident.key,
             raised_t=incident.t,
             players=json.dumps(self._log.players_at(incident.t)),
-            at=hand["at"] + (incident.t - hand["start"] if hand["footage"] else 0),
+            at=at,
             kept=now,
             footage=hand["footage"],
             clip="wanted" if hand["footage"] else "missing",
         )
 
-    def _columns(self, incident: Incident) -> dict[str, Any]:
+    def _columns(self, incident: Incident, raised_t: float, at: float) -> dict[str, Any]:
         told = incident.to_json(timed=self._hand["footage"] is not None)
         evidence = incident.finding.evidence or [incident.finding.event]
         for entry, event in zip(told["evidence"], evidence, strict=True):
             entry["place"] = event.place
         detail = {key: told[key] for key in ("mended_at", "evidence")}
         columns = {key: told[key] for key in ("cause", "seat", "certainty", "penalty")}
+        columns["penalty"] = self._for_a_repeat(incident, raised_t, at)
         return columns | {"t": incident.t, "detail": json.dumps(detail)}
+
+    def _for_a_repeat(self, incident: Incident, raised_t: float, at: float) -> str:
+        """A penalty that is not the foul's usual one, such as a barred win's, does not rise."""
+        start, cause = self._events[0], incident.finding.cause
+        assert isinstance(start, HandStart)
+        foul = self.book.for_players(len(start.seats)).foul(incident.rule)
+        if incident.seat is None or incident.penalty != foul.penalty_for(cause):
+            return incident.penalty
+        earlier = times_before(
+            self._db, foul, incident.rule, incident.seat, self._hand["game"], raised_t, at
+        )
+        return foul.penalty_for(cause, earlier)
 
     def _payments(self, row: Row) -> list[int] | None:
         """What it moves, or would if it were confirmed. A win can beat a chombo."""

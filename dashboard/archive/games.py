@@ -113,7 +113,7 @@ class Games:
             if not was_ended:
                 end_game(db, first["game"], now, who)
             judge_game(db, game, now)
-            name_incidents(db, game)
+            name_incidents(db, game, now)
             if was_ended:
                 end_game(db, game, now, who)
         return game
@@ -160,7 +160,7 @@ class Games:
             append(db, game, Seated(players=names, t=since, rename=rename, who=who))
             self._attend(db, game)
             if rename:
-                name_incidents(db, game)
+                name_incidents(db, game, self._clock.now())
             record_results(db, game)
 
     def game_to_correct(self, table: str, rules: Rules) -> int:

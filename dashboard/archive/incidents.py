@@ -13,8 +13,9 @@ from dashboard.archive.database import Database
 from dashboard.archive.errors import ArchiveError, Conflict, NotFound
 from dashboard.archive.game_log import append, last_hand, latest_game, read_log
 from dashboard.archive.hand_rows import empty_hand, hand_row
-from dashboard.archive.judging import judge_game, judge_hand
+from dashboard.archive.judging import judge_game, judge_hand, recount_repeats
 from dashboard.archive.listing import where
+from dashboard.archive.repeats import times_before
 from dashboard.archive.score_sheet import score_sheet
 from dashboard.archive.table_games import is_open, open_game
 from dashboard.archive.tellings import save_rules, stored_book
@@ -62,6 +63,7 @@ class Incidents:
             record_decision(db, incident, decision, who)
             if row["hand"] and decision.action in ("confirm", "dismiss", "undo"):
                 judge_hand(db, row["hand"], self._clock.now())
+                recount_repeats(db, row["at"], self._clock.now())
             return _incident_of(db, _row(db, incident))
 
     def enter(
@@ -88,11 +90,13 @@ class Incidents:
             row = _hand_for_foul(db, table, t, rules, hand, self._clock.now())
             seats = json.loads(row["summary"])["seats"]
             book = stored_book(db, row["rule_book"]).for_players(len(seats))
-            penalty = book.foul(rule).penalty_for(cause or causes[0])
-            if penalty == "allowed":
+            foul = book.foul(rule)
+            if foul.penalty_for(cause or causes[0]) == "allowed":
                 raise ArchiveError("this table's rule book allows that")
             if seat not in seats:
                 raise ArchiveError("nobody sits there")
+            earlier = times_before(db, foul, rule, seat, row["game"], math.inf, time.time())
+            penalty = foul.penalty_for(cause or causes[0], earlier)
             told = {"rule": rule, "cause": cause or causes[0], "seat": seat, "penalty": penalty}
             incident = self._add(db, table, t, row, _HEARD_WITHIN_S, tile, origin="staff", **told)
             record_decision(db, incident, Decision(action="confirm"), who)

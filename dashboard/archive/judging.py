@@ -11,6 +11,7 @@ from typing import Any
 
 from dashboard.archive.case import Case
 from dashboard.archive.game_log import edited_hands, read_log
+from dashboard.archive.repeats import hands_that_count_repeats
 from dashboard.archive.results import record_results
 from dashboard.archive.tellings import stored_book
 from referee import (
@@ -53,13 +54,22 @@ def judge_game(db: Connection, game: int, now: float, since: int | None = None) 
     record_results(db, game)
 
 
-def name_incidents(db: Connection, game: int) -> None:
+def recount_repeats(db: Connection, since: float, now: float) -> None:
+    """After a change to who was confirmed to have fouled, from that Unix time on."""
+    for hand in hands_that_count_repeats(db, since):
+        judge_hand(db, hand, now)
+
+
+def name_incidents(db: Connection, game: int, now: float) -> None:
     """After a change to who sat where."""
     log = read_log(db, game)
     query = """SELECT incidents.id, raised_t FROM hands JOIN incidents ON hand = hands.id
                WHERE game = ?"""
     names = [(json.dumps(log.players_at(t)), id_) for id_, t in db.execute(query, [game])]
     db.executemany("UPDATE incidents SET players = ? WHERE id = ?", names)
+    (began,) = db.execute("SELECT min(at) FROM hands WHERE game = ?", [game]).fetchone()
+    if names:
+        recount_repeats(db, began, now)
 
 
 def case_of(db: Connection, log: GameLog, edited: EditedHands, index: int) -> tuple[Row, Case]:

@@ -52,7 +52,7 @@ def undo(db: Connection, game: int, number: int, who: str, now: float) -> None:
         _reopen(db, game, now)
     append(db, game, Undone(entry=number, who=who))
     judge_game(db, game, now)
-    name_incidents(db, game)
+    name_incidents(db, game, now)
 
 
 def _reopen(db: Connection, game: int, now: float) -> None:

@@ -8,6 +8,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
+from dashboard.archive.repeats import DAY_BEGINS_HOUR
 from dashboard.archive.types import BOOKMARK, Filter
 from dashboard.web.visit import Visit
 
@@ -19,7 +20,7 @@ class Period(BaseModel):
 
     day: Annotated[date, Field(ge=date(2000, 1, 1), le=date(2999, 1, 1))] | None = None
     days: Annotated[int, Field(ge=1, le=31)] = 1
-    hour: Annotated[int, Field(ge=0, le=23, description="When a day begins.")] = 5
+    hour: Annotated[int, Field(ge=0, le=23, description="When a day begins.")] = DAY_BEGINS_HOUR
 
 
 class Outcomes(BaseModel):

@@ -253,7 +253,11 @@ class Game:
             place = ranking.index(seat)
             ranking[place : place + 2] = ranking[place : place + 2][::-1]
         game.ranking = ranking
-        game.results = results_of(ranking, tuple(game.points), penalised, rules)
+        results = results_of(ranking, tuple(game.points), penalised, rules)
+        game.results = [
+            round(result + chips * rules.shop_points.value / 1000, 3)
+            for result, chips in zip(results, game.shop_points, strict=True)
+        ]
         return game
 
 

@@ -24,9 +24,15 @@ class Foul(_Section):
     when: dict[str, _Setting] = {}  # By cause, in place of `penalty`.
     at_draw: Literal["chombo"] | None = None
     check_tile: bool = False
+    # For a player's second time, third time and so on. The last also serves for any more.
+    repeats: Annotated[list[Penalty], Field(max_length=3)] = []
+    repeats_within: Literal["game", "day"] = "game"
 
-    def penalty_for(self, cause: str) -> _Setting:
-        return self.when.get(cause, self.penalty)
+    def penalty_for(self, cause: str, earlier: int = 0) -> _Setting:
+        """`earlier` counts this player's times before. A cause with its own penalty keeps it."""
+        if cause in self.when or self.penalty == "allowed" or not (earlier and self.repeats):
+            return self.when.get(cause, self.penalty)
+        return self.repeats[min(earlier, len(self.repeats)) - 1]
 
 
 class _Tiles(_Section):
@@ -125,6 +131,7 @@ class _ShopPoints(_Section):
     yakuman_self_draw: _Count = 0
     yakuman_ron: _Count = 0
     closed_only: bool = False  # An open hand earns no chips for its red fives.
+    value: _Points = 0  # What one chip counts for in a game's results. 0 keeps chips apart.
 
 
 class RuleBook(_Section):

@@ -33,3 +33,9 @@ def test_an_export_is_judged_as_staff_decided(dashboard, staff, decision, deltas
     again = judge(exported(staff).events, load_rule_book("yonma"))
     assert again.hands[0].result.deltas == staff.get("/api/hands/1").json()["deltas"] == deltas
     assert [incident.seat for incident in again.incidents] == ([1] if deltas else [])
+
+
+def test_an_east_only_game_is_exported_as_one(dashboard, staff):
+    staff.post("/api/tables/1/game", json={"winds": 1})
+    dashboard.sees(pressed_by(2), swept=True)
+    assert exported(staff).games[0].winds == 1

@@ -62,6 +62,7 @@ def test_a_change_touches_its_own_line_and_keeps_its_comment():
         ("fouls.button-press.when.pressed-only", "", None),
         ("fouls.furiten-riichi.when.declared", "warning", "warning"),
         ("fouls.empty-call.check-tile", False, False),
+        ("fouls.six-per-row.repeats", ["", "deposit", ""], ["warning", "deposit"]),
     ],
 )
 def test_a_value_as_a_form_sends_it(key, typed, value):

@@ -77,7 +77,7 @@ def _export(visit: Visit, hands: list[StoredHand], kind: Format, name: str) -> R
         raise Refusal(409, "not-over")
     judged = [visit.archive.hands.judged(hand.id) for hand in over]
     game, book = visit.game(over[0].game), judged[0][1]
-    whole = Judgement([hand for hand, _ in judged], [Game()], first_hands=[0])
+    whole = Judgement([hand for hand, _ in judged], [Game(game.winds)], first_hands=[0])
     text, notes = (to_mjai if kind == "mjai" else to_tenhou6)(whole, book, [over[-1].players])
     if any(hand.players != over[-1].players for hand in over):
         notes.append("players changed seats in this game, and are named as they sat at its end")
