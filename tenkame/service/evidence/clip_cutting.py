@@ -3,9 +3,9 @@
 As a process it takes one `Cut` a line on stdin, answers each with a line, and ends with stdin.
 """
 
+import math
 import os
 import sys
-from collections import deque
 from collections.abc import Iterator
 from itertools import chain
 
@@ -15,11 +15,12 @@ import numpy as np
 from hardware import Footage, InputError, write_photo, write_video
 from models import Image
 from tenkame.service.worker.messages import Cut
-from vision import blank_view, conceal, inner_view, plan_view
+from vision import Mask, blank_view, inner_view, plan_view
 
 SETTLED_S = 0.5  # Before a camera is found to have moved, it may already have.
 _SIDE_PX = 740
-_EARLIER_S = 0.35
+# The mask shows the rivers only once it has seen them with no arm on them, so it starts early.
+LEAD_IN_S, _LEAD_IN_STEP_S = 4.0, 0.12
 
 
 def cut_files(cut: Cut) -> None:
@@ -49,10 +50,13 @@ def cut_files(cut: Cut) -> None:
 
 def _views(cut: Cut) -> Iterator[tuple[float, Image]]:
     spells, half = cut.spells, cut.plan_half_mm
-    recent: deque[tuple[float, Image]] = deque()
+    mask, previous = Mask(half), -math.inf
     known = next((spell.corners for spell in spells if spell.corners), None)
-    for frame in Footage(cut.footage).frames(cut.start - _EARLIER_S, cut.end):
+    for frame in Footage(cut.footage).frames(cut.start - LEAD_IN_S, cut.end):
         t = frame.t
+        if t < cut.start and t < previous + _LEAD_IN_STEP_S:
+            continue
+        previous = t
         spell = next((s for s in spells if s.corners and s.start <= t <= s.end), None)
         known = spell.corners if spell else known
         is_open = cut.open_until is not None and t <= cut.open_until
@@ -61,12 +65,9 @@ def _views(cut: Cut) -> Iterator[tuple[float, Image]]:
             view = blank_view(_SIDE_PX)  # With no corners to trust, no mask can be.
         else:
             draw = plan_view if is_open else inner_view
-            view = plan = draw(frame, np.array(known, np.float32), half, _SIDE_PX)
-            while len(recent) > 1 and recent[1][0] <= t - _EARLIER_S:
-                recent.popleft()
+            view = draw(frame, np.array(known, np.float32), half, _SIDE_PX)
             if not is_open:
-                view = conceal(plan, recent[0][1] if recent else None, half)
-            recent.append((t, plan))
+                view = mask.conceal(t, view)
         if t >= cut.start:
             yield t, view
 

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from dashboard import IMPORTS, PLAN_HALF_MM, Archive, WantedClip
 from tenkame.service.data_folder import DataFolder
-from tenkame.service.evidence.clip_cutting import SETTLED_S, cut_files
+from tenkame.service.evidence.clip_cutting import LEAD_IN_S, SETTLED_S, cut_files
 from tenkame.service.evidence.cutter_pool import Task
 from tenkame.service.worker.messages import Cut, Sight
 
@@ -20,7 +20,9 @@ def is_recorded(wanted: WantedClip, now: float) -> bool:
 
 
 def cut_of(data: DataFolder, archive: Archive, wanted: WantedClip, folder: Path) -> Cut:
-    spells = archive.spells.between(wanted.footage, wanted.start - 1, wanted.end + SETTLED_S)
+    spells = archive.spells.between(
+        wanted.footage, wanted.start - LEAD_IN_S, wanted.end + SETTLED_S
+    )
     return Cut(
         footage=data.footage(wanted.footage),
         spells=[Sight(**spell.model_dump()) for spell in spells],
