@@ -8,7 +8,7 @@ import pytest
 
 from hardware import VideoFile
 from referee import BACK
-from tests.support.figures.masks import film
+from tests.support.figures.masks import film, is_sharp
 from tests.vision.table import Frame
 from vision import Mask, conceal_whole, inner_view, plan_view
 
@@ -90,12 +90,9 @@ def test_a_tile_pushed_in_or_carried_over_the_mat_is_unreadable(reader, plan, pl
 def test_tiles_that_fell_or_are_held_still_are_hidden_and_the_rivers_are_not(seed):
     mask = Mask(HALF)
     for t, (plan, shown) in enumerate(film(seed)):
-        true = cv2.absdiff(mask.conceal(t, plan), plan).max(axis=2) == 0
+        masked = mask.conceal(t, plan)
         for kind, _, quad in shown:
-            x, y = quad.mean(axis=0).astype(int)
-            assert true[y - 7 : y + 7, x - 7 : x + 7].mean() == pytest.approx(
-                float(kind == "river"), abs=0.2
-            )
+            assert is_sharp(plan, masked, quad) == (kind == "river")
 
 
 def test_an_arm_is_a_flat_shape_with_its_true_outline():

@@ -78,9 +78,10 @@ class Mask:
         new = _opened(~bare & ~(same > self._was_bare), _THINNEST)
         moving = _grown(self._moving(cells), _HALF_A_FACE)
         # Skin over a warm white can pass for a shadow, so any change at all joins an arm's parts.
-        shaded = self._known & ~bare & (np.abs(brightness - 1) > _SAME_LIGHT)
-        palms = self._palms(new, moving, saturation, value)
-        arms = _arms(new | _opened(shaded, 4), new & (_BORDER | palms))
+        altered = ~same_colour | (np.abs(brightness - 1) > _SAME_LIGHT)
+        changed = new | _opened(self._known & altered & ~(bare & self._was_bare), 4)
+        palms = self._palms(changed, moving, saturation, value)
+        arms = _arms(changed, (new & _BORDER) | (changed & palms))
         settled = ~(moving | _grown(arms, _HELD))
 
         if self._shown is None or self._shown.shape != picture.shape:
@@ -115,15 +116,15 @@ class Mask:
         blue, green, red = cv2.split(cv2.absdiff(cells, earlier))
         return _opened(cv2.max(cv2.max(blue, green), red) > _MOVED, 4)
 
-    def _palms(self, new: Image, moving: Image, saturation: Image, value: Image) -> Image:
-        """New things as thick as a hand, whose sleeve may have the mat's colour.
+    def _palms(self, changed: Image, moving: Image, saturation: Image, value: Image) -> Image:
+        """Changes as thick as a hand, whose sleeve may have the mat's colour.
 
         Where the table is not yet known a river is as thick, so there it must be smooth too.
         """
         np.putmask(self._moved_at, moving, self._t)
         smooth = cv2.morphologyEx(value, cv2.MORPH_GRADIENT, _square(6)) < _MOVED
         skin = smooth & (saturation < _RUDDIEST) & (value > 70) & _OFF_CONSOLE
-        thick = _opened(_closed(new & (self._known | skin), _THINNEST // 2), _PALM)
+        thick = _opened(_closed(changed & (self._known | skin), _THINNEST), _PALM)
         palms: Image = thick & (self._moved_at > self._t - _LIFELESS_S)
         return palms
 

@@ -73,12 +73,22 @@ def film(seed: int, ink: Ink = own_face) -> Iterator[tuple[Image, _Shown]]:
             yield picture, shown
 
 
+def is_sharp(plan: Image, masked: Image, quad: Array) -> bool:
+    """Whether a fifth of a face's middle, or more, is the camera's own pixels."""
+    x, y = quad.mean(axis=0).astype(int)
+    middle = np.s_[y - 7 : y + 7, x - 7 : x + 7]
+    return bool((plan[middle] == masked[middle]).all(axis=2).mean() > 0.2)
+
+
 def named(reader: TileReader, seed: int, ink: Ink = own_face) -> Counter[tuple[str, str]]:
-    """For each kind of place, the looks, and how many were named right before and after masking."""
+    """For each kind of place, the looks, and those left sharp, and those named before and after."""
     mask, counts = Mask(HALF), Counter[tuple[str, str]]()
     for t, (plan, shown) in enumerate(film(seed, ink)):
         boxes = [(quad, 1.0) for _, _, quad in shown]
-        for when, picture in (("before", plan), ("after", mask.conceal(t, plan))):
+        masked = mask.conceal(t, plan)
+        for kind, _, quad in shown:
+            counts[kind, "sharp"] += is_sharp(plan, masked, quad)
+        for when, picture in (("before", plan), ("after", masked)):
             for (kind, name, _), face in zip(shown, reader.name(picture, boxes), strict=True):
                 counts[kind, when] += _NAMES[int(face.odds[_COLUMNS].argmax())] == name
         counts.update((kind, "looks") for kind, _, _ in shown)
@@ -99,6 +109,6 @@ def print_masks(tiles: Path, seeds: range = range(1000, 1060)) -> None:
         counts += named(reader, seed, wide_ink if seed % 2 else own_face)
     print(f"masked pictures (rendered, {len(seeds)} tables); chance is {1 / len(_NAMES):.1%}")
     for kind in ("held", "fallen", "river"):
-        for when in ("before", "after"):
-            title = f"{kind}, named {when}"
+        for when in ("before", "after", "sharp"):
+            title = f"{kind}, left sharp" if when == "sharp" else f"{kind}, named {when}"
             print(f"  {title:<22} {share(counts[kind, when], counts[kind, 'looks'])}")
