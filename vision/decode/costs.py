@@ -8,6 +8,7 @@ that evidence down to chance.
 import math
 
 BEAM = 11.0  # A story that falls this far behind the best is dropped.
+DRAW_BEAM = 5.0  # The same among the ways in which one tile may have been drawn.
 
 # Who is playing.
 HAND_BEGINS = 1.0

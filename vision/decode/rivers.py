@@ -84,7 +84,7 @@ def river_events(seat: int, river: list[Laid], until: float, now: float) -> list
                 # The search did not know that this tile would be a foul.
                 sure = costs.confidence(new.margin - costs.FAULTY_ROW)
                 event = replace(event, confidence=min(event.confidence, max(sure, DOUBTFUL)))
-            has_settled = now >= seen[new].settled
+            has_settled = now >= seen[new].settled or new is not river[-1]
             events.append(replace(event, row=row, column=column) if has_settled else event)
     return events
 

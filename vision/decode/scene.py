@@ -26,6 +26,10 @@ class Scene:
         self.hand, self.now, self._book = hand, hand.now, book
         self.edge = MAT_HALF / hand.scale
         self.margin = book.play.premature_draw_margin if book else _USUAL_MARGIN_S
+        self.draws = {  # In a whole hand, by players, with the dealer's fourteenth tile.
+            players: book.for_players(players).draws_in_a_hand(players) if book else usual
+            for players, usual in _USUAL_DRAWS.items()
+        }
         self.open_riichi = book is None or book.play.open_riichi
         # A face from before the hand began is one whose being swept away was missed.
         tracks = [k for k in hand.tracks if k.is_back or k.first_seen >= hand.start]
@@ -57,14 +61,10 @@ class Scene:
         self.tile_set = self._tile_set()
         self._name_within_set()
 
-    def draws(self, players: int) -> int:
-        """In a whole hand, with the dealer's fourteenth tile."""
-        if self._book is None:
-            return _USUAL_DRAWS[players]
-        return self._book.for_players(players).draws_in_a_hand(players)
-
     def lasts(self, tile: Tile) -> bool:
-        return tile.went >= min(tile.turned_up.t + _LASTING_S, self.cleared - 2)
+        # One that only seems gone from a corner is more likely under its player's resting hand.
+        hidden = not tile.left_bare and self.in_corner(self._owner(tile.place), tile)
+        return hidden or tile.went >= min(tile.turned_up.t + _LASTING_S, self.cleared - 2)
 
     def in_corner(self, seat: int, tile: Tile) -> bool:
         return seen_by(seat, tile.last_place).real > self.edge - 165

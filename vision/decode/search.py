@@ -31,6 +31,7 @@ _LONGEST_TURN_S = 30.0
 _MOST_UNSEEN = 3  # Discards in a row.
 _DRAW_SHOWS_S = 1.3  # After a discard, by when the usual legal draw has been seen.
 _BEST_ENDING = -40.0  # About the least that an ending can cost.
+_BEST_TURN = 14.0  # About the most that a turn with a call can gain.
 _DEAD_WALL_TOPS = 8  # Seven stacks, one of which may have been split.
 
 
@@ -127,6 +128,10 @@ class Search:
             ranked = sorted(self._levels.pop(level).values(), key=lambda node: node.cost)
             # Until play begins, every dealer and every choice of seats stays open.
             width, limit = _WIDTH + sum(x.state.last is None for x in ranked), self._limit(level)
+            for first in range(level[0] + 1, level[0] + 4):
+                # Against stories that are further on, it is allowed all that it could catch up.
+                for count, cost in self._cheapest[first].items():
+                    limit = min(limit, cost + _BEST_TURN * max(count - level[1], 1) + costs.BEAM)
             for node in ranked[:width]:
                 if node.cost < limit:
                     nodes.append(node)
@@ -212,8 +217,12 @@ class Search:
         if not expected and state.unseen < _MOST_UNSEEN:
             later = (x for x in self.landings[first:] if x.stray > 3 and not x.bit & state.done)
             until = next((landing.latest for landing in later), self.scene.now)
-            for seat in state.seats:
+            # Out of turn, only a caller could have discarded.
+            for seat in state.seats if self._may_be_called(state) else [state.to_play]:
                 self._discard_unseen(node, seat, min(until, self.scene.cleared))
+
+    def _may_be_called(self, state: State) -> bool:
+        return state.last is not None and (state.last.tile is None or state.last.vanished > 0)
 
     def _order_cost(self, state: State, landing: Landing, waiting: list[Landing]) -> float:
         overtaken = any(
@@ -256,7 +265,11 @@ class Search:
         # A face that was lying there well before this discard has to be explained first.
         first = self._first_open(state.done | landing.bit)
         deadline = self.landings[first].latest + 1 if first < len(self.landings) else math.inf
+        reached = (first, (state.done | landing.bit).bit_count(), 0)
+        room = self._limit(reached) - node.cost - base
         for cost, turn in self._turns(state, seat, until, landing):
+            if cost > room:
+                continue
             take = turn.draw.take if turn.draw else None
             melds = (*([turn.call] if turn.call else []), *turn.own)
             landed = clock
@@ -361,7 +374,7 @@ class Search:
                     yield cost + draw.cost, _Moves(call, too_soon=draw.take)
 
     def draws_left(self, state: State) -> int:
-        return self.scene.draws(len(state.seats)) - state.drawn - len(self.lying)
+        return self.scene.draws[len(state.seats)] - state.drawn - len(self.lying)
 
     def _after_play(self, state: State) -> float:
         """The cost of the faces still to come, if play stops here."""
@@ -370,7 +383,7 @@ class Search:
         shown = next((row.seen for row in rows if row.seen > state.clock), math.inf)
         return sum(
             min(landing.stray, costs.AFTER_SHOWING if landing.t > shown else most)
-            for landing in self.landings
+            for landing in self.landings[self._first_open(state.done) :]
             if not landing.bit & state.done
         )
 
@@ -387,6 +400,10 @@ class Search:
                 if draw and not self._may_stand_alone(state, draw, bool(moves.own)):
                     continue
                 tails.append((cost, seat, moves))
+        if last and not last.tile:
+            # It may yet come out from under a hand. Nothing else vouches for a first discard.
+            waiting = costs.PLAY_STOPS * (0.5 if state.drawn > state.unseen else 3)
+            tails = [(cost + waiting, mover, moves) for cost, mover, moves in tails]
         more = any(not x.bit & state.done and x.stray > 0 for x in self.landings)
         for cost, mover, moves in sorted(tails, key=lambda tail: tail[0])[:6]:
             for ending in self.endings.after(self.standing(state, mover, moves), state.seats):
@@ -417,7 +434,7 @@ class Search:
         if self.lying:
             # The first of the hand was not seen, so the stacks that are left count too.
             tops = sum(tile.lies_at(state.clock + 1) for tile in scene.walls)
-            late = tops and len(self.lying) + state.drawn > scene.draws(len(state.seats)) / 2 + 8
+            late = tops and len(self.lying) + state.drawn > scene.draws[len(state.seats)] / 2 + 8
             left, leeway = min(left, 2 * (tops - _DEAD_WALL_TOPS)) if late else left, leeway + 3
         return Standing(
             None if moves.call else state.last,

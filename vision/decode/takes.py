@@ -2,7 +2,6 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ from referee import When
 from vision.decode import costs
 from vision.decode.landings import Landing
 from vision.decode.scene import Scene
+from vision.observations import WallVisit
 
 CARRYING_S = 0.4  # No tile gets from the wall to the river in less.
 _SLIGHT_MM2, _PLAIN_MM2 = 40, 100  # The second is more than a passing shadow leaves.
@@ -60,6 +60,7 @@ class Takes:
         self._times = [take.when.t for take in self._takes]
         self._visits = sorted(hand.visits, key=lambda visit: visit.when.latest)
         self._visit_ends = [visit.when.latest for visit in self._visits]
+        self._later: dict[Take, list[WallVisit]] = {}  # Those at the same stack.
         plain = sorted(take.change for take in self._takes if take.change >= _PLAIN_MM2)
         usual = plain[len(plain) // 2] if plain else 0
         stirs = sorted(
@@ -128,8 +129,8 @@ class Takes:
         discarded: tuple[int, Landing, float] | None,
         since: float,
         until: tuple[float, float],
-    ) -> Iterator[Drawn]:
-        """The ways in which a seat may have drawn, the last of which is unseen.
+    ) -> list[Drawn]:
+        """The likely ways in which a seat may have drawn.
 
         `live` is the last draw that was seen, and `discarded` the seat, tile and time of the
         discard that the draw had to wait for. `until` is the likely and the latest time of the
@@ -137,7 +138,7 @@ class Takes:
         """
         discarder, landing, due = discarded or (None, None, since)
         since = max(since, due - _EARLIEST_S, live.when.t + CARRYING_S if live else since)
-        margin, unseen = self._scene.margin, costs.UNSEEN_DRAW
+        margin, unseen, ways = self._scene.margin, costs.UNSEEN_DRAW, []
         if live and live.again and landing and due < live.when.t + _A_ROUND_S / 2:
             unseen = min(self._unseen_after(live, seat, due, until[0]), costs.UNSEEN_WITH_NO_CHANGE)
         for take in self.between(since, until[1] - 0.2):
@@ -147,27 +148,32 @@ class Takes:
                 continue
             ahead = due - take.when.t
             if landing is None or ahead < margin - 0.1:
-                yield Drawn(cost, take)
+                ways.append(Drawn(cost, take))
                 continue
-            yield Drawn(cost + (ahead - margin + 0.1) * landing.sooner_per_s, take)
+            ways.append(Drawn(cost + (ahead - margin + 0.1) * landing.sooner_per_s, take))
             if ahead >= margin and landing.timed and due == landing.t < until[0] - CARRYING_S:
-                yield Drawn(cost + costs.EARLY_DRAW, take, early=True)
+                ways.append(Drawn(cost + costs.EARLY_DRAW, take, early=True))
                 later = self.between(take.when.t + CARRYING_S, take.when.t + _A_ROUND_S)
                 at_end = take.is_near(live) or any(x.base < 0 and take.is_near(x) for x in later)
                 if at_end and (take.base < 0 or seat in take.stopped) and not take.tidied:
                     unseen = max(unseen, self._unseen_after(take, seat, due, until[0]))
-        yield Drawn(unseen, None)
+        ways.append(Drawn(unseen, None))
+        limit = min(way.cost for way in ways) + costs.DRAW_BEAM
+        return [way for way in ways if way.cost < limit]
 
     def _unseen_after(self, take: Take, seat: int, due: float, until: float) -> float:
         """The cost of a draw in turn that nobody saw, at the place of an early take."""
         until -= CARRYING_S
         if until == math.inf or self._scene.was_blind(take.when.t, until):
             return costs.UNSEEN_DRAW
+        if take not in self._later:
+            later = self._visits[bisect_right(self._visit_ends, take.when.t) :][:80]
+            place, scale = take.place * self._scene.hand.scale, self._scene.hand.scale
+            self._later[take] = [x for x in later if abs(complex(*x.place) - place) < 32 * scale]
         visits = [
             visit
-            for visit in self._visits[bisect_right(self._visit_ends, due + 0.2) :][:60]
-            if visit.when.earliest < until
-            and abs(complex(*visit.place) / self._scene.hand.scale - take.place) < 32
+            for visit in self._later[take]
+            if visit.when.earliest < until and due + 0.2 < visit.when.latest
         ]
         if visits:
             quiet = all(x.change < _SLIGHT_MM2 and seat not in x.rested for x in visits)
