@@ -26,6 +26,7 @@ from vision.decode.tiles import Tile
 
 LAYING_S = 1.2  # For the rest of a hand, or its winning tile, to be laid down.
 _AT_ONCE_S, _SECOND_RON_S = 2.5, 10.0
+_CLAIMING_S = 3.0
 _A_ROUND_S = 12.0
 _NEARLY_NINE = 7  # Kinds of terminals and honours.
 _SURE = 0.9
@@ -242,8 +243,11 @@ class Endings:
         drew = standing.drew or last.tile.went > row.seen + 3
         if len(tiles) == size + 1 and standing.to_play == seat and drew and not completes(kinds):
             return replace(show, target=seat, tile=names[-1])
-        # After a draw, the tile that it wins on may be lying unseen.
-        ron = standing.discarder != seat and not standing.drew and is_clear([last.tile])
+        # After a draw, the tile that it wins on may be lying unseen, unless there was no time.
+        at_once = standing.to_play != seat and row.seen < last.t + _CLAIMING_S
+        ron = (
+            standing.discarder != seat and (at_once or not standing.drew) and is_clear([last.tile])
+        )
         if len(tiles) == size and ron and not completes([*kinds, last.tile.kind]):
             return replace(show, target=standing.discarder, tile=last.tile.name)
         return None

@@ -95,4 +95,6 @@ class DeadWall:
 
 
 def _name(tile: Tile) -> str:
-    return tile.name if tile.reading >= 0.7 and tile.kind in KINDS else UNREAD
+    """Money turns on it, so it has to be far likelier than any other name."""
+    second = max((share for kind, share in tile.kinds.items() if kind != tile.kind), default=0)
+    return tile.name if tile.reading > max(0.6, 6 * second) and tile.kind in KINDS else UNREAD

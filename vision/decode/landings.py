@@ -35,6 +35,13 @@ class Landing:
     bit: int = 0
     follows: int = 0  # The bits of those that lie before it in its river.
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it was seen well enough, and soon enough, to be held against a player."""
+        tile = self.tile
+        prompt = tile is not None and tile.first_seen < tile.earliest + _HIDDEN_S
+        return bool(tile and prompt and self.timed and self.stray > 7 and _was_laid(tile))
+
 
 def river_cost(tile: Tile, seat: int) -> float:
     """How far its place and direction are from those of a discard in this seat's river."""
@@ -120,6 +127,7 @@ def _oddness(scene: Scene, tile: Tile, river: list[Tile]) -> float:
     signs = (
         (costs.ODD_NO_FINGERS, not laid and not hidden),
         (costs.ODD_BLANK, tile.kind == "P" and not laid),
+        (costs.ODD_FOUND_LATE, t > tile.came + _BRIEF_S),
         (costs.ODD_FAINT, doubt),
         (costs.ODD_BRIEF, tile.went < min(t + _BRIEF_S, scene.now)),
         (costs.ODD_IN_A_HANDFUL, 0 if hidden else min(together, 2) / 2),
@@ -127,7 +135,12 @@ def _oddness(scene: Scene, tile: Tile, river: list[Tile]) -> float:
         (costs.ODD_WHILE_CLEARING, tile.came > scene.cleared - 1.5),
         (
             costs.ODD_ON_ANOTHER,
-            any(k.went > t + 1 and abs(k.at(t) - tile.place) < 15 for k in river),
+            any(
+                k.went > t + 1 and abs(k.at(at) - tile.place) < 15
+                for k in river
+                for at in (t, tile.came)
+                if k.first_seen < at
+            ),
         ),
         (
             costs.ODD_TWIN_LEFT,
@@ -192,6 +205,9 @@ def _note_neighbours(
             for other, offset in offsets.items()
             if -1.6 * TILE_WIDTH < offset.real < 0 and (_was_laid(other) or not _was_laid(tile))
         ]
+        if not landing.is_plain:
+            further = (k for k in river if _offset(seat, k, tile).imag > 0.7 * TILE_LENGTH)
+            later += [other.came for other in further if _was_laid(other)]
         if later and start < min(later) < landing.t - 0.3:
             since = max([start, *(other.came for other in before)])
             landing.earliest, landing.timed = min(landing.earliest, since, *later), False

@@ -246,6 +246,7 @@ class Search:
             name = f"{state.last.id if state.last else 'first'}+"
             stops = [t for t in self._at_river[seat] if since + _SHORTEST_TURN_S < t < until]
             t, cost = max(stops, default=min(until, since + _USUAL_TURN_S)), costs.UNSEEN_DISCARD
+            cost += costs.UNSEEN_FIRST * (state.last is None)
             if scene.was_blind(since, until):
                 cost += costs.UNSEEN_WHILE_BLIND
             elif scene.hand.touches and not stops:
@@ -352,7 +353,7 @@ class Search:
             return
         discarded = (discarder, last, state.clock)
         base = last.vanished + costs.BEYOND_THE_WALL * (self.draws_left(state) <= 0)
-        plain = landing is not None and landing.timed and last.timed and landing.stray > 7
+        plain = landing is not None and landing.is_plain and last.is_plain
         if seat == due or (plain and seat != discarder):
             foul = costs.OUT_OF_TURN * (seat != due)
             for draw in self.takes.draws(seat, state.live, discarded, state.since, until):

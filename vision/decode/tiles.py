@@ -8,6 +8,8 @@ import math
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import pairwise
 
 from referee import BACK, UNREAD, When, kind_of
 from vision.decode import costs
@@ -50,7 +52,7 @@ class Tile:
         self.is_tile = sum(track.is_tile * len(track.looks) for track in tracks) / self.looks
         odds: dict[str, float] = defaultdict(float)
         for track in tracks:
-            for name, share in track.names.items():
+            for name, share in _before_hopping(track).names.items():
                 odds[name] += share * len(track.looks) / self.looks
         self.read_as(odds)
         path = sorted(look for track in tracks for look in track.path)
@@ -118,6 +120,16 @@ class Tile:
         """Where the mat never showed, as under a standing hand, `came` may be far too early."""
         t = max(self.came, self.first_seen - UNDER_HAND_S)
         return When(t, t - 1, self.first_seen)
+
+
+def _before_hopping(track: Track) -> Track:
+    """In a blurred picture a track can hop to a neighbour, whose name it then takes on."""
+    for before, after in pairwise(track.path):
+        early = tuple(look for look in track.looks if look.t < after.t)
+        hopped = math.dist(before.place, after.place) > 1.5 * SAME_PLACE_MM and len(early) > 2
+        if hopped and track.looks[-1].names[0][0] != early[-1].names[0][0]:
+            return replace(track, looks=early)
+    return track
 
 
 def spot(place: complex, scale: float) -> tuple[float, float]:

@@ -1,0 +1,164 @@
+"""What one search gives: fouls that are plainly seen, habits that are none, and stable ids."""
+
+import pytest
+
+from referee import Signal, When, parse_tiles
+from tests.vision.sightings import Table, place_of
+from vision.observations import Move
+
+ALL_SIMPLES = "234m456p2366888s"  # Waits on 1s and 4s.
+NAMES = parse_tiles("19m 19p 9s 1234567z 19m 19p 9s 1234567z")
+
+
+def played(seats, gap=3):
+    """Each of `seats` draws and discards in that order, and their fingers are seen."""
+    table, columns = Table(), [0] * 4
+    table.lay(None, 1, "1m", 150 - 21 * 15, 230)
+    table.river = []
+    for turn, seat in enumerate(seats):
+        t, column = 5 + gap * turn, columns[seat]
+        columns[seat] += 1
+        if turn:
+            table.visit(t - gap + 0.4, seat, stack=turn // 2)
+        table.touch(t - 0.05, t + 0.3, seat, -53 + 21 * column, 82)
+        table.river.append(table.discard(t, seat, NAMES[turn], column))
+    return table
+
+
+def told(table, kind, **how):
+    return [event for event in table.told(**how) if event.type == kind]
+
+
+def test_a_plainly_seen_turn_out_of_order_is_for_review_once_play_has_gone_round():
+    table = played([0, 1, 2, 3, 0, 2, 3, 0, 1, 2, 3])
+    assert [e.actor for e in told(table, "dahai")] == [0, 1, 2, 3, 0, 2, 3, 0, 1, 2, 3]
+    assert table.findings() == [("tile-count", 2, "review")]
+    assert played([0, 1, 2, 3, 0, 2]).findings(now=22) == []
+
+
+def test_a_turn_whose_discard_alone_was_missed_is_told_with_an_unread_tile():
+    table = played([0, 1, 2, 3] * 3)
+    table.tracks.remove(table.river[5])
+    discards = told(table, "dahai")
+    assert [e.actor for e in discards] == [0, 1, 2, 3] * 3
+    assert (discards[5].pai, discards[5].confidence) == ("?", 0.5)
+    assert table.findings() == []
+
+
+def test_a_players_second_discard_is_kept():
+    table = played([0, 1, 2, 3, 0])
+    table.discard(19, 0, "5p", column=2)
+    for turn, seat in enumerate((1, 2, 3, 0, 1)):
+        table.visit(20 + 3 * turn, seat, stack=2 + turn // 2)
+        table.discard(22 + 3 * turn, seat, "2s", column=(3 if seat == 0 else 1 + turn // 4))
+    assert [e.actor for e in told(table, "dahai")][4:7] == [0, 0, 1]
+
+
+@pytest.mark.parametrize(("slid", "found"), [(True, []), (False, [("premature-draw", 3, "sure")])])
+def test_a_discard_lands_when_it_first_touches_the_mat_though_it_is_slid_home(slid, found):
+    table = Table().opening()
+    table.visit(7.2, 3, stack=1)
+    table.discard(8, 2)
+    if slid:
+        table.touch(7.05, 7.8, 2, -20, 120)
+    table.discard(10, 3)
+    assert table.findings() == found
+
+
+def test_topping_the_wall_down_before_ones_turn_is_no_draw():
+    table = Table().opening()
+    table.visit(6.5, 3, stack=1)
+    table.lay(6.5, 1, "back", 171, 230)
+    table.discard(8, 2)
+    table.discard(10, 3)
+    assert table.findings() == []
+
+
+def test_hands_pushed_over_and_the_wall_peeked_at_after_a_win_are_not_play():
+    table = played([0, 1, 2, 3, 0, 1, 2])
+    table.river[-1].change(names=(("4s", 1.0),))
+    table.show(25, 1, ALL_SIMPLES)
+    table.visit(28, 3, stack=3)
+    table.discard(29, 3, "5m", column=1, sideways=True)
+    for seat in (0, 2):
+        for index in range(7):
+            face = table.lay(31, seat, f"{index + 1}m", -90 + 24 * index, 255 + 30 * (index % 2))
+            face.change(angle=(37.0 * index) % 180)
+    press = Signal(when=When.at(36), kind="centre-open")
+    assert table.findings(press) == []
+    assert table.judged(press).hands[0].result.deltas == [0, 2600, -2600, 0]
+
+
+def test_a_hand_that_was_not_read_gives_no_ending_and_no_payment():
+    table = played([0, 1, 2, 3, 0, 1, 2])
+    table.show(25, 1, parse_tiles(ALL_SIMPLES)[:8])
+    assert table.types()[-1] == "show"
+    assert table.judged().hands[0].result.kind is None
+
+
+def test_a_hidden_tile_is_named_only_if_one_name_makes_the_hand():
+    table = played([0, 1, 2, 3, 0, 1, 2])
+    table.river[-1].change(names=(("4s", 1.0),))
+    table.tracks.remove(table.show(25, 1, ALL_SIMPLES)[1])
+    assert told(table, "show")[0].tiles[:3] == ("2m", "3m", "4m")
+
+
+@pytest.mark.parametrize(("red_elsewhere", "unsure"), [(False, 1), (True, None)])
+def test_a_five_of_doubtful_colour_is_plain_if_the_sets_one_red_lies_elsewhere(
+    red_elsewhere, unsure
+):
+    table = played([0, 1, 2, 3, 0, 1, 2])
+    table.river[0].change(names=(("5pr" if red_elsewhere else "1m", 1.0),))
+    table.river[-1].change(names=(("4s", 1.0),))
+    table.show(25, 1, ALL_SIMPLES)[4].change(names=(("5p", 0.5), ("5pr", 0.5)))
+    assert told(table, "hora", rules="tenhou")[0].unsure_fives == unsure
+
+
+def test_no_tile_is_named_outside_the_shops_set():
+    table = played([0, 1, 2])
+    table.river[1].change(names=(("flower", 0.7), ("1s", 0.3)))
+    assert told(table, "dahai", rules="yonma")[1].pai == "1s"
+
+
+def test_a_closed_kan_of_fives_is_given_no_red_that_was_not_seen():
+    table = Table().opening()
+    table.show(7, 2, ["5s", "5s"], start=280)
+    table.discard(10, 2)
+    (kan,) = told(table, "ankan")
+    assert (kan.consumed, kan.face_down) == (("5s",) * 4, 2)
+
+
+def test_a_row_is_not_short_while_a_tile_found_late_in_it_settles():
+    table = Table()
+    for turn in range(26):
+        face = table.discard(1 + 3 * turn, turn % 4, "5m", turn // 4 % 6, turn // 24)
+        if turn == 16:
+            face.looks = [face.looks[0]._replace(t=80)]
+            face.arrival = Move(When(49, 48.9, 80), 0)
+    assert table.findings(now=80.2) == []
+
+
+def test_a_track_that_hops_to_a_neighbour_keeps_its_own_name():
+    table = played([0, 1, 2, 3, 0])
+    table.river[4].look_again(18)
+    for t in range(20, 28):
+        table.river[4].look_again(t, place=place_of(0, -53, 82), names=(("1m", 1.0),))
+    assert told(table, "dahai")[4].pai == NAMES[4]
+
+
+def test_events_keep_their_ids_when_an_earlier_discard_comes_to_light():
+    table = played([0, 1, 2, 3] * 2)
+    table.tracks.remove(table.river[2])
+    before = {event.id: event.type for event in table.told()}
+    table.tracks.append(table.river[2])
+    after = {event.id: event.type for event in table.told()}
+    assert len(after) == len(table.told())
+    assert [kind for key, kind in before.items() if key not in after] == ["dahai"]
+
+
+def test_a_doubtful_face_is_told_with_less_confidence_than_a_clear_one():
+    table = played([0, 1, 2, 3, 0])
+    table.river[4].arrival = Move(When(17, 16.9, 17.4), None)
+    table.river[4].change(names=(("P", 0.3),), no_tile=0.7)
+    *_, clear, doubtful = told(table, "dahai")
+    assert 0.5 < doubtful.confidence < clear.confidence == 0.99
