@@ -64,6 +64,8 @@ class HttpsOnly:
         if scope["type"] != "http":  # The dashboard has no WebSockets, and refuses them itself.
             await self._app(scope, receive, send)
             return
+        if scope["client"] is None or scope["server"] is None:
+            return  # It has hung up already.
         request, peer = Request(scope), _address(scope["client"])
         exposed = scope["scheme"] == "http" and not (peer.is_loopback or peer in self._proxies)
         answer = self._help_to_trust(request)
