@@ -10,9 +10,11 @@ from pydantic import BaseModel
 from dashboard.archive.clock import Clock
 from dashboard.archive.database import Database
 from dashboard.archive.errors import Conflict
+from dashboard.archive.game_log import latest_game
 from dashboard.archive.incidents import record_decision
 from dashboard.archive.judging import judge_hand
 from dashboard.archive.self_checks import Remedy, remedy_for
+from dashboard.archive.table_games import end_game
 from dashboard.archive.tellings import stored_telling
 from dashboard.archive.types import Decision
 from referee import Discard, RuleBook
@@ -117,7 +119,16 @@ class Drills:
                 for step in drill.done:
                     for incident in step.caught:
                         self._dismiss(db, incident.id)
+                if drill.state != "stopped":
+                    self._end_its_game(db, table, json.loads(row["marks"]))
         return drill
+
+    def _end_its_game(self, db: Connection, table: str, marks: list[float]) -> None:
+        """So that customers do not carry on from the drill's hand. Any other game is left alone."""
+        if (game := latest_game(db, table)) and not game["ended"]:
+            query = "SELECT min(end >= ? AND start <= ?) FROM hands WHERE game = ? AND listed"
+            if db.execute(query, [marks[0], marks[-1], game["id"]]).fetchone()[0]:
+                end_game(db, game["id"], self._clock.now())
 
     def _dismiss(self, db: Connection, incident: int) -> None:
         query = "SELECT hand FROM incidents WHERE id = ? AND status = 'open'"
@@ -162,9 +173,10 @@ def _marked(db: Connection, row: Row) -> Drill:
         state = "settling" if since_end < SETTLES_S else "passed" if passed else "failed"
     blind = _blind_causes(db, table, marks[0], marks[-1])
     remedy = None
-    if state == "failed" and not blind:
-        # A camera that sees the mat and hardly any tile on it cannot make them out.
-        remedy = remedy_for([check]) if len(seen) >= _LEAST_DISCARDS else "focus"
+    if state == "failed" and len(seen) >= _LEAST_DISCARDS and not followed:
+        remedy = remedy_for([check])
+    elif state == "failed" and not followed and not blind:
+        remedy = "focus"  # It saw the mat, and could make out hardly any tile on it.
     return Drill(
         id=row["id"],
         at=row["at"],

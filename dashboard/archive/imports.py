@@ -17,11 +17,10 @@ from dashboard.archive.hand_rows import MADE_BY_STAFF, insert_hand
 from dashboard.archive.hands import told_columns
 from dashboard.archive.judging import judge_game
 from dashboard.archive.tellings import save_rules, save_telling
-from dashboard.archive.types import ImportedGame, Rules, SeenHand
+from dashboard.archive.types import IMPORTS, ImportedGame, Rules, SeenHand
 from referee import HandStart, store_events
 from referee.ledger.entries import Began, Dealt, Ended, Seated
 
-IMPORTS = "imports"  # The table that imported hands are listed under.
 _ENTRIES_A_GAME = 3  # Its beginning, its players and its end; and then one for each hand.
 
 

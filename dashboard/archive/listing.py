@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from dashboard.archive.types import Filter, IncidentFilter
+from dashboard.archive.types import BOOKMARK, IMPORTS, Filter, IncidentFilter
 
 
 def where(wanted: Filter, table: str) -> tuple[str, dict[str, Any]]:
@@ -23,6 +23,10 @@ def where(wanted: Filter, table: str) -> tuple[str, dict[str, Any]]:
         "hand_id": "{}.hand = :hand_id",
     }
     used = [text for key, text in conditions.items() if values.get(key) not in (None, [])]
+    if wanted.reported:
+        used.append(f"{{}}.table_id != '{IMPORTS}'")
+    if wanted.reported and table == "incidents":
+        used.append(f"{{}}.rule != '{BOOKMARK}'")
     if table == "hands":
         used.append("hands.listed")
     if isinstance(wanted, IncidentFilter) and wanted.status is None:

@@ -9,8 +9,8 @@ from typing import Literal, TypeAlias
 from pydantic import TypeAdapter
 
 from dashboard.archive.database import Database
-from dashboard.archive.imports import IMPORTS
 from dashboard.archive.tellings import stored_book, stored_telling
+from dashboard.archive.types import IMPORTS
 from referee import UNREAD, HandStart, kind_of
 from referee.self_check import SelfCheck, check_hand
 

@@ -3,10 +3,9 @@
 import json
 
 from dashboard.archive.database import Database
-from dashboard.archive.imports import IMPORTS
 from dashboard.archive.listing import where
 from dashboard.archive.trials import NOT_IN_A_DRILL
-from dashboard.archive.types import Alert, Filter, IncidentFilter
+from dashboard.archive.types import IMPORTS, Alert, Filter, IncidentFilter
 
 
 class Tallies:

@@ -209,6 +209,7 @@ class Filter(BaseModel):
     since: float | None = None  # Unix time.
     until: float | None = None
     before: int | None = None
+    reported: bool = False  # Only what the closing report counts: no upload and no bookmark.
     limit: Annotated[int, Field(ge=1, le=500)] = 50
 
 

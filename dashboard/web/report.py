@@ -1,7 +1,5 @@
 """The closing report."""
 
-import csv
-import io
 from collections import Counter, defaultdict
 from datetime import date, datetime, time, timedelta
 from typing import Annotated
@@ -10,9 +8,8 @@ from pydantic import BaseModel, Field
 
 from dashboard.archive.repeats import DAY_BEGINS_HOUR
 from dashboard.archive.types import BOOKMARK, Filter
+from dashboard.web import spreadsheet
 from dashboard.web.visit import Visit
-
-_FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
 class Period(BaseModel):
@@ -21,6 +18,11 @@ class Period(BaseModel):
     day: Annotated[date, Field(ge=date(2000, 1, 1), le=date(2999, 1, 1))] | None = None
     days: Annotated[int, Field(ge=1, le=31)] = 1
     hour: Annotated[int, Field(ge=0, le=23, description="When a day begins.")] = DAY_BEGINS_HOUR
+
+    def span(self) -> tuple[datetime, datetime]:
+        day = self.day or (datetime.now() - timedelta(hours=self.hour)).date()
+        start = datetime.combine(day, time(self.hour))
+        return start, start + timedelta(self.days)
 
 
 class Outcomes(BaseModel):
@@ -50,9 +52,7 @@ class Report(BaseModel):
 
 
 def report(visit: Visit, period: Period) -> Report:
-    day = period.day or (datetime.now() - timedelta(hours=period.hour)).date()
-    start = datetime.combine(day, time(period.hour))
-    end = start + timedelta(period.days)
+    start, end = period.span()
     since, until, archive = start.timestamp(), end.timestamp(), visit.archive
     seconds: dict[str, dict[str | None, float]] = defaultdict(lambda: defaultdict(float))
     for (table, cause), total in archive.tallies.seconds(since, until).items():
@@ -85,7 +85,6 @@ def report(visit: Visit, period: Period) -> Report:
 
 
 def as_csv(visit: Visit, closing: Report) -> bytes:
-    """With a byte-order mark, without which Japanese Excel reads it as Shift JIS."""
     say, outcomes = visit.say, list(Outcomes.model_fields)
     headings = [say(f"status.{outcome}") for outcome in outcomes]
     columns = [say(f"report.{key}") for key in ("table", "hands", "watched-min", "blind-min")]
@@ -95,7 +94,7 @@ def as_csv(visit: Visit, closing: Report) -> bytes:
         [*columns, *headings],
         *(
             [
-                _text(line.name),
+                spreadsheet.as_text(line.name),
                 line.hands,
                 round(line.watched_s / 60, 1),
                 round(line.blind_s / 60, 1),
@@ -107,12 +106,4 @@ def as_csv(visit: Visit, closing: Report) -> bytes:
         [say("report.foul"), *headings],
         *([say.foul(line.rule), *(getattr(line, o) for o in outcomes)] for line in closing.rules),
     ]
-    text = io.StringIO()
-    csv.writer(text).writerows(rows)
-    return text.getvalue().encode("utf-8-sig")
-
-
-def _text(name: str) -> str:
-    """A spreadsheet would run =1+1, and turn 1-2 into a date."""
-    is_number = all(char.isdigit() or char in " -/:.,%eE" for char in name) and not name.isdigit()
-    return f"'{name}" if is_number or name.lstrip().startswith(_FORMULA_STARTS) else name
+    return spreadsheet.as_csv(rows)

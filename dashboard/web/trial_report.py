@@ -69,8 +69,11 @@ class TrialReport(BaseModel):
     verdict: Literal["switch-on", "too-early", "not-yet"]
 
 
-def trial_report(archive: Archive, table: str) -> TrialReport:
-    """From the start of the table's trial, or else for the last two weeks."""
+def trial_report(archive: Archive, table: str, *, has_video: bool) -> TrialReport:
+    """From the start of the table's trial, or else for the last two weeks.
+
+    A table whose video is on another PC cannot be spot-checked, and is not marked on that.
+    """
     archive.self_checks.catch_up()
     began, drill = archive.trials.began(table), archive.drills.latest(table)
     trend_since = time.time() - timedelta(TREND_DAYS).total_seconds()
@@ -107,6 +110,8 @@ def trial_report(archive: Archive, table: str) -> TrialReport:
         verdict="too-early",
     )
     report.marks = _marks(report)
+    if not has_video:
+        del report.marks["spot-checks"]
     if "bad" in report.marks.values():
         report.verdict = "not-yet"
     elif "pending" not in report.marks.values():
@@ -139,7 +144,7 @@ def _marks(report: TrialReport) -> dict[str, Mark]:
     drill = report.drill.state if report.drill else None
     enough = report.hands >= LEAST_HANDS
     too_many_false = report.sure.dismissed > MOST_FALSE_A_HAND * max(report.hands, LEAST_HANDS)
-    return {
+    marks: dict[str, Mark] = {
         "drill": "good" if drill == "passed" else "bad" if drill == "failed" else "pending",
         "hands": "good" if enough else "pending",
         "false": "bad"
@@ -149,13 +154,14 @@ def _marks(report: TrialReport) -> dict[str, Mark]:
         else "pending",
         "adding-up": _at_least(report.adding_up, LEAST_ADDING_UP, LEAST_HANDS // 2),
         "spot-checks": _at_least(report.spot_checks, LEAST_RIGHT, LEAST_SPOT_CHECKS),
-        # Honest play may give no foul to catch in a week, and the drill has then shown that it can.
-        "caught": _at_least(report.caught, LEAST_CAUGHT, _LEAST_FOULS, until_then="good"),
     }
+    # Honest play may give too few fouls to judge by, and then the drill stands in for this mark.
+    caught = _at_least(report.caught, LEAST_CAUGHT, _LEAST_FOULS)
+    return marks if caught == "pending" else marks | {"caught": caught}
 
 
-def _at_least(share: Share, least: float, enough: int, until_then: Mark = "pending") -> Mark:
+def _at_least(share: Share, least: float, enough: int) -> Mark:
     """Before there are `enough`, it fails only if chance cannot explain the shortfall."""
     if share.whole < enough:
-        return "bad" if share.high < least else until_then
+        return "bad" if share.high < least else "pending"
     return "good" if share.part >= least * share.whole else "bad"

@@ -122,6 +122,7 @@ def test_a_drill_that_is_followed_passes_and_leaves_no_incident_behind(dashboard
     assert caught == [("premature-draw", 1), ("six-per-row", 0), ("button-press", 2)]
     assert result["state"] == "passed"
     assert staff.get("/api/incidents?status=open").json() == []
+    assert staff.get("/api/tables/1").json()["game"] is None
     told = report(staff)
     assert (told["marks"]["drill"], told["sure"]["dismissed"]) == ("good", 0)
     assert staff.get("/tables/1/drill").text.count("Caught:") == 3
@@ -240,3 +241,9 @@ def test_the_pass_mark(dashboard, staff, monkeypatch, changed, verdict):
     monkeypatch.setattr(archive.self_checks, "since", lambda *_: checks)
     monkeypatch.setattr(archive.drills, "latest", lambda _: passed)
     assert f'data-verdict="{verdict}"' in staff.get("/tables/1/trial").text
+
+
+def test_a_table_on_another_pc_is_not_marked_on_spot_checks(dashboard, staff):
+    assert "spot-checks" in report(staff)["marks"]
+    dashboard.shop.health["1"] = {"box": "annex"}
+    assert "spot-checks" not in report(staff)["marks"]

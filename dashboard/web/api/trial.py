@@ -34,7 +34,7 @@ class Miss(BaseModel):
 
 @router.get("/trial")
 def get_trial(visit: Staff, table: str) -> TrialReport:
-    return trial_report(visit.archive, visit.table(table).id)
+    return trial_report(visit.archive, table, has_video=not visit.table(table).box)
 
 
 @router.put("/trial", status_code=204)

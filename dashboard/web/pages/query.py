@@ -1,18 +1,21 @@
 """What filter forms send, and links that change one part of it."""
 
-from datetime import date, datetime, time, timedelta
-from typing import Annotated, Any
+from datetime import datetime, time, timedelta
+from typing import Any
 from urllib.parse import urlencode
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import model_validator
 
 from dashboard.shop import Name
+from dashboard.web.report import Period
 
 
-class Listing(BaseModel):
+class Listing(Period):
+    """Its days are the closing report's. With neither a day nor a time, it spans all time."""
+
     table: Name | None = None
-    day: Annotated[date, Field(ge=date(2000, 1, 1), le=date(2999, 1, 1))] | None = None
     by: time | None = None  # Nothing later than this time of day.
+    reported: bool = False  # Only what the closing report counts.
     before: int | None = None
 
     @model_validator(mode="before")
@@ -22,14 +25,13 @@ class Listing(BaseModel):
 
     def wanted(self) -> dict[str, Any]:
         """As the archive's filters have it."""
-        wanted: dict[str, Any] = {"table": self.table, "before": self.before}
+        wanted: dict[str, Any] = self.model_dump(include={"table", "before", "reported"})
         if self.day or self.by:
-            day = self.day or date.today()
-            last = datetime.combine(day, self.by or time(23, 59)) + timedelta(minutes=1)
-            wanted |= {
-                "since": datetime.combine(day, time()).timestamp(),
-                "until": last.timestamp(),
-            }
+            start, end = self.span()
+            if self.by:  # The small hours belong to the day before.
+                date_of_by = (start + timedelta(self.by.hour < self.hour)).date()
+                end = datetime.combine(date_of_by, self.by) + timedelta(minutes=1)
+            wanted |= {"since": start.timestamp(), "until": end.timestamp()}
         return wanted
 
     def link(self, **changes: object) -> str:

@@ -19,7 +19,7 @@ def trial_page(visit: Staff, table: str) -> HTMLResponse:
         visit,
         "trial/report",
         status=status,
-        report=marks.trial_report(visit.archive, table),
+        report=marks.trial_report(visit.archive, table, has_video=not status.box),
         moment=moment_to_check(visit, table),
         fouls=CAMERA_FOULS,
         marks=marks,
