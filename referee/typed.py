@@ -16,6 +16,11 @@ def plain_text(text: str) -> str:
     return unicodedata.normalize("NFKC", text).translate(_PUNCTUATION)
 
 
+def look_alike_key(name: str) -> str:
+    """The same for names that differ only in case, width or spaces."""
+    return "".join(plain_text(name).casefold().split())
+
+
 def parse_number(typed: str | int) -> int:
     """A whole number from 25000, 25,000, 二万五千 or -1000, in either width.
 

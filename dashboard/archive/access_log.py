@@ -44,6 +44,13 @@ class Accesses:
             rows = db.execute(query, [before or 2**62, json.dumps(hidden_tables), limit])
             return [Access.model_validate(dict(row)) for row in rows]
 
+    def tables(self) -> set[str]:
+        """Every table that a line is about, also those that have been removed."""
+        with self._database.reading() as db:
+            return {
+                row[0] for row in db.execute("SELECT DISTINCT table_id FROM accesses") if row[0]
+            }
+
     def left_during(self, table: str, hand: int) -> list[str]:
         """Who stopped being marked as playing while this hand was still a secret."""
         query = """SELECT DISTINCT who FROM accesses

@@ -26,10 +26,10 @@ COOKIE = "tenkame-session"
 
 
 class Refusal(Exception):
-    """`key` names the reason in the wording's `error` section."""
+    """`key` names the reason in the wording's `error` section, and `field` what was wrong."""
 
-    def __init__(self, status: int, key: str, *values: object) -> None:
-        self.status, self.key, self.values = status, key, values
+    def __init__(self, status: int, key: str, *values: object, field: str | None = None) -> None:
+        self.status, self.key, self.values, self.field = status, key, values, field
 
 
 class Visit:

@@ -22,10 +22,16 @@ PHRASES: dict[str, list[str]] = {
 }
 # The archive and the service explain themselves in English, with {} for what varies.
 _PROBLEMS = [
-    (re.compile(re.escape(english).replace(r"\{\}", "(.+)"), re.DOTALL), japanese)
+    (re.compile(re.escape(english).replace(r"\{\}", "(.+)"), re.DOTALL), japanese, key)
     for key, (japanese, english) in PHRASES.items()
     if key.startswith("problem.")
 ]
+
+
+def problem_code(english: str) -> str:
+    """The name, in the wording's `problem` section, of what the archive or the service said."""
+    keys = (key for pattern, _, key in _PROBLEMS if pattern.search(english))
+    return next(keys, "other").removeprefix("problem.")
 
 
 def language_of(request: HTTPConnection) -> Language:
@@ -59,7 +65,7 @@ class Words:
     def problem(self, english: str) -> str:
         if self.language == "en":
             return english[:1].upper() + english[1:].rstrip(".") + "."
-        for pattern, japanese in _PROBLEMS:
+        for pattern, japanese, _ in _PROBLEMS:
             if found := pattern.search(english):
                 return japanese.format(*(self.tile(x) if x in NAMES else x for x in found.groups()))
         return self("error.other", english)

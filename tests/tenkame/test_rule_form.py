@@ -33,7 +33,7 @@ def test_rules_are_changed_renamed_and_put_back_on_a_phone(program, tmp_path):
         page.goto("/")
         fill(page, code=code, name="山本", password=PASSWORD)
         page.wait_for_url(lambda url: "sign-in" not in url)
-        table = {"name": "窓際", "camera": "usb:9", "watching": False}
+        table = {"name": "窓際", "camera": "rtsp://127.0.0.1:9/a", "watching": False}
         assert page.request.post("/api/tables", data=table, headers={"X-Tenkame": "1"}).ok
 
         def setting(key):
@@ -61,7 +61,7 @@ def test_rules_are_changed_renamed_and_put_back_on_a_phone(program, tmp_path):
         browser.forgive("422")
         setting("scoring.counter").locator("input").fill("1500")
         press("確認して保存")
-        expect(page.locator("#sheet .changes")).to_contain_text("25,000 → 27,000")
+        expect(page.locator("#sheet .rule-changes")).to_contain_text("25,000 → 27,000")
         page.get_by_label("窓際").check()
         page.get_by_role("button", name="保存", exact=True).dblclick()
         expect(page.locator("h1")).to_have_text("当店の四人打ち")

@@ -5,7 +5,6 @@ from threading import Lock
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter
-from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
 from dashboard.archive.errors import NotFound
@@ -15,7 +14,7 @@ from dashboard.web.visit import Manager, Refusal, Staff, Visit
 from referee import SHIPPED_BOOKS, Penalty, RuleBookError, parse_rule_book
 from referee.rules.controls import differences, settings_of
 from referee.rules.editing import BadSetting, with_settings
-from referee.typed import plain_text
+from referee.typed import look_alike_key
 
 router = APIRouter(prefix="/api/rule-books", tags=["rule books"])
 _LONGEST_LOG_LINE = 1000
@@ -74,11 +73,6 @@ class Version(BaseModel):
     changes: list[Change]  # That putting it back would make.
 
 
-class FieldProblem(BaseModel):
-    detail: str
-    field: str  # A setting's key, "name" or "text".
-
-
 @router.get("")
 def list_rule_books(visit: Staff) -> list[str]:
     return visit.shop.rule_books()
@@ -116,25 +110,23 @@ def save_penalties(visit: Manager, given: Penalties) -> Book:
     return save_rule_book(visit, Book(name=given.name, text=text))
 
 
-@router.post("/edits", response_model=Edited, responses={422: {"model": FieldProblem}})
-def edit_rule_book(visit: Manager, edit: Edit) -> Edited | JSONResponse:
+@router.post("/edits")
+def edit_rule_book(visit: Manager, edit: Edit) -> Edited:
     """Settings that are not named stay as they are now, whoever has changed them meanwhile."""
     with _changing:
         before = visit.rules(edit.base).text
-        field = "name"
+        in_place = edit.name == edit.base and edit.base not in SHIPPED_BOOKS
+        name = edit.name if in_place else _free_name(visit, edit.name)
+        if edit.text is not None and edit.version != _version_of(before):
+            raise Refusal(409, "book-changed", field="text")
         try:
-            in_place = edit.name == edit.base and edit.base not in SHIPPED_BOOKS
-            name = edit.name if in_place else _free_name(visit, edit.name)
-            field = "text"
-            if edit.text is not None and edit.version != _version_of(before):
-                raise Refusal(409, "book-changed")
             text = with_settings(before if edit.text is None else _tidy(edit.text), edit.settings)
         except BadSetting as error:
-            return _beside(error.key, 422, RuleWords(visit.say).problem(error))
+            problem = RuleWords(visit.say).problem(error)
+            raise Refusal(422, "bad-setting", problem, field=error.key) from error
         except RuleBookError as error:
-            return _beside(field, 422, visit.say.problem(str(error)))
-        except Refusal as error:
-            return _beside(field, error.status, visit.say(f"error.{error.key}", *error.values))
+            problem = visit.say.problem(str(error))
+            raise Refusal(422, "bad-setting", problem, field="text") from error
         tables = {table: visit.shop.table_settings(visit.table(table).id) for table in edit.tables}
         if not edit.preview:
             _save(visit, name, text, before)
@@ -202,18 +194,14 @@ def tables_using(visit: Visit, name: str) -> list[str]:
 def is_taken(visit: Visit, name: str, leaving: str | None = None) -> bool:
     """Also by a name that only differs in case, width or spaces, or by a shipped book's label."""
     others = [other for other in visit.shop.rule_books() if other != leaving]
-    return _spelling(name) in map(_spelling, [*others, *map(visit.say.book, others)])
-
-
-def _spelling(name: str) -> str:
-    return "".join(plain_text(name).casefold().split())
+    return look_alike_key(name) in map(look_alike_key, [*others, *map(visit.say.book, others)])
 
 
 def _free_name(visit: Visit, typed: str, leaving: str | None = None) -> str:
     if not BOOK_NAME.fullmatch(name := " ".join(typed.split())):
-        raise Refusal(422, "book-name")
+        raise Refusal(422, "book-name", field="name")
     if is_taken(visit, name, leaving):
-        raise Refusal(409, "book-name-taken", name)
+        raise Refusal(409, "book-name-taken", name, field="name")
     return name
 
 
@@ -231,10 +219,6 @@ def _tidy(text: str) -> str:
 
 def _version_of(text: str) -> str:
     return sha256(text.encode()).hexdigest()[:16]
-
-
-def _beside(field: str, status: int, detail: str) -> JSONResponse:
-    return JSONResponse(FieldProblem(detail=detail, field=field).model_dump(), status)
 
 
 def _changes(visit: Visit, before: str, after: str) -> list[Change]:

@@ -1,5 +1,6 @@
 """The shop's settings and its tables."""
 
+from threading import Lock
 from typing import Annotated, Any
 
 from fastapi import APIRouter
@@ -7,10 +8,14 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, create_model
 
 from dashboard.shop import Check, Name, ShopSettings, TableSettings
-from dashboard.web.visit import Manager, Refusal, Staff
+from dashboard.web.setting_changes import describe_changes
+from dashboard.web.visit import Manager, Refusal, Staff, Visit
+from referee.typed import look_alike_key, plain_text
 
 router = APIRouter(prefix="/api", tags=["set-up"])
 _STAFF_MAY_SET = {"watching", "chairs"}
+# A change reads the settings and then writes them, so two at once would lose one of them.
+_changing = Lock()
 
 
 def _changes_to(model: type[BaseModel]) -> Any:
@@ -44,9 +49,13 @@ def get_settings(visit: Staff) -> ShopSettings:
 @router.patch("/settings")
 def change_settings(visit: Manager, change: _ShopChange) -> ShopSettings:  # type: ignore[valid-type]
     given = BaseModel.model_dump(change, exclude_unset=True)
-    visit.shop.change_settings(visit.settings.model_copy(update=given))
-    visit.log("change-settings", subject=", ".join(given))
-    return visit.shop.settings()
+    with _changing:
+        before = visit.shop.settings()
+        visit.shop.change_settings(before.model_copy(update=given))
+        after = visit.shop.settings()
+    if changes := describe_changes(visit.say, "shop", before, after, given):
+        visit.log("change-settings", subject=changes)
+    return after
 
 
 @router.get("/devices")
@@ -56,8 +65,10 @@ def list_devices(visit: Manager) -> Devices:
 
 @router.post("/tables", status_code=201)
 def add_table(visit: Manager, settings: TableSettings) -> Added:
-    table = visit.shop.set_up_table(None, settings)
-    visit.log("add-table", table)
+    with _changing:
+        settings = settings.model_copy(update=_checked(visit, None, settings.model_dump()))
+        table = visit.shop.set_up_table(None, settings)
+    visit.log("add-table", table, settings.name)
     return Added(id=table)
 
 
@@ -72,12 +83,37 @@ def change_table(visit: Staff, table: str, change: _TableChange) -> None:  # typ
     given = BaseModel.model_dump(change, exclude_unset=True)
     if visit.account.role != "manager" and given.keys() - _STAFF_MAY_SET:
         raise Refusal(403, "managers-only")
-    settings = visit.shop.table_settings(visit.table(table).id)
-    visit.shop.set_up_table(table, settings.model_copy(update=given))
+    with _changing:
+        before = visit.shop.table_settings(visit.table(table).id)
+        given = {key: value for key, value in given.items() if value != getattr(before, key)}
+        visit.shop.set_up_table(table, before.model_copy(update=_checked(visit, table, given)))
+        after = visit.shop.table_settings(table)
+    changes = [describe_changes(visit.say, "table", before, after, given)]
+    if "camera" in given and before.camera == after.camera and "***" not in given["camera"]:
+        changes.append(visit.say("field.new-camera-password"))  # Only that is hidden.
     if given.keys() == {"watching"}:
         visit.log("switch-on" if given["watching"] else "switch-off", table)
-    else:
-        visit.log("change-table", table, ", ".join(given))
+    elif any(changes):
+        visit.log("change-table", table, "; ".join(filter(None, changes)))
+
+
+def _checked(visit: Visit, table: str | None, given: dict[str, Any]) -> dict[str, Any]:
+    """A table's settings as they are to be stored. Raises Refusal, naming the field."""
+    tidy = given | {key: given[key].strip() for key in ("name", "camera") if key in given}
+    for key in tidy.keys() & {"name", "camera"}:
+        if not tidy[key]:
+            raise Refusal(422, "blank", field=key)
+        if not plain_text(tidy[key]).isprintable():
+            raise Refusal(422, "unprintable", field=key)
+    others = {look_alike_key(each.name) for each in visit.shop.tables() if each.id != table}
+    if "name" in tidy and look_alike_key(tidy["name"]) in others:
+        raise Refusal(409, "table-name-taken", tidy["name"], field="name")
+    for key in ("camera", "link_port"):
+        # A video file's own name may be full-width. An address or a device's never is.
+        narrow = plain_text(tidy.get(key) or "").replace("。", ".").strip()
+        if narrow.lower().startswith(("rtsp://", "rtsps://", "/dev/")):
+            tidy[key] = narrow
+    return tidy
 
 
 @router.delete("/tables/{table}", status_code=204)
