@@ -5,6 +5,7 @@ One made-up game is judged, and its rows are copied over ten tables and the past
 """
 
 import argparse
+import json
 import sys
 import time
 from collections.abc import Iterator
@@ -20,7 +21,7 @@ import httpx
 
 from dashboard import Archive
 from referee import CAUSES, FIRST_HAND
-from referee.ledger.entries import Began, Dealt, Entry
+from referee.ledger.entries import Began, Dealt, Entry, Seated
 from tests.support.live import Shop, signed_in
 from tests.support.stored import report
 from tests.support.story import Story
@@ -28,6 +29,7 @@ from tests.support.story import Story
 _LIMIT_MS = 200
 _TABLES = [str(number) for number in range(1, 11)]
 _ENDLESS = _TABLES[-1]  # Nobody ever ends a game here, so all its hands are in one.
+_CUSTOMERS = 2000
 _HANDS_A_GAME, _INCIDENTS_A_HAND, _HAND_S = 10, 2, 600
 _RARE = "collapse"  # No incident has this rule, so a filter on it searches everything.
 
@@ -50,9 +52,25 @@ def fill(archive: Archive, hands: int) -> None:
     _judge_one_hand(archive)
     rng, rules = Random(0), [rule for rule in CAUSES if rule != _RARE]
     began = time.time() - hands // len(_TABLES) * _HAND_S
-    names = ("games", "entries", "hands", "logs", "incidents", "decisions", "spells")
+    names = (
+        "games",
+        "entries",
+        "hands",
+        "logs",
+        "incidents",
+        "decisions",
+        "spells",
+        "customers",
+        "results",
+    )
     rows: dict[str, list[dict[str, Any]]] = {name: [] for name in names}
     game_at: dict[str, int] = {}
+    seated: dict[str, list[str]] = {}
+    customers = [f"customer {number}" for number in range(_CUSTOMERS)]
+    rows["customers"] = [
+        {"id": number, "name": name, "spelling": name, "kept": number}
+        for number, name in enumerate(customers, 1)
+    ]
 
     def enter(table: str, entry: Entry) -> None:
         own = {"id": len(rows["entries"]) + 1, "game": game_at[table]}
@@ -66,6 +84,12 @@ def fill(archive: Archive, hands: int) -> None:
             game_at[table] = len(rows["games"]) + 1
             rows["games"].append(place | {"id": game_at[table], "ended": table != _ENDLESS})
             enter(table, Began(start=FIRST_HAND, opened=True, seats=(0, 1, 2, 3)))
+            a, b, c, d = seated[table] = rng.sample(customers, 4)
+            enter(table, Seated(players=(a, b, c, d)))
+            for seat, name in enumerate(seated[table]):
+                result = {"game": game_at[table], "seat": seat, "player": name, "rank": seat + 1}
+                result |= {"score": 25000, "result": 15 - 10 * seat, "chips": 0, "provisional": 0}
+                rows["results"].append(place | result)
         enter(table, Dealt(hand=hand, book=1))
         own: dict[str, Any] = {
             "id": hand,
@@ -84,6 +108,7 @@ def fill(archive: Archive, hands: int) -> None:
             incident, rule = len(rows["incidents"]) + 1, rng.choice(rules)
             status = rng.choice(["open", "confirmed", "dismissed", "withdrawn"])
             found = {"id": incident, "hand": hand, "rule": rule, "cause": CAUSES[rule][0]}
+            found["players"] = json.dumps(seated[table])
             found |= {"status": status, "certainty": rng.choice(["sure", "review"])}
             rows["incidents"].append(place | found | {"clip": "open", "stays_masked": 1})
             if action := {"confirmed": "confirm", "dismissed": "dismiss"}.get(status):
@@ -122,6 +147,12 @@ def _screens(hands: int) -> Iterator[tuple[str, list[str]]]:
         yield "Replay", [f"/hands/{hand}", *parts]
     for game in (1, len(_TABLES)):
         yield "Score sheet", [f"/games/{game}"]
+    for query in ("", "first=", "q=customer+19"):
+        yield "League", [f"/players?{query}"]
+    yield "A customer", ["/players/1"]
+    for query in ("", "table=3&before=200"):
+        yield "Games", [f"/games?{query}"]
+    yield "Players", [f"/sheets/tables/{_TABLES[0]}/players"]
     yield "Report of a day", [f"/report?day={today - timedelta(1)}"]
     yield "Report of 31 days", [f"/report?day={today - timedelta(31)}&days=31"]
 
@@ -141,7 +172,8 @@ def run(hands: int, times: int) -> bool:
         with Shop(Path(folder), tables=off) as shop:
             client = signed_in(shop)
             fill(shop.archive, hands)
-            print(f"{hands * _INCIDENTS_A_HAND:,} incidents and {hands:,} hands, made up")
+            print(f"{hands * _INCIDENTS_A_HAND:,} incidents and {hands:,} hands, made up,")
+            print(f"with {_CUSTOMERS:,} customers")
             print(f"{'':20}{'median':>8}{'most':>8}  ms of {times} tries")
             slow = 0
             for screen, paths in _screens(hands):

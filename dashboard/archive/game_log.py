@@ -1,6 +1,7 @@
 """Reads and adds to a game's log."""
 
 import time
+from functools import lru_cache
 from sqlite3 import Connection, Row
 
 from dashboard.archive.errors import NotFound
@@ -10,9 +11,16 @@ from referee.ledger.entries import ENTRY, Began, Entry
 
 
 def read_log(db: Connection, game: int) -> GameLog:
+    """Callers share the result, and must not change it."""
     rows = db.execute("SELECT id, body FROM entries WHERE game = ? ORDER BY id", [game]).fetchall()
     if not rows:
         raise NotFound("there is no such game")
+    return _parsed(tuple(map(tuple, rows)))
+
+
+@lru_cache(maxsize=64)
+def _parsed(rows: tuple[tuple[int, str], ...]) -> GameLog:
+    """Every page and every retelling reads its game's log, which seldom changes."""
     return GameLog(ENTRY.validate_json(body).model_copy(update={"id": id_}) for id_, body in rows)
 
 

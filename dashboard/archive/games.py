@@ -42,7 +42,7 @@ class Games:
 
     def hand_ids(self, game: int) -> list[int]:
         with self._database.reading() as db:
-            return read_log(db, game).hands
+            return list(read_log(db, game).hands)
 
     def latest(self, table: str) -> StoredGame | None:
         with self._database.reading() as db:
