@@ -98,7 +98,14 @@ class Arms:
                 entries[arm] = np.zeros_like(blob.mask)
         if len(entries) < 2:
             crossing = next(iter(entries.values()), np.zeros_like(blob.mask))
-            return {self._known_as(before[blob.mask], taken): (blob.mask, crossing)}
+            arm = self._known_as(before[blob.mask], taken)
+            # A hand that has parted from its sleeve is still the same player's.
+            if (
+                not crossings
+                and (whole := self._known_as(before[blob.mask], set())) in self._entries
+            ):
+                self._entries[arm], self._seats[arm] = self._entries[whole], self._seats[whole]
+            return {arm: (blob.mask, crossing)}
         # Arms that touch are parted along edges in the picture, starting from where each comes in
         # and from the cells that it had and that still look the same.
         markers = np.pad(np.zeros(blob.mask.shape, np.int32), 1)
@@ -120,8 +127,16 @@ class Arms:
         """Which arm each of a blob's crossings of the edge belongs to."""
         entries: dict[int, Image] = {}
         before, places = self._owners[blob.area], _PLACES[blob.area]
-        for cells in sorted(crossings, key=lambda cells: -np.count_nonzero(cells)):
-            arm = self._known_as(before[cells], taken)
+        claims = [(self._known_as(before[cells], taken), cells) for cells in crossings]
+
+        def strayed(claim: tuple[int, Image]) -> float:
+            arm, cells = claim
+            if arm not in self._entries:
+                return 1 / np.count_nonzero(cells)
+            return float(np.abs(places[cells] - self._entries[arm]).min())
+
+        # An arm that brushes a neighbour's edge still comes in where it did.
+        for arm, cells in sorted(claims, key=strayed):
             if arm not in entries:
                 entries[arm] = cells
             elif abs(_middle(places[cells]) - _middle(places[entries[arm]])) < _ONE_SLEEVE_MM:

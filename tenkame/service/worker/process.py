@@ -19,7 +19,7 @@ import cv2
 import numpy as np
 
 from hardware import Camera, Frame, InputError, Link, Recorder, read_table_log
-from models import Array, Image
+from models import Array
 from referee import Signal, When, parse_rule_book
 from tenkame.inputs import tile_reader
 from tenkame.service.worker.messages import Job, Message, Picture, Status
@@ -28,8 +28,8 @@ from tenkame.service.worker.saved_hand import SavedHand, save_hand, take_up_hand
 from vision import (
     HandLog,
     LogError,
+    Mask,
     Watcher,
-    conceal,
     conceal_whole,
     inner_view,
     read_log,
@@ -69,7 +69,7 @@ class Worker:
         self._frames, self._skipped, self._lag = 0, 0, 0.0
         self._behind_at = -np.inf
         self._seen_at = self._heard_until = self._pictured_at = self._started
-        self._plan: Image | None = None
+        self._mask = Mask(job.plan_half_mm)
         self._whole: tuple[float, Array | None] = (0.0, None)  # When it was made, at what corners.
 
     def _watch(self, corners: Array | None) -> None:
@@ -171,10 +171,9 @@ class Worker:
         return [heard for heard in moved if since < heard.when.t <= now]
 
     def _pictures(self, frame: Frame, corners: Array | None) -> list[Picture]:
-        earlier, concealed, half = self._plan, None, self._job.plan_half_mm
-        self._plan = None if corners is None else inner_view(frame, corners, half, _PICTURE_PX)
-        if self._plan is not None:
-            concealed = conceal(self._plan, earlier, half)
+        concealed, half = None, self._job.plan_half_mm
+        if corners is not None:
+            concealed = self._mask.conceal(frame.t, inner_view(frame, corners, half, _PICTURE_PX))
         views = {False: concealed}
         # The whole view is for aiming the camera, so it can be slower while that keeps still.
         at, aimed = self._whole
