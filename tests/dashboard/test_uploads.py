@@ -24,11 +24,11 @@ YONMA, SANMA, TENHOU = (Rules(n, rule_book_text(n)) for n in ("yonma", "sanma", 
 
 
 def record(games=1, hands=1):
-    """In MJAI, with no word of the rules that it was played under."""
+    """In MJAI, played under `tenhou`."""
     story = won().add(HandEnd)
     lines = to_mjai(story.judgement, story.rules)[0].splitlines()[1:]
     hand = [line for line in lines if "end_game" not in line]
-    start = json.dumps({"type": "start_game", "names": NAMES})
+    start = json.dumps({"type": "start_game", "names": NAMES, "tenkame": {"rules": "tenhou"}})
     return "\n".join([start, *hand * hands, '{"type": "end_game"}'] * games).encode()
 
 
