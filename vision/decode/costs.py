@@ -51,6 +51,7 @@ ODD_TWIN_LEFT = 4.0  # The same face left that river at about that time, so it m
 # Discards.
 OUT_OF_ORDER = 2.5  # Before a tile that lies earlier in its row, or that came earlier.
 TOO_LATE_PER_S = 5.0  # Later than it was seen lying there.
+OVERLOOKED = 3.0  # It lay there long before its place last seemed bare.
 UNSEEN_DISCARD = 6.5
 UNSEEN_FIRST = 3.0  # Dealing leaves takes at the wall that would pass for its draw.
 UNSEEN_WHILE_BLIND = -4.0

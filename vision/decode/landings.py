@@ -205,9 +205,10 @@ def _note_neighbours(
             for other, offset in offsets.items()
             if -1.6 * TILE_WIDTH < offset.real < 0 and (_was_laid(other) or not _was_laid(tile))
         ]
-        if not landing.is_plain:
+        if before and not landing.is_plain:
             further = (k for k in river if _offset(seat, k, tile).imag > 0.7 * TILE_LENGTH)
             later += [other.came for other in further if _was_laid(other)]
         if later and start < min(later) < landing.t - 0.3:
-            since = max([start, *(other.came for other in before)])
+            nearer = (k for k in river if _offset(seat, tile, k).imag > 0.7 * TILE_LENGTH)
+            since = max([start, *(other.came for other in (*before, *nearer))])
             landing.earliest, landing.timed = min(landing.earliest, since, *later), False

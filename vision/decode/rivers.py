@@ -19,6 +19,7 @@ _FULL_ROW = 6
 _WHOLE, _WITH_GAPS = 0.95, 0.6  # The confidence of a count of a river's rows.
 _STICK_WITHIN_S = (-3.0, 8.0)  # Of the discard.
 
+_FOUND_LATE_S = 8.0  # Where such a tile lay at first is not known.
 _SPOKEN = 0.85  # Riichi is declared by word, which no camera sees.
 
 
@@ -83,6 +84,7 @@ def river_events(seat: int, river: list[Laid], until: float, now: float) -> list
             if too_long or (row and rows[row] == [new] and before[row - 1] < _FULL_ROW):
                 # The search did not know that this tile would be a foul.
                 sure = costs.confidence(new.margin - costs.FAULTY_ROW)
+                sure *= seen[new].earliest - 1 < t and seen[new].first_seen < t + _FOUND_LATE_S
                 event = replace(event, confidence=min(event.confidence, max(sure, DOUBTFUL)))
             has_settled = now >= seen[new].settled or new is not river[-1]
             events.append(replace(event, row=row, column=column) if has_settled else event)

@@ -233,7 +233,9 @@ class Search:
             if other is not landing
         )
         late = max(state.clock + _SHORTEST_TURN_S - landing.latest, 0) if state.last else 0
-        return costs.OUT_OF_ORDER * overtaken + costs.TOO_LATE_PER_S * late
+        overlooked = landing.tile and landing.tile.earliest > state.clock + _LONGEST_TURN_S
+        cost = costs.OVERLOOKED * bool(overlooked and state.last and not landing.timed)
+        return cost + costs.OUT_OF_ORDER * overtaken + costs.TOO_LATE_PER_S * late
 
     def _discard_unseen(self, node: _Node, seat: int, until: float) -> None:
         state, scene = node.state, self.scene
