@@ -109,8 +109,12 @@ class Endings:
         fresh = [row for row in rows if row.seen > standing.since and not row.with_riichi]
         laid = sum(costs.SHOWN_TILE * min(len(row.row), 10) for row in fresh)
         yield Ending("none", 0, standing)
+        # The others often show what they were waiting on, however the hand has ended.
+        waits = {row: self.at_a_draw(row, standing).cost for row in fresh[1:]}
         if fresh:
-            yield Ending("unread", laid, standing, [Show(row, 0) for row in fresh])
+            yield Ending(
+                "unread", laid + sum(waits.values()), standing, [Show(row, 0) for row in fresh]
+            )
         began = fresh[0].seen if fresh else math.inf
         rons = [show for row in rows if (show := self._ron(row, standing))]
         for first in (row for row in rows if row.seen < began + _AT_ONCE_S):
@@ -123,14 +127,14 @@ class Endings:
                     for other in rons * (show in rons)
                     if other.cost < -3 and first.seen < other.opening.seen < began + _SECOND_RON_S
                 ]
-                cost = laid + sum(each.cost for each in (show, *others))
+                winners = {each.opening: each.cost for each in (show, *others)}
+                cost = laid + sum((waits | winners).values())
                 yield Ending("win", cost, standing, [show, *others])
         short = max(standing.draws_left - standing.leeway, 0)
         if short <= 2 * bool(fresh) and not standing.drew and (fresh or standing.draws_left <= 0):
             shows = [self.at_a_draw(row, standing) for row in rows]
             cost = laid + sum(show.cost for show in shows) + costs.DRAW_LEFT_IN_WALL * short
-            cost += costs.PASSED_A_WIN * any(show.cost < -3 for show in rons)
-            cost += costs.WALL_RAN_OUT
+            cost += costs.PASSED_A_WIN if any(x.cost < -3 for x in rons) else costs.WALL_RAN_OUT
             yield Ending("exhaustive", cost, standing, shows)
         if standing.first_turn and len(fresh) == 1 and (show := self._nine_terminals(fresh[0])):
             yield Ending("nine-terminals", laid + show.cost, standing, [show])
@@ -231,11 +235,16 @@ class Endings:
         return tiles if settled and is_clear(tiles) else []
 
     def false(self, row: Opening, standing: Standing) -> Show | None:
-        """A whole, sorted and clearly read hand that is claimed as a win, and is none."""
+        """A whole and clearly read hand that is claimed as a win, and is none."""
         seat, size, last = row.seat, standing.size(row.seat), standing.last
         tiles = self._as_it_lies(row, standing.used)
         names, kinds = tuple(k.name for k in tiles), [tile.kind for tile in tiles]
-        if not (last and last.tile and last.timed and in_order(kinds[:size])):
+        if not (last and last.tile and last.timed and size <= len(tiles) <= size + 1):
+            return None
+        # A tile out of order was more likely misread, unless no one tile would mend the hand.
+        whole = [*kinds, last.tile.kind][: size + 1]
+        mendable = (is_waiting(whole[:index] + whole[index + 1 :]) for index in range(size + 1))
+        if not in_order(kinds[:size]) and (not set(kinds) <= set(KINDS) or any(mendable)):
             return None
         if standing.draws_left - standing.leeway <= 4 or standing.offer:
             return None

@@ -18,6 +18,7 @@ _TOUCHING_MM, _MELD_MM = 36, 85
 _TOGETHER_S = 3.0
 _LAID_WITHIN_S = 8.0  # Of the caller's discard.
 _FOUND_WITHIN_S = 40.0  # A meld can lie under a resting hand for this long.
+_MOST_FACES = 9  # That one meld is looked for among.
 _CLOSE = 2.2  # Two readings nearer in cost than this leave the tiles unread.
 
 
@@ -109,7 +110,7 @@ class Melds:
             and tile.earliest < span[1] + _LAID_WITHIN_S
             and (tile.arrival or tile.first_seen > self._scene.hand.start + _LAID_WITHIN_S)
             and not tile.bit & used
-        ][:9]
+        ][:_MOST_FACES]
         if not pool and not discard.vanished:
             return []
         key = (seat, discard, span[1], _bits(pool), may_chi)
@@ -270,6 +271,7 @@ class Melds:
 
 def _groups(tiles: list[Tile]) -> list[tuple[Tile, ...]]:
     """Three or four that touch in a line, and pairs that are part of no such three."""
+    tiles = tiles[:_MOST_FACES]
     touch = {pair for pair in permutations(tiles, 2) if _lie_together(*pair, _TOUCHING_MM + 12)}
     groups = [
         group

@@ -14,6 +14,7 @@ from vision.table.plan import MAT_HALF, RIVER_REACH, SAME_PLACE_MM, THREE_ROWS_R
 
 _USUAL_DRAWS = {4: 70, 3: 55}
 _USUAL_MARGIN_S = 0.3
+_MOST_TRACKS = 800  # Three times what a long hand and its sweeping give.
 _LASTING_S = 8.0  # Tiles shown on the way to the corner lie for less than this.
 _BLINK_S = 2.5  # A called tile's twin cannot take its place this soon.
 _MOVING_S, _MOVED_MM = 4.0, 170
@@ -33,7 +34,7 @@ class Scene:
         self.open_riichi = book is None or book.play.open_riichi
         # A face from before the hand began is one whose being swept away was missed.
         tracks = [k for k in hand.tracks if k.is_back or k.first_seen >= hand.start]
-        tiles = [Tile([track], hand.scale) for track in tracks]
+        tiles = [Tile([track], hand.scale) for track in tracks[:_MOST_TRACKS]]
         self._see_pale_backs(tiles)
         self.backs = [tile for tile in tiles if tile.is_back and tile.is_tile > 0.5]
         self.walls = [k for k in self.backs if k.reach < self.edge - 55 and k.clarity > 0.7]

@@ -233,7 +233,8 @@ class Search:
             if other is not landing
         )
         late = max(state.clock + _SHORTEST_TURN_S - landing.latest, 0) if state.last else 0
-        overlooked = landing.tile and landing.tile.earliest > state.clock + _LONGEST_TURN_S
+        found = landing.tile.earliest if landing.tile else state.clock
+        overlooked = found > min(state.clock + _LONGEST_TURN_S, self._next_row(state.clock))
         cost = costs.OVERLOOKED * bool(overlooked and state.last and not landing.timed)
         return cost + costs.OUT_OF_ORDER * overtaken + costs.TOO_LATE_PER_S * late
 
@@ -327,7 +328,8 @@ class Search:
     ) -> Iterator[tuple[Meld, float]]:
         """A north or a flower goes where its player's hand rests, and may stay hidden there."""
         since = (draw.take.when.t if draw.take else span[0]) + 2 * CARRYING_S
-        take = self.takes.at_dead_wall(seat, since, span[1] - CARRYING_S)
+        until = min(span[1], self._next_row(span[0]))  # After that, it is the ura indicators.
+        take = self.takes.at_dead_wall(seat, since, until - CARRYING_S)
         if take and not take.is_near(draw.take or live):
             name = FLOWER if FLOWER in self.scene.tile_set else "N"
             move = Meld("nukidora", seat, (name,), (), 0, 0, replacement=take)
@@ -368,6 +370,8 @@ class Search:
         may_chi = seat == due and len(state.seats) == 4
         span = (min(state.clock, last.t), until[1])
         for call in self._melds.calls(seat, last, span, state.used, may_chi):
+            if landing is None and math.inf > call.shown_at > until[1]:
+                continue  # Its tiles came after the ending.
             cost = call.cost + (
                 self._replacement_cost(call, span, None, state.live) if call.is_replaced else 0
             )
@@ -379,11 +383,15 @@ class Search:
     def draws_left(self, state: State) -> int:
         return self.scene.draws[len(state.seats)] - state.drawn - len(self.lying)
 
+    def _next_row(self, t: float) -> float:
+        """When a hand was next laid open."""
+        rows = (x for x in self.endings.openings if len(x.row) > 3 and not x.with_riichi)
+        return next((row.seen for row in rows if row.seen > t), math.inf)
+
     def _after_play(self, state: State) -> float:
         """The cost of the faces still to come, if play stops here."""
         most = costs.AFTER_PLAY if state.last else costs.NO_PLAY
-        rows = (x for x in self.endings.openings if len(x.row) > 3 and not x.with_riichi)
-        shown = next((row.seen for row in rows if row.seen > state.clock), math.inf)
+        shown = self._next_row(state.clock)
         return sum(
             min(landing.stray, costs.AFTER_SHOWING if landing.t > shown else most)
             for landing in self.landings[self._first_open(state.done) :]
