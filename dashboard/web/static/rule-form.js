@@ -112,7 +112,7 @@ async function preview() {
   );
   if (!rows.length) rows.push(make("li", {}, say(answer.text_changes ? "js.rule-text-only" : "js.rule-unchanged")));
   if (answer.name !== wanted.base) rows.unshift(make("li", {}, say("js.rule-saved-as", answer.name)));
-  sheet.querySelector(".changes").append(...rows);
+  sheet.querySelector(".rule-changes").append(...rows);
   sheet.querySelector("form").onsubmit = async (event) => {
     event.preventDefault();
     const tables = fieldsOf(event.target).filter((box) => box.checked).map((box) => box.value);
