@@ -13,6 +13,7 @@ from tests.support.figures.intervals import interval, share
 from tests.support.figures.records import tenhou_files
 from tests.support.figures.sightings import Slips
 from tests.support.figures.videos import CALLS, VideoScore, score_videos
+from tests.support.figures.watching import Effort
 
 _PARTS = ("parlour", "videos", "altered", "games", "presses", "mishaps", "sightings")
 _SEEN, _UNSEEN = "rendered; seen in development", "rendered; not seen in development"
@@ -66,9 +67,8 @@ def print_score(score: VideoScore, unlinked: VideoScore) -> None:
 def _measure(title: str, videos: list[Path], args: argparse.Namespace) -> None:
     if not videos:
         return
-    score, unlinked = (
-        score_videos(videos, way, args.cache, args.old_logs) for way in ("link", "no link")
-    )
+    effort = Effort(args.old_logs, args.live_every)
+    score, unlinked = (score_videos(videos, way, args.cache, effort) for way in ("link", "no link"))
     print(f"{title}: {len(videos)} films")
     print_score(score, unlinked)
     if args.mistakes:
@@ -107,6 +107,7 @@ def _arguments() -> argparse.Namespace:
     add("--cache", type=Path, default=Path("runs/videos"), help="keep films and logs here")
     add("--no-render", action="store_true", help="measure only the films that the cache has")
     add("--old-logs", action="store_true", help="reuse observation logs made by other code")
+    add("--live-every", type=float, default=5, help="seconds between looks at a live table")
     add("--mistakes", action="store_true", help="list every mistake")
     args = parser.parse_args()
     if not all((args.data / name).is_dir() for name in ("parlour", "videos", "logs")):

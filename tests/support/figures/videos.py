@@ -5,7 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tests.support.figures.watching import deadline, same_incident, truth_of, watched
+from tests.support.figures.watching import (
+    FULL_EFFORT,
+    Effort,
+    deadline,
+    same_incident,
+    truth_of,
+    watched,
+)
 
 Json = dict[str, Any]
 
@@ -151,12 +158,12 @@ def _in_time(found: Json, event: Json, truth: Json) -> bool:
 
 
 def score_videos(
-    videos: list[Path], way: str = "link", cache: Path | None = None, old_logs: bool = False
+    videos: list[Path], way: str = "link", cache: Path | None = None, effort: Effort = FULL_EFFORT
 ) -> VideoScore:
     """Each video has NAME.truth.json and NAME.table.jsonl beside it. No corners are given."""
     score = VideoScore()
     for video in videos:
-        truth, reports = truth_of(video), watched(video, cache, old_logs)
+        truth, reports = truth_of(video), watched(video, cache, effort)
         score.add(video.stem, truth, reports[way])
         score.add_scores(video.stem, truth, reports[way])
         if way == "link":

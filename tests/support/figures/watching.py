@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,7 +20,6 @@ from vision import Log, read_log, retell_hand, retell_log, write_log
 Json = dict[str, Any]
 
 LIVE_WITHIN_S = 2.0
-_LIVE_EVERY_S = 5.0
 _SAME_INCIDENT_S = 1.0
 _ROOT = Path(__file__).parents[3]
 # The code that an observation log depends on, and that a report depends on besides.
@@ -30,31 +30,47 @@ _PERCEIVING = (
 _JUDGING = ("referee/**/*.*", "vision/decode/**/*.*", "vision/retell.py", "tests/**/watching.py")
 
 
+@dataclass(frozen=True)
+class Effort:
+    old_logs: bool = False  # The newest observation log will do, whatever code made it.
+    live_every_s: float = 5.0  # How often to look for incidents that are later withdrawn.
+
+
+FULL_EFFORT = Effort()
+
+
 def truth_of(video: Path) -> Json:
     truth: Json = json.loads(video.with_suffix(".truth.json").read_text(encoding="utf-8"))
     return truth
 
 
-def watched(video: Path, folder: Path | None = None, old_logs: bool = False) -> Json:
+def watched(video: Path, folder: Path | None = None, effort: Effort = FULL_EFFORT) -> Json:
     """Reports with and without the table log, and what a live table would have shown.
 
     The observation log and the reports are kept in `folder`, for as long as the code that made
-    them is unchanged. With `old_logs`, the newest log will do, whatever code made it.
+    them is unchanged.
     """
     if folder is None:
         with TemporaryDirectory() as temporary:
-            return watched(video, Path(temporary))
+            return watched(video, Path(temporary), effort)
+    log = observed(video, folder, effort.old_logs)
+    kept = log.with_suffix(f".{_version(_JUDGING)}.{effort.live_every_s:g}.json")
+    if not kept.exists():
+        made = _reports(video, read_log(log.read_bytes()), effort.live_every_s)
+        _keep(kept, json.dumps(made).encode())
+    reports: Json = json.loads(kept.read_bytes())
+    return reports
+
+
+def observed(video: Path, folder: Path, old_logs: bool = False) -> Path:
+    """The video's observation log, made now if the folder has none."""
     log = folder / f"{video.stem}.{_version(_PERCEIVING)}.observations.gz"
     if old_logs and not log.exists():
         logs = folder.glob(f"{video.stem}.*.observations.gz")
         log = max(logs, key=lambda path: path.stat().st_mtime, default=log)
     if not log.exists():
         _keep(log, _observe(video, folder))
-    kept = log.with_suffix(f".{_version(_JUDGING)}.json")
-    if not kept.exists():
-        _keep(kept, json.dumps(_reports(video, read_log(log.read_bytes()))).encode())
-    reports: Json = json.loads(kept.read_bytes())
-    return reports
+    return log
 
 
 def _keep(path: Path, data: bytes) -> None:
@@ -84,7 +100,7 @@ def _observe(video: Path, folder: Path) -> bytes:
     return write_log(Log(hands=()), compressed=True)  # No table was found, so all is missed.
 
 
-def _reports(video: Path, log: Log) -> Json:
+def _reports(video: Path, log: Log, live_every_s: float) -> Json:
     truth, signals = truth_of(video), read_table_log(video.with_suffix(".table.jsonl"))
     book = _book(truth)
     seen = retell_log(log, book)
@@ -92,7 +108,7 @@ def _reports(video: Path, log: Log) -> Json:
     return {
         "link": linked,
         "no link": _report(seen, book, truth),
-        "live": list(_live(log, signals, book, truth, linked["incidents"])),
+        "live": list(_live(log, signals, book, truth, linked["incidents"], live_every_s)),
     }
 
 
@@ -123,12 +139,12 @@ def deadline(incident: Json, truth: Json) -> float:
 
 
 def _live(
-    log: Log, signals: list[Signal], book: RuleBook, truth: Json, final: list[Json]
+    log: Log, signals: list[Signal], book: RuleBook, truth: Json, final: list[Json], every_s: float
 ) -> Iterator[Json]:
     """Each incident of the hand under way, looking every few seconds and at each deadline."""
     for hand in log.hands:
-        steps = range(1, int((hand.now - hand.start) / _LIVE_EVERY_S) + 1)
-        moments = [hand.start + step * _LIVE_EVERY_S for step in steps]
+        steps = range(1, int((hand.now - hand.start) / every_s) + 1)
+        moments = [hand.start + step * every_s for step in steps]
         moments += [
             min(deadline(i, truth), hand.now) for i in final if hand.start <= i["t"] <= hand.now
         ]
