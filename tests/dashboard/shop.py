@@ -191,6 +191,6 @@ class Dashboard:
         for wanted in self.archive.evidence.wanted():
             files = self.archive.database.path.parent / f"files-{time.monotonic_ns()}"
             files.mkdir()
-            for name in ("clip.mp4", "0.jpg"):
+            for name in ("clip.mp4", *(f"{n}.jpg" for n in range(len(wanted.moments)))):
                 (files / name).write_text("masked" if wanted.open_until is None else "open")
             self.archive.evidence.put(wanted, files)

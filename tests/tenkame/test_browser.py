@@ -172,9 +172,9 @@ def test_the_scores_are_put_right_in_a_few_taps(evening):
     page.locator("[data-sheet$=standing]").click()
     page.locator("[name=wind][value='1']").check()
     page.locator("[name=kyoku][value='2']").check()
-    for box, score in zip(page.locator("[name='scores[]']").all(), "4321", strict=True):
-        box.fill(f"{score}0000")
-    page.locator("[name=pot]").fill("0")
+    for box, score in zip(page.locator("[name='scores[]']").all(), (40, 30, 20, 5), strict=True):
+        box.fill(f"{score}000")
+    page.locator("[name=pot]").fill("5000")  # Enough for the deposits that were just entered.
     page.keyboard.press("Enter")
     expect(evening.tablet.locator(".table")).to_contain_text(re.compile("40,000.*South 2", re.S))
 

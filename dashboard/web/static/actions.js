@@ -7,7 +7,8 @@
 //   data-sheet              open this address over the page
 
 import { api, complain, failure, refresh, say, settle, toast } from "./page.js";
-import { FORMS, openSheet, reopenSheet, sheet, showProblem } from "./sheet.js";
+import "./settings-forms.js";
+import { FORMS, openSheet, reopenSheet, sheet, showProblem, showProblemAt } from "./sheet.js";
 
 function valueOf(field) {
   const type = field.dataset.type ?? field.type;
@@ -89,6 +90,7 @@ async function act(element, submitter) {
   } catch (error) {
     const inSheet = sheet.open && sheet.contains(element);
     if (inSheet && error.status === 409 && "version" in body) await reopenSheet(error.message).catch(complain);
+    else if (isForm && showProblemAt(error, element.closest("[data-saves-first]") ?? element)) return;
     else if (inSheet || (isForm && element.checkVisibility?.() !== false)) return showProblem(isForm ? element : sheet, error.message);
     else complain(error);
   } finally {

@@ -27,9 +27,9 @@ export function failure(status, text) {
   if (status === 401 && location.pathname !== "/sign-in") {
     location.assign(`/sign-in?next=${encodeURIComponent(location.pathname + location.search)}`);
   }
-  let message = status === 413 ? say("js.too-large") : say("js.failed", status);
-  if (text.startsWith("{")) message = JSON.parse(text).detail;
-  return Object.assign(new Error(message), { status });
+  const { detail, field } = text.startsWith("{") ? JSON.parse(text) : {};
+  const message = detail ?? (status === 413 ? say("js.too-large") : say("js.failed", status));
+  return Object.assign(new Error(message), { status, field });
 }
 
 export async function request(method, url, body, patienceMs = 60000) {

@@ -78,15 +78,14 @@ async function send(from, method, url, body) {
     const response = await fetch(url, { method, headers, body: JSON.stringify(body), signal: AbortSignal.timeout(60000) });
     const text = await response.text();
     if (response.ok) return text ? JSON.parse(text) : {};
-    message = failure(response.status, text).message;
-    field = text.startsWith("{") && JSON.parse(text).field;
+    ({ message, field } = failure(response.status, text));
   } catch {
     // The message already says that the PC cannot be reached.
   } finally {
     from.ariaBusy = null;
   }
   const problem = make("p", { className: "problem", role: "alert" }, message);
-  if (settings.has(field)) {
+  if (settings.has(field) && !from.dataset.bookApi) {
     sheet.close();
     unfold(settings.get(field));
     settings.get(field).append(problem);

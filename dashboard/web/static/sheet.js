@@ -58,6 +58,18 @@ export function showProblem(parent, ...lines) {
   problem.scrollIntoView({ block: "nearest" });
 }
 
+// Under the field that the error names, if that is on show within `scope`. Returns whether it was.
+export function showProblemAt({ message, field }, scope) {
+  const named = [...scope.querySelectorAll("[name]")].filter(({ name }) => name.replace("[]", "") === field);
+  const control = named.find((each) => each.offsetParent);
+  if (!control) return false;
+  for (const old of scope.querySelectorAll(".problem[role=alert]")) old.remove();
+  const problem = make("p", { className: "problem", role: "alert" }, message);
+  (control.closest(".pairs, .choices, .ticks") ?? control.closest("label") ?? control).after(problem);
+  problem.scrollIntoView({ block: "center" });
+  return true;
+}
+
 // Someone else changed what the sheet is about. Show it as it is now, and keep what was written.
 export async function reopenSheet(message) {
   const old = sheet.querySelector("form");

@@ -61,7 +61,6 @@ def test_play_works_again_after_an_outage(table, demo_video):
 def test_a_customer_is_shown_the_two_moments_from_their_own_seat_and_nothing_else(table):
     page, incident = table.page, raised(table)
     table.dashboard.cut_clips()
-    (table.dashboard.archive.evidence.folder(incident, masked=True) / "1.jpg").touch()
     table.open(f"/incidents/{incident}")
     expect(page.locator(".pair .gap")).to_contain_text("0.05秒")
     expect(page.get_by_role("link", name="映像を保存")).to_have_count(0)  # 佐藤 is no manager.

@@ -51,6 +51,7 @@ def test_a_hand_is_split_joined_again_and_made_a_new_games_first(table):
     page.locator("#join").click()
     page.wait_for_url(f"**/hands/{first}")
     assert len(table.game.hands) == 1
+    table.browser.forgive("status of 404")  # The joined hand's page may refresh as it is left.
     table.open(f"/hands/{table.sees(unread(dealer=1))}")
     page.locator("#new-game").click()
     page.wait_for_url("**/games/*")
