@@ -61,6 +61,17 @@ def test_arms_that_meet_tip_to_tip_keep_their_own_fingertips():
     assert np.array(tips)[:, 1:] == pytest.approx(np.array([(-100, -10), (-100, -30)]), abs=35)
 
 
+def test_an_arm_that_brushes_a_neighbours_edge_is_still_its_owners():
+    mat = Mat(picture())
+    for x in (150, 50, -50, -120, -190):
+        image = picture((PALE, (400, -275), (x, -270)))
+        if x < -100:
+            image[cells_around(np.array([x + 110, -320]), 18)] = PALE
+        tips = mat.show(image)
+    assert tips == near((1, -190, -270))
+    assert tips[0][0] == 1
+
+
 def test_a_hand_at_rest_is_not_taken_for_the_table_and_leaves_no_ghost():
     meld = (200, 300)
     mat = Mat(picture(tile=meld))

@@ -16,6 +16,7 @@ _LEAST_REACH_MM, _PAST_THE_RIM_MM = 30, 20
 _LEAST_ENTRY_CELLS, _HAND_CELLS = 12, 150
 _TO_BODY_MM = 250  # From the edge of the mat to about where shoulders are.
 _ONE_SLEEVE_MM = 130  # Crossings of the edge that are further apart are two arms.
+_BESIDE_MM = 90  # From the line of an arm to its side.
 _SAME_ARM = 0.15  # The share of its cells that an arm must have had in the frame before.
 _WHOLE_HAND_MM = 160  # A hand that reaches this far shows its back.
 _BACK_OF_HAND_MM = (45, 100)  # From the fingertips.
@@ -41,6 +42,7 @@ class Arms:
         self._owners = np.zeros((CELLS, CELLS), np.int32)  # Each cell's arm in the last frame.
         self._seats: dict[int, Array] = {}  # For each arm, the weight of evidence for each seat.
         self._entries: dict[int, complex] = {}  # Where each arm that reaches in last came from.
+        self._tips: dict[int, complex] = {}
         self._learnt_at = -np.inf
 
     def update(self, t: float, background: Background) -> None:
@@ -50,6 +52,7 @@ class Arms:
         owners = np.zeros_like(self._owners)
         seats: dict[int, Array] = {}
         entries: dict[int, complex] = {}
+        tips: dict[int, complex] = {}
         learning = t >= self._learnt_at + _LEARN_EVERY_S
         blobs = [blob for blob in self._blobs if blob.depth > _PAST_THE_RIM_MM]
         for blob in sorted(blobs, key=lambda blob: -np.count_nonzero(blob.mask)):
@@ -63,7 +66,7 @@ class Arms:
                 entry, tip = _ends(places, DEPTH[blob.area][mask], edge)
                 reach = abs(entry - tip)
                 if len(edge) and reach > _WHOLE_HAND_MM:
-                    entries[arm] = entry
+                    entries[arm], tips[arm] = entry, tip
                 body = entry + (entry - tip) / max(reach, 1) * min(reach, _TO_BODY_MM)
                 # The further an arm reaches, the more surely it points back at its owner.
                 plain = len(parts) == 1 and reach > _WHOLE_HAND_MM and crossing.any()
@@ -79,7 +82,7 @@ class Arms:
                         colours = background.picture[:, *blob.area][:, mask][:, back]
                         background.hands.learn(seat, colours)
                         self._learnt_at = t
-        self._owners, self._seats, self._entries = owners, seats, entries
+        self._owners, self._seats, self._entries, self._tips = owners, seats, entries, tips
 
     def _parts(
         self, blob: Arm, background: Background, taken: set[int]
@@ -132,11 +135,14 @@ class Arms:
         def strayed(claim: tuple[int, Image]) -> float:
             arm, cells = claim
             if arm not in self._entries:
-                return 1 / np.count_nonzero(cells)
+                return 2 * MAT_HALF + 1 / np.count_nonzero(cells)
             return float(np.abs(places[cells] - self._entries[arm]).min())
 
         # An arm that brushes a neighbour's edge still comes in where it did.
         for arm, cells in sorted(claims, key=strayed):
+            is_new = arm in entries or arm not in self._seats
+            if is_new and any(self._runs_past(x, _middle(places[cells])) for x in entries):
+                continue
             if arm not in entries:
                 entries[arm] = cells
             elif abs(_middle(places[cells]) - _middle(places[entries[arm]])) < _ONE_SLEEVE_MM:
@@ -144,6 +150,14 @@ class Arms:
             else:
                 entries[next(self._numbers)] = cells
         return entries
+
+    def _runs_past(self, arm: int, place: complex) -> bool:
+        """Whether a place lies beside an arm's length, away from where the arm comes in."""
+        if arm not in self._entries or arm not in self._tips:
+            return False
+        length = self._tips[arm] - self._entries[arm]
+        seen = (place - self._entries[arm]) / length * abs(length)
+        return abs(seen.imag) < _BESIDE_MM and _ONE_SLEEVE_MM < seen.real < abs(length) + _BESIDE_MM
 
     def _seat_of(self, arm: int) -> int | None:
         return int(self._seats[arm].argmax()) if arm in self._seats else None
