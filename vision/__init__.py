@@ -2,7 +2,6 @@
 
 from vision.draw.annotate import annotate_frame, annotate_photo
 from vision.draw.conceal import (
-    conceal,
     conceal_whole,
     inner_view,
     plan_view,
@@ -41,7 +40,6 @@ __all__ = [
     "annotate_frame",
     "annotate_photo",
     "blank_view",
-    "conceal",
     "conceal_whole",
     "crop_at",
     "find_layout",

@@ -1,23 +1,14 @@
-"""Pictures that staff may see while a hand is being played.
-
-Nothing here depends on finding a tile, so a tile that is missed is still hidden.
-"""
-
-from functools import cache
+"""Views of the table for staff: from above, and the camera's own with all faces made unreadable."""
 
 import cv2
 import numpy as np
 
 from models import Array, Image
-from vision.draw.mask import blank_view
-from vision.table.plan import RIVER_REACH, TILE_WIDTH, Frame, Mat
+from vision.draw.mask import SHOWN_REACH
+from vision.table.plan import TILE_WIDTH, Frame, Mat
 
-_WALLS_REACH = 280.0  # Standing hands, drawn tiles and melds are further out than this.
-_GRAIN_MM = 7.0  # A face is three grains by four.
+_SPARE_MM = 8
 _PALEST = 150  # Every face is at least this pale, inked or blank.
-_MOVED = 22
-_AROUND = np.ones((5, 5), np.uint8)
-_PALE = ((0, 0, 70), (180, 95, 255))  # Hue, saturation and value: ivory too, and in shadow.
 _WHOLE_PX, _WHOLE_GRAINS = 480, 90  # At least this wide, and this many grains high.
 
 
@@ -27,9 +18,9 @@ def plan_view(frame: Frame, corners: Array, half_mm: float, side: int) -> Image:
 
 
 def inner_view(frame: Frame, corners: Array, half_mm: float, side: int) -> Image:
-    """As `plan_view`, but black where `conceal` will leave nothing, which is nearly half of it."""
+    """As `plan_view`, but black where the mask will show nothing, which is nearly half of it."""
     step = 2 * half_mm / side
-    margin = max(int((half_mm - _WALLS_REACH - 4 * _GRAIN_MM) / step), 0)
+    margin = max(int((half_mm - SHOWN_REACH - _SPARE_MM) / step), 0)
     inner = plan_view(frame, corners, half_mm - margin * step, side - 2 * margin)
     return cv2.copyMakeBorder(inner, margin, margin, margin, margin, cv2.BORDER_CONSTANT)
 
@@ -37,30 +28,6 @@ def inner_view(frame: Frame, corners: Array, half_mm: float, side: int) -> Image
 def tile_width(corners: Array) -> float:
     """In the camera's pixels."""
     return Mat(corners).px_per_mm * TILE_WIDTH
-
-
-def conceal(plan: Image, earlier: Image | None, half_mm: float) -> Image:
-    """Blank the players' edges, and further in blur whatever might be a concealed face.
-
-    That is anything pale among the walls, or that differs from an `earlier` plan, since a drawn
-    tile is carried over the rivers. Rivers, backs and a coloured mat stay sharp.
-    """
-    side = len(plan)
-    across = round(2 * half_mm / _GRAIN_MM)
-    grains = (across, across)
-    small = _grey(plan, grains)
-    guarded = np.ones_like(small)
-    if earlier is not None:
-        moved = (cv2.absdiff(small, _grey(earlier, grains)) > _MOVED).view(np.uint8)
-        guarded = cv2.dilate(moved, _AROUND) | (1 - _within(RIVER_REACH, half_mm, across))
-    fine = cv2.resize(plan, (2 * across, 2 * across), interpolation=cv2.INTER_LINEAR)
-    pale = cv2.inRange(cv2.cvtColor(fine, cv2.COLOR_BGR2HSV), *_PALE)
-    near_pale = cv2.dilate(
-        cv2.resize(pale, grains, interpolation=cv2.INTER_AREA), _AROUND[1:-1, 1:-1]
-    )
-    hidden = cv2.resize(guarded * (near_pale > 0) * np.uint8(255), (side, side))
-    shown = cv2.copyTo(_coarse(small, (side, side)), hidden, plan.copy())
-    return cv2.copyTo(shown, _within(_WALLS_REACH, half_mm, side), blank_view(side))
 
 
 def conceal_whole(
@@ -91,9 +58,3 @@ def _grey(image: Image, size: tuple[int, int]) -> Image:
 
 def _coarse(grey: Image, size: tuple[int, int]) -> Image:
     return cv2.cvtColor(cv2.resize(np.minimum(grey, _PALEST), size), cv2.COLOR_GRAY2BGR)
-
-
-@cache
-def _within(reach: float, half_mm: float, side: int) -> Image:
-    inside = np.abs(np.linspace(-half_mm, half_mm, side)) < reach
-    return (inside[:, None] & inside).astype(np.uint8)

@@ -124,7 +124,7 @@ class Mask:
         np.putmask(self._moved_at, moving, self._t)
         smooth = cv2.morphologyEx(value, cv2.MORPH_GRADIENT, _square(6)) < _MOVED
         skin = smooth & (saturation < _RUDDIEST) & (value > 70) & _OFF_CONSOLE
-        thick = _opened(_closed(changed & (self._known | skin), _THINNEST), _PALM)
+        thick = _opened(_closed(changed & self._known, _THINNEST) | (changed & skin), _PALM)
         palms: Image = thick & (self._moved_at > self._t - _LIFELESS_S)
         return palms
 
