@@ -162,3 +162,24 @@ def test_a_doubtful_face_is_told_with_less_confidence_than_a_clear_one():
     table.river[4].change(names=(("P", 0.3),), no_tile=0.7)
     *_, clear, doubtful = told(table, "dahai")
     assert 0.5 < doubtful.confidence < clear.confidence == 0.99
+
+
+def test_a_stray_face_that_stands_in_for_a_missed_discard_makes_no_row_short():
+    table = Table()
+    for turn in range(25):
+        if turn == 8:
+            table.lay(25, 0, "9s", 20, 150).arrival = Move(When(25, 24.9, 25.4), None)
+        else:
+            table.discard(1 + 3 * turn, turn % 4, "5m", turn // 4 % 6, turn // 24)
+    assert table.findings() == []
+
+
+def test_a_ron_on_the_last_discard_is_no_draw_though_others_show_their_waits():
+    table = Table()
+    for turn in range(70):
+        name = "4s" if turn == 69 else "5m"
+        table.discard(1 + 3 * turn, turn % 4, name, turn // 4 % 6, turn // 24)
+    table.show(210, 2, ALL_SIMPLES)
+    table.show(214, 0, "123m123p789p1122z")
+    table.show(215, 3, "789m678p999s3344z")
+    assert [(e.actor, e.target) for e in told(table, "hora")] == [(2, 1)]

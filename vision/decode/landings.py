@@ -8,7 +8,7 @@ from vision.decode import costs
 from vision.decode.scene import Scene
 from vision.decode.tiles import STRAIGHT, Tile, seen_by
 from vision.observations import Touch
-from vision.table.plan import CONSOLE_HALF, TILE_LENGTH, TILE_WIDTH
+from vision.table.plan import CONSOLE_HALF, SAME_PLACE_MM, TILE_LENGTH, TILE_WIDTH
 
 _SLIDE_S, _SLIDE_MM = 1.1, 85  # From a discard's first touch on the mat to its place.
 _HIDDEN_S = 2.5  # With no fingers seen, a tile that was hidden for longer has no time of its own.
@@ -72,7 +72,7 @@ def find_landings(scene: Scene) -> tuple[list[Landing], list[tuple[int, Tile]]]:
         seat = min(fits, key=fits.__getitem__)
         oddness = fits[seat] + _oddness(scene, tile, rivers[seat])
         if tile.arrival:
-            nearby = touches[bisect_left(ends, tile.earliest - _SLIDE_S) :][:40]
+            nearby = touches[bisect_left(ends, tile.earliest - _HIDDEN_S) :][:80]
             landings[tile] = landing = _timed(scene, tile, seat, nearby)
             excess = max(oddness - costs.STRAY, 0)
             landing.stray = costs.STRAY - oddness + excess
@@ -136,9 +136,9 @@ def _oddness(scene: Scene, tile: Tile, river: list[Tile]) -> float:
         (
             costs.ODD_ON_ANOTHER,
             any(
-                k.went > t + 1 and abs(k.at(at) - tile.place) < 15
+                k.went > t + 1 and abs(k.at(at) - tile.place) < within
                 for k in river
-                for at in (t, tile.came)
+                for at, within in ((t, SAME_PLACE_MM), (tile.came, SAME_PLACE_MM / 2))
                 if k.first_seen < at
             ),
         ),
@@ -160,6 +160,13 @@ def _timed(scene: Scene, tile: Tile, seat: int, touches: list[Touch]) -> Landing
         # It may have been overlooked, or laid by a hand the colour of the mat.
         landing.earliest -= _OVERLOOKED_S * (when.latest < when.earliest + 1)
         landing.timed &= when.latest > when.earliest + 0.3
+        # Its owner's fingers were there a little earlier, so it may have come then.
+        landing.timed &= not any(
+            touch.seat == seat
+            and when.t - _HIDDEN_S < touch.start < when.t - 0.3
+            and abs(complex(*touch.place) / scene.hand.scale - tile.place) < _SLIDE_MM / 2
+            for touch in touches
+        )
         return landing
     stops = [
         touch.start

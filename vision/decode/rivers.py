@@ -30,6 +30,7 @@ class Laid:
     tile: Tile | None
     event: Discard | None
     margin: float = 0.0  # By which the story prefers it to be a discard.
+    placed: bool = True  # Its face is trusted to show where in the river the discard lies.
     called_at: float = math.inf
 
     @property
@@ -39,8 +40,8 @@ class Laid:
 
 def river_events(seat: int, river: list[Laid], until: float, now: float) -> list[Event]:
     """One seat's discards with their rows, and its rows wherever those do not account for them."""
-    events: list[Event] = [laid.event for laid in river if laid.event and not laid.tile]
-    seen = {laid: laid.tile for laid in river if laid.tile}
+    events: list[Event] = [laid.event for laid in river if laid.event and not laid.placed]
+    seen = {laid: laid.tile for laid in river if laid.tile and laid.placed}
     moments: list[tuple[float, Laid | None]] = [(laid.t, laid) for laid in seen if laid.event]
     moves = {t for laid, tile in seen.items() for t in tile.moves[laid.event is not None :]}
     moments += [(t, None) for t in moves if t < until]
@@ -60,7 +61,7 @@ def river_events(seat: int, river: list[Laid], until: float, now: float) -> list
         whole = all(gap < 1.8 * TILE_WIDTH for gap in gaps)
         before = _trimmed([sum(laid is not new for laid in row) for row in rows])
         if new and len(rows) > 1 and rows[-1] == [new] and before[-1] < _FULL_ROW:
-            unseen = sum(not x.tile and x.t < t < x.called_at for x in river)
+            unseen = sum(not x.placed and x.t < t < x.called_at for x in river)
             indent = (lies[grouped[-1][0]][0] - lies[grouped[-2][0]][0]).real / TILE_WIDTH
             if not whole or before[-1] + unseen >= _FULL_ROW or not -0.7 < indent < 1.5:
                 before, whole = (*before[:-1], _FULL_ROW), False  # It has tiles that were not seen.

@@ -191,7 +191,10 @@ class _Telling:
                     previous.event = replace(previous.event, pai=turn.call.names[0])
             if turn.landing:
                 discard = self._discard(turn, until)
-                previous = Laid(turn.landing.tile, discard, self._margins[turn.landing, turn.seat])
+                landing, margin = turn.landing, self._margins[turn.landing, turn.seat]
+                # An odd face may only be standing in for a discard that was missed.
+                placed = landing.stray + costs.ODD_BRIEF * bool(landing.vanished) > costs.STRAY / 2
+                previous = Laid(landing.tile, discard, margin, placed)
                 self._rivers[turn.seat].append(previous)
                 yield discard
 
