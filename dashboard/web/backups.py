@@ -5,6 +5,7 @@ from fastapi.responses import HTMLResponse
 
 from dashboard.backups import BackupError, Backups, BackupSettings, BackupStatus
 from dashboard.web.render import render
+from dashboard.web.setting_changes import describe_changes
 from dashboard.web.visit import Manager, Refusal, Visit
 
 router = APIRouter(tags=["backups"])
@@ -30,9 +31,8 @@ def change_backups(visit: Manager, change: BackupSettings) -> BackupStatus:
     except BackupError as error:
         raise Refusal(400, f"backup-{error.problem}") from error
     after = _backups(visit).status()
-    pairs = ((key, getattr(before, key), getattr(after, key)) for key in given)
-    if changes := [f"{key}: {old} → {new}" for key, old, new in pairs if old != new]:
-        visit.log("change-backups", subject=", ".join(changes).replace("None", "—"))
+    if changes := describe_changes(visit.say, "backup", before, after, given):
+        visit.log("change-backups", subject=changes)
     return after
 
 

@@ -1,7 +1,7 @@
 """The running service, as the dashboard asks for it."""
 
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -22,7 +22,14 @@ from dashboard import (
     TableSettings,
     TableStatus,
 )
-from hardware import InputError, decode_photo, hide_passwords, list_cameras, list_ports
+from hardware import (
+    InputError,
+    decode_photo,
+    hide_passwords,
+    kind_of_source,
+    list_cameras,
+    list_ports,
+)
 from tenkame.learning import LAYOUTS, learn_tiles
 from tenkame.service.boxes.hub import is_remote
 from tenkame.service.config import TableConfig
@@ -121,7 +128,9 @@ class LiveShop:
         settings = settings.model_copy(update={"camera": settings.camera.strip()})
         changes = _changes(self.table_settings(table) if table else None, settings)
         if "***" in changes.get("camera", ""):  # A password must not follow to another address.
-            raise ShopError("the address has changed, so type its password again")
+            raise ShopError("camera: the address has changed, so type its password again")
+        if "camera" in changes:
+            self._check_video(settings.camera)
         if table and "corners" in changes:
             size = self._service.board.entries()[table].current.size
             changes["corners-size"] = list(size) if size and settings.corners else None
@@ -130,9 +139,7 @@ class LiveShop:
         def edit(config: Any) -> None:
             nonlocal chosen
             tables = config.setdefault("tables", {})
-            # Not the id of a removed table, whose hands would then seem to be this one's.
-            unused = (str(n) for n in count(1) if not self._service.archive.games.latest(str(n)))
-            chosen = table or next(new for new in unused if new not in tables)
+            chosen = table or self._unused_id(tables)
             own = tables.setdefault(chosen, {})
             if "camera" in changes or changes.get("link_port"):
                 own.pop("table-log", None)
@@ -150,6 +157,28 @@ class LiveShop:
         with _refusals():
             self._service.change_config(edit)
         return chosen
+
+    def _check_video(self, camera: str) -> None:
+        """A camera may be plugged in later, but a file that is not there is a typing mistake."""
+        try:
+            path = self._data.path / camera
+            if kind_of_source(camera) != "file" or path.is_file():
+                return
+            is_folder = path.is_dir()
+        except (ValueError, OSError) as error:
+            raise ShopError(
+                "camera: give an rtsp:// address, a USB camera or a video file"
+            ) from error
+        if is_folder:
+            raise ShopError("camera: this is a folder; give a video file")
+        raise ShopError("camera: there is no such video file on the shop's PC")
+
+    def _unused_id(self, tables: Container[str]) -> str:
+        """Not a removed table's, whose hands and log lines would then seem to be the new one's."""
+        archive = self._service.archive
+        logged = archive.accesses.tables()
+        free = (str(n) for n in count(1) if str(n) not in tables and str(n) not in logged)
+        return next(table for table in free if not archive.games.latest(table))
 
     def remove_table(self, table: str) -> None:
         if is_remote(self._known(table)) and self._service.hub:

@@ -81,6 +81,7 @@ def test_the_set_up_page_keeps_the_password_and_whatever_else_is_in_the_file(sho
     assert settings.camera == "rtsp://me:***@127.0.0.1:9/a"
     shop.set_up_table("1", settings.model_copy(update={"name": '"]\n窓際', "link_port": "/dev/a"}))
     shop.change_settings(ShopSettings(muted=["conduct"], footage_days=3))
+    (tmp_path / "a.mp4").touch()
     added = shop.set_up_table(None, TableSettings(name="奥", camera="a.mp4", watching=False))
     config = load_config(tmp_path)
     assert "hunter2" in config.tables["1"].camera
@@ -93,6 +94,13 @@ def test_the_set_up_page_keeps_the_password_and_whatever_else_is_in_the_file(sho
     assert stat.S_IMODE((tmp_path / "tenkame.toml").stat().st_mode) == 0o600
     shop.remove_table("1")
     assert list(load_config(tmp_path).tables) == [table.id for table in shop.tables()] == [added]
+
+
+def test_a_removed_tables_id_is_not_given_to_another(shop):
+    settings = shop.table_settings("1").model_copy(update={"camera": "rtsp://127.0.0.1:9/b"})
+    shop._service.archive.accesses.add("a", "", "remove-table", "1")
+    shop.remove_table("1")
+    assert shop.set_up_table(None, settings) == "2"
 
 
 def test_corners_are_pinned_with_the_size_of_their_picture(shop, tmp_path):
@@ -117,6 +125,8 @@ def test_a_change_on_the_page_does_not_undo_one_made_by_hand_meanwhile(shop, tmp
     ("change", "words"),
     [
         ({"camera": "rtsp://me:***@127.0.0.2/a"}, "type its password again"),
+        ({"camera": "absent.mp4"}, "camera: there is no such video file"),
+        ({"camera": "."}, "camera: this is a folder"),
         ({"rules": "../tenkame"}, "tables.1.rules: .*no such rule book"),
         ({"link_port": "socket://127.0.0.1:9"}, "serial device"),
     ],

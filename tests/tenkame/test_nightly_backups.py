@@ -120,7 +120,7 @@ def test_only_a_manager_sets_them_up_and_a_bad_folder_changes_nothing(nights):
         assert manager.patch("/api/backups", json={"folder": folder}).status_code == 400
     changed = manager.patch("/api/backups", json={"hour": 3}).json()
     assert (changed["hour"], changed["keep"], Path(changed["folder"])) == (3, 2, nights.stick)
-    assert manager.get("/api/accesses").json()[0]["subject"] == "hour: 5 → 3"
+    assert manager.get("/api/accesses").json()[0]["subject"] == "Hour: 5 → 3"
     assert manager.post("/api/backups").json()["running"]
     assert len(nights.after(0).backups) == 2
     assert "same disk" in manager.get("/settings/backups").text

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from dashboard.archive.access_log import Access
 from dashboard.archive.accounts import LONGEST_PASSWORD, SESSION_S, Account, Role
 from dashboard.shop import Name
+from dashboard.web.setting_changes import describe_changes
 from dashboard.web.visit import COOKIE, Manager, Refusal, Staff, Visit
 
 router = APIRouter(prefix="/api", tags=["accounts"])
@@ -129,8 +130,14 @@ def add_account(visit: Manager, given: NewAccount) -> Account:
 
 @router.patch("/accounts/{account}")
 def change_account(visit: Manager, account: int, given: AccountChange) -> Account:
+    before = next((each for each in visit.archive.accounts.all() if each.id == account), None)
     changed = visit.archive.accounts.change(account, role=given.role, password=given.password)
-    visit.log("change-account", subject=changed.name)
+    told = [
+        changed.name,
+        describe_changes(visit.say, "account", before or changed, changed, ["role"]),
+        visit.say("field.new-password") if given.password else "",
+    ]
+    visit.log("change-account", subject="; ".join(filter(None, told)))
     return changed
 
 
