@@ -90,7 +90,7 @@ def laid(path, since):
     """How a tile at (0, 90) is dated, given its player's fingertips at each tenth of a second."""
     touches, background = Touches(count()), Background(0, picture())
     for tick, y in enumerate(path):
-        touches.update(10 + tick / 10, [Fingertips(1, 0, np.array([0.0, y]), alone=True)])
+        touches.update(10 + tick / 10, [Fingertips(1, 0, np.array([0.0, y]))])
     background.bare_at[:], background.uncovered_at[:] = since, 11.5
     return arrival(np.array([0.0, 90.0]), since, 11.5, background, touches).when
 

@@ -16,6 +16,7 @@ _LEAST_REACH_MM, _PAST_THE_RIM_MM = 30, 20
 _LEAST_ENTRY_CELLS, _HAND_CELLS = 12, 150
 _TO_BODY_MM = 250  # From the edge of the mat to about where shoulders are.
 _ONE_SLEEVE_MM = 130  # Crossings of the edge that are further apart are two arms.
+_ENTRY_MOVES_MM = 110  # At most, from one frame to the next.
 _BESIDE_MM = 90  # From the line of an arm to its side.
 _SAME_ARM = 0.15  # The share of its cells that an arm must have had in the frame before.
 _WHOLE_HAND_MM = 160  # A hand that reaches this far shows its back.
@@ -31,7 +32,6 @@ class Fingertips:
     arm: int  # The same for as long as the arm stays in sight.
     seat: int
     place: Array
-    alone: bool  # No other arm touches this one, so its tips are not a guess.
 
 
 class Arms:
@@ -61,20 +61,26 @@ class Arms:
                 owners[blob.area][mask] = arm
                 places = _PLACES[blob.area][mask]
                 edge = _PLACES[blob.area][crossing]
-                if not len(edge) and arm in self._entries:  # Its sleeve is lost against the mat.
-                    edge = np.array([self._entries[arm]])
                 entry, tip = _ends(places, DEPTH[blob.area][mask], edge)
+                # A sleeve may be lost against the mat, or join another in a corner.
+                was = self._entries.get(arm)
+                recalled = was is not None and (not len(edge) or abs(entry - was) > _ENTRY_MOVES_MM)
+                if was is not None and recalled:
+                    entry, tip = was, _furthest(places, was, 10)
                 reach = abs(entry - tip)
-                if len(edge) and reach > _WHOLE_HAND_MM:
+                if (recalled or len(edge)) and reach > _WHOLE_HAND_MM:
                     entries[arm], tips[arm] = entry, tip
                 body = entry + (entry - tip) / max(reach, 1) * min(reach, _TO_BODY_MM)
                 # The further an arm reaches, the more surely it points back at its owner.
-                plain = len(parts) == 1 and reach > _WHOLE_HAND_MM and crossing.any()
+                plain = (
+                    len(parts) == 1 and reach > _WHOLE_HAND_MM and crossing.any() and not recalled
+                )
                 seats[arm] = self._seats.get(arm, np.zeros(4)) * (0.3 if plain else 0.8)
-                seats[arm][side_of(_pair(body))] += reach**2 / len(parts)
+                if not recalled:
+                    seats[arm][side_of(_pair(body))] += reach**2 / len(parts)
                 seat = int(seats[arm].argmax())
                 if reach >= _LEAST_REACH_MM:
-                    self.fingertips.append(Fingertips(arm, seat, _pair(tip), len(parts) == 1))
+                    self.fingertips.append(Fingertips(arm, seat, _pair(tip)))
                 if learning and plain:
                     behind = np.abs(places - tip)
                     back = (behind > _BACK_OF_HAND_MM[0]) & (behind < _BACK_OF_HAND_MM[1])
