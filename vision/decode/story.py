@@ -194,6 +194,7 @@ class _Telling:
                 landing, margin = turn.landing, self._margins[turn.landing, turn.seat]
                 # An odd face may only be standing in for a discard that was missed.
                 placed = landing.stray + costs.ODD_BRIEF * bool(landing.vanished) > costs.STRAY / 2
+                placed &= landing.is_plain or discard.confidence >= SURE
                 previous = Laid(landing.tile, discard, margin, placed)
                 self._rivers[turn.seat].append(previous)
                 yield discard
