@@ -112,15 +112,14 @@ def test_what_is_served_in_mid_hand_has_no_pixel_of_the_players_tiles(
         saved.write_bytes(until(lambda: evening.phone.request.get(path).body()))
         return saved
 
+    live = read_photo(fetched("/media/tables/1.jpg"))  # First, while the video is still playing.
     with VideoFile(demo_video) as video:
         corners = np.array(demo_truth["corners"], np.float32)
         unmasked = plan_view(next(video.frames(24)), corners, PLAN_HALF_MM, 740)
     assert np.ptp(edges(unmasked), axis=(0, 1, 2)).min() > 100
     with VideoFile(fetched(f"/clips/{foul.id}.mp4")) as clip:
         served = [frame.image() for frame in clip.frames()][::10]
-    served += [
-        read_photo(fetched(path)) for path in (f"/clips/{foul.id}/0.jpg", "/media/tables/1.jpg")
-    ]
+    served += [live, read_photo(fetched(f"/clips/{foul.id}/0.jpg"))]
     for picture in served:
         assert np.ptp(edges(picture), axis=(0, 1, 2)).max() < 20
         assert picture.std() > 20
@@ -169,7 +168,7 @@ def test_two_taps_enter_a_foul(evening, page):
 def test_the_scores_are_put_right_in_a_few_taps(evening):
     page = evening.phone
     page.goto("/tables/1")
-    page.locator("[data-sheet$=standing]").click()
+    page.get_by_role("button", name="局・点数を直す").click()
     page.locator("[name=wind][value='1']").check()
     page.locator("[name=kyoku][value='2']").check()
     for box, score in zip(page.locator("[name='scores[]']").all(), (40, 30, 20, 5), strict=True):
