@@ -40,9 +40,13 @@ def print_score(score: VideoScore, unlinked: VideoScore) -> None:
         ("wins and tiles set aside", ("hora", "nukidora")),
     ):
         _line(label, f"{right(*kinds)}, {sum(score.extra[k] for k in kinds)} extra")
-    if score.expected["score"]:
-        others = f"{score.extra['score']} wrongly, {score.extra['question']} with a question"
-        _line("hands paid with no typing", f"{right('score')}, {others}")
+    for label, kind in (
+        ("hands paid with no typing", "score"),
+        ("the same, every standing given", "lone score"),
+    ):
+        if score.expected[kind]:
+            others = f"{score.extra[kind]} wrongly, {score.extra[f'{kind} asked']} with a question"
+            _line(label, f"{right(kind)}, {others}")
     for rule in sorted(score.sure):  # It has an entry for every rule that was broken.
         label = "draws 0.5 s early or more" if rule == "premature-draw" else rule
         _line(label, f"{right(rule)}, {score.sure[rule]} sure")

@@ -99,7 +99,8 @@ def test_the_video_score_wants_the_right_seat_tile_and_time():
 )
 def test_a_hand_is_paid_only_if_told_whole_with_its_deltas_and_no_question(told, right, wrong):
     truth = {"hands": [{"start": 0, "end": 9, "deltas": [1000, -1000, 0, 0]}]}
-    hands = [hand | {"events": [{"type": "dahai", "t": 5}]} for hand in told]
+    played = {"events": [{"type": "dahai", "t": 5}]}
+    hands = [played | hand | {"result": {"question": hand.get("question")}} for hand in told]
     score = VideoScore()
     score.add_scores("a", truth, {"hands": hands})
     assert (score.expected["score"], score.right["score"], score.extra["score"]) == (

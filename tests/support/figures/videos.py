@@ -104,20 +104,20 @@ class VideoScore:
                 f"{name}: false {extra['certainty']} {extra['rule']} at {extra['t']}"
             )
 
-    def add_scores(self, name: str, truth: Json, report: Json) -> None:
+    def add_scores(self, name: str, truth: Json, report: Json, kind: str = "score") -> None:
         """A hand is paid if it is told as one hand, with its true deltas and no open question."""
         for number, hand in enumerate(truth.get("hands", [])):
             if hand["deltas"] is None:
                 continue
             parts = [told for told in report["hands"] if _has_a_discard_in(told, hand)]
-            paid = [p["deltas"] for p in parts if p["deltas"] is not None and not p.get("question")]
+            questions = [part["result"]["question"] for part in parts]
+            asked = [need for question in questions if question for need in question["needs"]]
+            paid = [p["deltas"] for p in parts if p["deltas"] and not p["result"]["question"]]
             right = len(parts) == 1 and paid == [hand["deltas"]]
-            wrong = any(deltas != hand["deltas"] for deltas in paid)
-            asked = [part["question"] for part in parts if part.get("question")]
             told = f"told in {len(parts)} parts, paying {paid} and asking {asked}"
-            self._check("score", right, f"{name}: hand {number} {told}, for {hand['deltas']}")
-            self.extra["score"] += wrong
-            self.extra["question"] += bool(asked)
+            self._check(kind, right, f"{name}: {kind} {number} {told}, for {hand['deltas']}")
+            self.extra[kind] += any(deltas != hand["deltas"] for deltas in paid)
+            self.extra[f"{kind} asked"] += bool(asked)
 
     def add_live(self, name: str, truth: Json, reports: Json) -> None:
         final = reports["link"]["incidents"]
@@ -167,5 +167,6 @@ def score_videos(
         score.add(video.stem, truth, reports[way])
         score.add_scores(video.stem, truth, reports[way])
         if way == "link":
+            score.add_scores(video.stem, truth, reports["standings given"], "lone score")
             score.add_live(video.stem, truth, reports)
     return score

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,7 +12,7 @@ from typing import Any
 
 import referee
 from hardware import InputError, read_table_log
-from referee import Event, RuleBook, Signal
+from referee import Discard, Event, HandStart, RuleBook, Signal
 from tenkame.standing import Standing
 from tenkame.video import watch_video
 from vision import Log, read_log, retell_hand, retell_log, write_log
@@ -107,9 +107,25 @@ def _reports(video: Path, log: Log, live_every_s: float) -> Json:
     linked = _report(_linked(seen, signals), book, truth)
     return {
         "link": linked,
+        "standings given": _report(_with_standings(_linked(seen, signals), truth), book, truth),
         "no link": _report(seen, book, truth),
         "live": list(_live(log, signals, book, truth, linked["incidents"], live_every_s)),
     }
+
+
+def _with_standings(events: list[Event], truth: Json) -> list[Event]:
+    """As if staff had answered each earlier hand's question, so that one miss costs one hand."""
+    discards = [event.when.t for event in events if isinstance(event, Discard)]
+
+    def given(start: HandStart) -> HandStart:
+        first = min((t for t in discards if t >= start.when.t), default=-1)
+        for hand in truth.get("hands", []):
+            if hand["start"] < first < hand["end"]:
+                standing = {key: hand[key] for key in ("bakaze", "kyoku", "honba", "kyotaku")}
+                return replace(start, **standing)
+        return start
+
+    return [given(event) if isinstance(event, HandStart) else event for event in events]
 
 
 def _report(events: list[Event], book: RuleBook, truth: Json) -> Json:
