@@ -10,11 +10,12 @@ from random import Random
 from benchmarks.mishaps import mishap_case
 from hardware import write_table_log, write_video
 from models.simulator import Film
-from tests.support.figures.cases import Case, game_case, is_whole_game, short_case
+from tests.support.figures.cases import KEPT_HABITS, Case, game_case, is_whole_game, short_case
 from tests.support.figures.records import tenhou_files
 
 # The seeds of docs/figures.md. Once code has been changed to mend these films, take new ones.
 FIRST_SEED = 20_000
+_KEPT_IN_A_GAME = 7  # Of the ten habits that development never saw.
 _GAME_HANDS = range(3, 7)  # Short games, so that the same time shows more tables and people.
 
 
@@ -25,6 +26,7 @@ def game_films(logs: Path, discards: int, folder: Path) -> Iterator[Path]:
         if discards <= 0 or (record := next(records, None)) is None:
             return
         case = game_case(record, seed, fouls=seed % 2 == 0)
+        case.conditions |= {*Random(f"kept {seed}").sample(KEPT_HABITS, _KEPT_IN_A_GAME)}
         discards -= sum(move.type == "dahai" for hand in case.script.hands for move in hand.moves)
         yield rendered(case, seed, folder / f"game-{seed}.mp4")
 

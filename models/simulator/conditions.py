@@ -17,6 +17,9 @@ Condition = Literal[
     # Light and camera
     "glare", "flicker", "exposure-jumps", "focus-hunting", "passers-by", "ringing",
     "tilt", "rotation", "lens", "close-framing", "uneven-rate", "blackout",
+    # Kept out of development, for the figures
+    "tile-on-top", "second-thoughts", "upside-down", "stick-on-mat", "hand-face-down",
+    "belongings", "counting-the-wall", "making-change", "moving-melds", "fetching-ron",
 ]  # fmt: skip
 CONDITIONS: tuple[Condition, ...] = get_args(Condition)
 Conditions = frozenset[Condition]

@@ -13,7 +13,15 @@ from models.arrays import Array, Image
 from models.simulator.arms import Person
 from models.simulator.camera import Camera
 from models.simulator.conditions import Condition
-from models.simulator.furniture import Chip, Stick, Table, draw_chip, draw_stick
+from models.simulator.furniture import (
+    Belonging,
+    Chip,
+    Stick,
+    Table,
+    draw_belonging,
+    draw_chip,
+    draw_stick,
+)
 from models.simulator.optics import lighting
 from models.simulator.people import People
 from models.simulator.performance import Performance
@@ -160,6 +168,7 @@ class Film:
     ) -> None:
         """Draw the part of the table around `places` again, with smooth edges."""
         margin = 110 if not places.any(axis=1).all() else 45
+        margin = max(margin, 60) if "belongings" in self._conditions else margin
         area = self._camera.area_around(np.column_stack([places, np.zeros(len(places))]), margin)
         if area is None:
             return
@@ -170,6 +179,8 @@ class Film:
         near = list(compress(things, outside < _THING_MM * camera.px_per_mm(np.zeros(3))))
         canvas = self._table.draw(camera)
         self._table.draw_console(canvas, camera)
+        for belonging in (thing for thing in near if isinstance(thing, Belonging)):
+            draw_belonging(canvas, camera, belonging)
         for stick in (thing for thing in near if isinstance(thing, Stick)):
             draw_stick(canvas, camera, stick)
         for chip in (thing for thing in near if isinstance(thing, Chip)):

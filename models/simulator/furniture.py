@@ -90,6 +90,23 @@ def draw_chip(canvas: Image, camera: Camera, chip: Chip) -> None:
         disc(canvas, camera.project(middle), radius * camera.px_per_mm(middle), colour)
 
 
+@dataclass(frozen=True)
+class Belonging:
+    """Something flat that a player has put on the mat."""
+
+    place: Array
+    angle: float
+    size: tuple[float, float]
+    colour: tuple[float, ...]
+
+
+def draw_belonging(canvas: Image, camera: Camera, thing: Belonging) -> None:
+    for inset, light in ((0, 0.6), (3, 1.0)):
+        flat = _SQUARE * (np.array(thing.size) - inset) / 2 @ turn(thing.angle).T + thing.place
+        outline = camera.project(np.column_stack([flat, np.full(4, 9.0)]))
+        fill(canvas, outline, np.array(thing.colour) * light)
+
+
 def _mat_colour(rng: Generator) -> Array:
     if rng.random() < 0.2:
         return hsv(rng.uniform(0, 360), rng.uniform(0, 0.15), rng.uniform(0.4, 0.65))

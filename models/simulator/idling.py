@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from models.simulator import quirks
 from models.simulator.camera import seen_from
 from models.simulator.conditions import Condition
 from models.simulator.scene import Scene
@@ -99,6 +100,11 @@ def _top_down(scene: Scene, seat: int, at: float) -> None:
 _AT_THE_DEAL: set[Condition] = {"wall-pushing", "resting", "resting-on-tiles"}
 # Each with its chance after a turn.
 _PASTIMES: list[tuple[Condition, float, Callable[[Scene, int, float], None]]] = [
+    ("hand-face-down", 0.03, quirks.lay_hand_down),
+    ("belongings", 0.05, quirks.put_something_down),
+    ("counting-the-wall", 0.04, quirks.count_the_wall),
+    ("making-change", 0.03, quirks.make_change),
+    ("moving-melds", 0.15, quirks.move_melds),
     ("topping-down", 0.12, _top_down),
     ("wall-pushing", 0.1, _push_wall),
     ("wall-parting", 0.1, _part_wall),

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from models.simulator import ending, idling
+from models.simulator import ending, idling, quirks
 from models.simulator.camera import seat_angle, seen_from
 from models.simulator.furniture import Stick
 from models.simulator.mishaps import regroup, scatter, tip_over
@@ -178,9 +178,15 @@ class HandPlay:
         rng, seat, hand = self._rng, move.actor, self._stage.hands[move.actor]
         river, name = self._players[seat].river, move.pai or "P"
         tile, row, sideways = river.next_place(name, move.row, move.riichi)
+        if self._scene.happens("upside-down", 0.4):
+            tile = replace(tile, angle=tile.angle + np.pi)
+        if self._previous == "tsumo" and self._scene.happens("tile-on-top", 0.12):
+            quirks.think_with_tile_on_top(self._scene, seat)
         self._pick_from_hand(
             seat, 1, self._scene.now + rng.exponential(self._pace) + next_is_early + 0.2
         )
+        if self._scene.happens("second-thoughts", 0.06):
+            quirks.think_again(self._scene, seat, tile)
         landed = self._short_of(seat, tile) if self._scene.happens("slid-discards", 0.7) else tile
         self._scene.now = t = self._scene.carry(hand, landed, landed.place)
         if move.riichi:
@@ -210,6 +216,8 @@ class HandPlay:
             self._stage.leans.append((t + 0.5, t + rng.uniform(2.5, 4.5), (seat + 2) % 4))
         if move.riichi:
             place = seen_from(seat, 0, self._places.table.console_half - 9)
+            if self._scene.happens("stick-on-mat", 0.8):
+                place = seen_from(seat, rng.uniform(-135, -115), rng.uniform(125, 160))
             stick = self._stage.put(hand.go(place, 12), Stick(place, seat_angle(seat)))
             self._scene.riichi_sticks.append(stick)
             hand.stay(0.2)
@@ -294,6 +302,11 @@ class HandPlay:
     def _lay_open(self, move: Move) -> None:
         seat, self_draw = move.actor, move.type == "hora" and self._previous == "tsumo"
         t = ending.lay_open(self._scene, move, self_draw)
+        wins = sum(each.type == "hora" for each in self._script.moves)
+        by_discard = move.type == "hora" and self._previous == "dahai" and wins == 1
+        if by_discard and self._last_discard and self._scene.happens("fetching-ron", 0.7):
+            river = self._players[self._last_discard[0]].river
+            quirks.fetch_winning_tile(self._scene, seat, river.give_up(self._last_discard[1]))
         if move.type == "show":
             self._truth.event(t, "show", seat, tiles=move.tiles)
         else:

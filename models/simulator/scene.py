@@ -24,6 +24,8 @@ class Player:
     melds: list[list[int]] = field(default_factory=list)
     set_aside: int = 0
     has_shown: bool = False
+    belonging: int | None = None  # On the mat now.
+    meld_step: tuple[Array, list[int]] | None = None  # How far which meld tiles have been slid.
 
 
 @dataclass

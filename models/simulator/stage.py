@@ -9,10 +9,10 @@ import numpy as np
 
 from models.arrays import Array
 from models.simulator.camera import seen_from
-from models.simulator.furniture import Chip, Stick
+from models.simulator.furniture import Belonging, Chip, Stick
 from models.simulator.tiles import Tile
 
-Thing = Tile | Stick | Chip
+Thing = Tile | Stick | Chip | Belonging
 TOUCH = 20.0  # Height of fingertips on a tile that lies on the mat.
 REST_HEIGHT = 35.0
 

@@ -29,6 +29,10 @@ HABITS: dict[Condition, float] = {
     "winning-tile-among": 0.2, "paying": 0.8, "peeking": 0.6, "pushing-over": 0.7,
     "odd-sizes": 0.6, "dealer-draws": 0.5, "focus-hunting": 0.2, "passers-by": 0.3, "ringing": 0.3,
 }  # fmt: skip
+KEPT_HABITS: tuple[Condition, ...] = (
+    "tile-on-top", "second-thoughts", "upside-down", "stick-on-mat", "hand-face-down",
+    "belongings", "counting-the-wall", "making-change", "moving-melds", "fetching-ron",
+)  # fmt: skip
 _GAME_SIZE = (960, 960)  # Closely framed, a tile is about 25 pixels wide.
 
 
