@@ -183,3 +183,11 @@ def test_a_ron_on_the_last_discard_is_no_draw_though_others_show_their_waits():
     table.show(214, 0, "123m123p789p1122z")
     table.show(215, 3, "789m678p999s3344z")
     assert [(e.actor, e.target) for e in told(table, "hora")] == [(2, 1)]
+
+
+def test_an_ura_indicator_turned_as_the_hand_is_laid_open_is_no_discard():
+    table = played([0, 1, 2, 3] * 2)
+    table.visit(26.4, 0, stack=4)
+    table.show(28.8, 0, parse_tiles(ALL_SIMPLES)[:11])
+    table.lay(29, 0, "5m", -50, 125)
+    assert len(told(table, "dahai")) == 8

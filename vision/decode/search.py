@@ -450,7 +450,7 @@ class Search:
         return Standing(
             None if moves.call else state.last,
             state.discarder,
-            state.clock - 0.3,
+            state.clock + (_SHORTEST_TURN_S if state.last and state.last.timed else -0.3),
             (state.to_play if state.last else None) if seat is None else seat,
             moves.draw is not None or replaced > 0,
             melds,
