@@ -113,7 +113,7 @@ class Record:
             raise RecordError(f"{event.__name__.lower()} comes before the start of any hand")
         if len(self.events) - self._hand_began > _MAX_EVENTS_IN_A_HAND:
             raise RecordError(f"a hand has at most {_MAX_EVENTS_IN_A_HAND} events")
-        if "consumed" in details:
+        if "consumed" in details and not seconds:  # A filmed meld stays as it was laid out.
             details["consumed"] = in_order(details["consumed"])
         if event is Riichi:
             self._in_riichi.add(details["actor"])

@@ -102,6 +102,7 @@ STORIES = {
     "a dismissed miscount": lambda: ruled(filmed().draws(1).turn(1, "?", "9p"), "dismiss"),
     "a false win": lambda: filmed().turn(1, "?", "4s").shows(2, NOTEN).ron(2),
     "a draw put back for a pon": lambda: filmed().draws(1).calls(3).discards(3, "9p"),
+    "a kan of odd tiles": lambda: filmed().add(r.ClosedKan, actor=1, consumed=("4s", "1p") * 2),
     "a blind spell": lambda: filmed().goes_blind(5).add(r.Discard, after=6, actor=3, pai="9p"),
     "a flower": lambda: filmed("sanma", (0, 1, 3)).draws(1).sets_aside(1).turn(1, "?", "9p"),
 }

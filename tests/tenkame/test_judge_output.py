@@ -6,11 +6,15 @@ import pytest
 from typer.testing import CliRunner
 
 import tenkame
+from dashboard import Archive
 from referee import to_mjai
 from tenkame.cli import app
+from tests.dashboard.shop import Dashboard
 from tests.referee.test_exports import won
 from tests.referee.test_records import MJAI, with_lines
+from tests.support.games import Table
 from tests.support.story import Story
+from tests.tenkame.test_mistakes import saved
 
 
 def judged(*arguments):
@@ -80,6 +84,15 @@ def test_the_records_figure_is_shown_with_how_ours_was_reached(tmp_path):
     assert "the record pays 0 +9,000 -8,000 0, and we make it 0 +8,700 -7,700 0" in text
     assert "4 han 30 fu (riichi 1, pinfu 1, ura-dora 2)" in text
     assert "try --rules tenhou" in text
+
+
+def test_a_mistake_file_is_judged_with_what_staff_wrote(tmp_path):
+    with Archive(tmp_path) as archive:
+        table = Table(archive)
+        table.new_game()
+        table.plays(won())
+        path = saved(Dashboard(archive).signed_in("staff"), tmp_path)
+    assert "Staff wrote: '裏ドラが違う' Today's result is the same as" in judged(path)
 
 
 def test_a_players_name_is_shown_but_cannot_steer_the_terminal(tmp_path):
