@@ -23,6 +23,7 @@ _AT_A_TIME = 50
 # A table is amber while fewer than two thirds of its latest hands add up.
 _LATEST_HANDS, _LEAST_HANDS, _LEAST_SHARE = 12, 5, 2 / 3
 _NOTABLE_SHARE, _MOSTLY, _FEW_KINDS = 0.03, 0.7, 3
+_A_PATTERN = 8  # With fewer doubtful discards, one river or three kinds may be chance.
 _DETAIL = TypeAdapter(SelfCheck)
 
 
@@ -92,6 +93,8 @@ def remedy_for(checks: Sequence[SelfCheck]) -> Remedy:
     doubtful = [each for check in checks for each in check.doubtful]
     if len(doubtful) <= _NOTABLE_SHARE * sum(check.discards for check in checks):
         return "view"
+    if len(doubtful) < _A_PATTERN:
+        return "focus"
     ((_, in_one_river),) = Counter(seat for seat, _ in doubtful).most_common(1)
     if in_one_river >= _MOSTLY * len(doubtful):
         return "glare"

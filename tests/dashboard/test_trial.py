@@ -37,7 +37,10 @@ def plays(dashboard, stories):
 
 
 def glared():
-    return Story().discards(0, "1m").turn(1, "?").turn(2, "?", "3m").ron(3)
+    story = Story().discards(0, "1m")
+    for turn in range(1, 11):
+        story.turn(turn % 4, "?", "?" if turn % 4 == 1 else TILES[turn])
+    return story.ron(3)
 
 
 def test_a_table_turns_amber_when_its_hands_stop_adding_up_and_recovers(dashboard, staff):
@@ -66,6 +69,7 @@ def test_a_hand_is_checked_against_the_next_dealer_and_not_while_it_is_played(da
         ([(2, tile) for tile in TILES[:10]], "glare"),
         ([(seat, tile) for seat in range(4) for tile in ("1s", "P")], "learn"),
         ([(n % 4, tile) for n, tile in enumerate(TILES[:10])], "focus"),
+        ([(n, tile) for n, tile in enumerate(["1m", "2m", "3m", "3m"])], "focus"),
         ([(0, "?")], "view"),
     ],
 )

@@ -28,12 +28,12 @@ def test_the_drill_passes_and_out_of_focus_fails_and_says_why(tmp_path, blur_px,
     taps["press"] = film.truth["incidents"][-1]["t"] + 2
     table = {"camera": str(video), "table-log": str(log)}
     with Shop(tmp_path / "shop", tables={"1": table}) as shop:
-        drills, clock = shop.archive.drills, shop.archive.clock
+        drills = shop.archive.drills
         until(lambda: any(spell.corners for spell in shop.spells()), 120)
-        start = next(spell.start for spell in shop.spells() if spell.corners)
+        start, date = next((spell.start, spell.at) for spell in shop.spells() if spell.corners)
         drills.begin("1", start, load_rule_book("yonma"))
         for step, t in taps.items():
-            time.sleep(max(start + t - clock.now(), 0))
+            time.sleep(max(date + t - time.time(), 0))
             drills.finish_step("1", step, start + t)
         until(lambda: drills.latest("1").state != "settling", 60)
         result = drills.latest("1")
