@@ -109,7 +109,8 @@ def test_what_is_served_in_mid_hand_has_no_pixel_of_the_players_tiles(
 
     def fetched(path):
         saved = evening.folder / path.rsplit("/", 1)[1]
-        saved.write_bytes(until(lambda: evening.phone.request.get(path).body()))
+        get = evening.phone.request.get
+        saved.write_bytes(until(lambda: (answer := get(path)).ok and answer.body()))
         return saved
 
     live = read_photo(fetched("/media/tables/1.jpg"))  # First, while the video is still playing.
