@@ -3,12 +3,15 @@
 from types import SimpleNamespace
 
 import numpy as np
+import pytest
 
 from models import CLASSES, NOT_A_TILE, Face
 from models.crops import box_corners
 from models.simulator import Film, Script
 from tests.vision.table import SIZE, moves, watch
+from vision.perceive.patches import where_faces_lie
 from vision.perceive.tight_rows import mend_rows
+from vision.table.cells import cells_around
 
 ROW = ["3s", "5s", "6s", "6s", "7s"]
 
@@ -55,3 +58,10 @@ def test_a_discard_that_the_detector_never_finds_is_read_from_its_patch(reader):
     blind = SimpleNamespace(name=reader.name, find=find, unlearnt=reader.unlearnt)
     watcher, _ = watch(blind, film.frames())
     assert [name for name, _ in watcher.view.tiles].count(pai) == 1
+
+
+@pytest.mark.parametrize(("faces", "searched"), [(4, False), (8, True)])
+def test_a_players_edge_is_searched_for_patches_only_beside_a_hand_laid_open(faces, searched):
+    zone = where_faces_lie([np.array([280.0, 21.0 * i]) for i in range(faces)])
+    assert zone[cells_around(np.array([280.0, -150.0]), 10)].all() == searched
+    assert not zone[cells_around(np.array([-150.0, 280.0]), 10)].any()

@@ -31,6 +31,8 @@ _PLAIN_BOX, _PLAIN_NAME = 0.7, 0.9
 # smaller, they are below the sizes that it finds.
 _SMALLER = 1.35
 _AROUND_MM, _OVERLAP_MM = 45, 15
+_ROW_MM = 150  # A winning tile is laid a little apart from the rest.
+_NO_TILE_ODDS = np.eye(len(CLASSES))[_NO_TILE]
 _BLANKS = (NOT_A_TILE, BACK, "P")
 _SHIFTS_MM = ((0, 0), (3, 0), (-3, 0), (0, 3), (0, -3))
 
@@ -48,13 +50,16 @@ class FaceFinder:
         """What may be tiles between two corners. `known` are outlines of faces read before."""
         boxes = self._boxes(low, high, self.scale, in_view)
         faces = self.name([box for box in boxes if lies_flat(box[0], self.scale)])
-        doubts = [face.centre for face in faces if face.name != BACK and not _is_plain(face)]
-        doubts += [  # In a river no tile stands, so a box of the wrong size is part of a face.
-            quad.mean(axis=0)
-            for quad, _ in boxes
-            if not lies_flat(quad, self.scale)
-            and _NEAREST_MM < np.abs(quad.mean(axis=0)).max() < RIVER_REACH
+        read = [face.centre for face in faces if _is_printed(face)]
+        read += [quad.mean(axis=0) for quad in known]
+        # No tile stands in a river or in a hand laid open, so there a box of the wrong size is
+        # part of a face. It is never named, but shows where to look.
+        faces += [
+            Face(quad, score, _NO_TILE_ODDS)
+            for quad, score in boxes
+            if not lies_flat(quad, self.scale) and _among_faces(quad.mean(axis=0), read)
         ]
+        doubts = [face.centre for face in faces if face.name != BACK and not _is_plain(face)]
         plain = [face.centre for face in faces if _is_plain(face)]
         if doubts := [place for place in doubts if not self._overlaps(place, plain)]:
             faces = self._with_second_opinion(faces, doubts, in_view)
@@ -115,6 +120,16 @@ class FaceFinder:
 
     def _overlaps(self, place: Array, others: list[Array]) -> bool:
         return any(span(place, other) < _OVERLAP_MM * self.scale for other in others)
+
+
+def _among_faces(place: Array, faces: list[Array]) -> bool:
+    reach = np.abs(place).max()
+    if reach < RIVER_REACH:
+        return bool(reach > _NEAREST_MM)
+    in_line = [
+        x for x in faces if span(place, x) < _ROW_MM and np.abs(place - x).min() < _OVERLAP_MM
+    ]
+    return len(in_line) > 1
 
 
 def _is_plain(face: Face) -> bool:

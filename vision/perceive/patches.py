@@ -1,4 +1,4 @@
-"""Things of a tile's size in the rivers that are neither the mat nor a known tile."""
+"""Things of a tile's size that are neither the mat nor a known tile, where no tile stands."""
 
 import cv2
 import numpy as np
@@ -6,21 +6,39 @@ import numpy as np
 from models import Array, Image
 from vision.perceive.background import Background
 from vision.table.cells import CELL_MM, DEPTH, ORIGIN
-from vision.table.plan import CONSOLE_HALF, MAT_HALF, RIVER_REACH
+from vision.table.plan import CONSOLE_HALF, MAT_HALF, RIVER_REACH, SEAT_AXES, as_seen_by
 
 RIVERS = (DEPTH < MAT_HALF - CONSOLE_HALF) & (DEPTH > MAT_HALF - RIVER_REACH)
 _WITH_SHADOW = 1.15  # A tile's size with its sides and shadow, against its face.
 _LONGEST_MM = 46
+_LAID_OPEN = 7  # More faces at once than any call shows.
+_ROW_MM, _BAND_MM = 240, 30
 _HALF_A_TILE = np.ones((3, 3), np.uint8)
 
 
+def where_faces_lie(new_faces: list[Array]) -> Image:
+    """The rivers, and the line of a hand that these faces show to have just been laid open."""
+    zone = RIVERS.copy()
+    for seat in range(4):
+        seen = as_seen_by(seat, np.array(new_faces).reshape(-1, 2))
+        near = seen[seen[:, 1] > np.maximum(np.abs(seen[:, 0]), RIVER_REACH), 1]
+        if len(near) >= _LAID_OPEN:
+            middle = float(np.median(near))
+            ends = np.array([[-_ROW_MM, middle - _BAND_MM], [_ROW_MM, middle + _BAND_MM]])
+            corners = (ends @ SEAT_AXES[seat] - ORIGIN) / CELL_MM
+            (left, top), (right, bottom) = np.sort(corners, axis=0).astype(int).clip(0).tolist()
+            zone[top:bottom, left:right] = True
+    zone &= DEPTH > 0
+    return zone
+
+
 def unexplained_patches(
-    cells: Image, tiles: list[Array], background: Background, scale: float
+    cells: Image, zone: Image, tiles: list[Array], background: Background, scale: float
 ) -> list[tuple[Array, float]]:
     """The middle of each that lies in `cells`, and its slant in degrees. `tiles` are outlines."""
-    if not (cells & RIVERS).any():
+    if not (cells & zone).any():
         return []
-    free = (background.cover < RIVERS).view(np.uint8)
+    free = (zone > background.cover).view(np.uint8)
     for quad in tiles:
         middle = quad.mean(axis=0)
         wider = (middle + (quad - middle) * _WITH_SHADOW - ORIGIN) / CELL_MM - 0.5

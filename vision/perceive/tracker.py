@@ -12,7 +12,7 @@ from vision.observations import moment
 from vision.perceive.background import Background
 from vision.perceive.faces import FURTHEST_MM, FaceFinder
 from vision.perceive.moves import FINGERS_MM, arrival, departure, last_bare
-from vision.perceive.patches import RIVERS, unexplained_patches
+from vision.perceive.patches import RIVERS, unexplained_patches, where_faces_lie
 from vision.perceive.touches import Touches
 from vision.perceive.tracks import Sighting, Track
 from vision.table.cells import CELL_MM, CELLS, DEPTH, ORIGIN, cells_around, places_of
@@ -37,7 +37,8 @@ _SLIDE_MM, _REJOIN_S = 130, 6.0
 _FINGERTIPS_MM = 17  # Too near a tile to be at its neighbour.
 _WELL_READ, _FAIRLY_READ = 0.9, 0.6
 _RETRIES_S = (0.4, 0.8, 1.6, 3.2)  # Blur, shadows and a codec's smears pass in about this long.
-_LIKELY_BOX = 0.5
+_LIKELY_BOX = 0.3
+_JUST_LAID_S, _WHOLE_ROW_S = 3.0, 0.8
 _SAME_COLOUR, _UNDER_A_HAND = 14, 0.2
 _LONG_HIDDEN_S = 8.0
 _FIRST_ARMS_S = 4.0  # By then, arms that were in the first frame have left.
@@ -175,7 +176,22 @@ class Tracker:
         expected = [track for track in self.lying if in_view(track.place)]
         taken = [face.quad for face in faces if face.is_tile]
         taken += [track.outline(self.scale) for track in expected if not track.is_back]
-        for middle, degrees in unexplained_patches(cells, taken, background, self.scale):
+        new = [
+            k.place
+            for k in self.lying
+            if not k.is_back and k.report.first_seen > frame.t - _JUST_LAID_S
+        ]
+        new += [
+            face.centre
+            for face in faces
+            if face.is_tile
+            and face.name != BACK
+            and all(span(face.centre, k.place) > _SAME_PLACE_MM for k in expected)
+        ]
+        zone = where_faces_lie(new)
+        if (laid_open := zone > RIVERS).any():  # Its owner's hands hide one part, then another.
+            self.ask(frame.t + _WHOLE_ROW_S, laid_open)
+        for middle, degrees in unexplained_patches(cells, zone, taken, background, self.scale):
             if in_view(middle) and (face := finder.at_patch(middle, degrees)):
                 faces.append(face)
         sightings = [Sighting.of_face(face) for face in faces if face.is_tile]
