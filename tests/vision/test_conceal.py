@@ -86,7 +86,7 @@ def test_a_tile_pushed_in_or_carried_over_the_mat_is_unreadable(reader, plan, pl
         assert len(np.unique(face.reshape(-1, 3), axis=0)) <= 2  # Flat, with no ink to go by.
 
 
-@pytest.mark.parametrize("seed", [13, 18, 39])
+@pytest.mark.parametrize("seed", [13, 18, 39, 1010, 1027])
 def test_tiles_that_fell_or_are_held_still_are_hidden_and_the_rivers_are_not(seed):
     mask = Mask(HALF)
     for t, (plan, shown) in enumerate(film(seed)):

@@ -23,6 +23,7 @@ _BORDER, _OUTSIDE_RIVERS = _REACH > SHOWN_REACH - 2 * _CELL_MM, _REACH > RIVER_R
 _OFF_CONSOLE = _REACH > 85
 _BLANK, _ARM, _TILE, _OUTLINE = (34, 38, 30), (140, 170, 215), (228, 236, 238), (40, 45, 60)
 _SHADE, _SAME_LIGHT = 0.6, 0.12
+_WARMER = 0.035
 _MOVED = 24  # Grey levels.
 _WHITE, _COLOURED, _RUDDIEST = 55, 110, 150  # Saturations: of a tile, of a back, and of skin.
 _RELEARN_EVERY_S = 4.0
@@ -107,7 +108,10 @@ class Mask:
             self._learnt_at = self._t
             self._felt = Felt(planes, _OFF_CONSOLE)
             self._felt_colour = np.median(planes[:, _OFF_CONSOLE], axis=1)
-        return self._felt.shows_in(planes)
+        # Dull skin can pass for a shadow on a grey mat, but it is warmer.
+        warm = _warmth(planes) > max(float(_warmth(self._felt_colour)) + _WARMER, 0)
+        bare: Image = self._felt.shows_in(planes) & ~warm
+        return bare
 
     def _moving(self, cells: Image) -> Image:
         earlier, self._previous = self._previous, cells
@@ -140,6 +144,12 @@ class Mask:
         _paint(harmless, things, self._felt_colour * _SHADE)
         _paint(harmless, things & light, _TILE)
         return harmless
+
+
+def _warmth(colours: Image) -> Image:
+    blue, green, red = colours
+    warmth: Image = (red - blue) / (blue + green + red + 30)
+    return warmth
 
 
 def _arms(changed: Image, surely: Image) -> Image:

@@ -95,7 +95,7 @@ def named(reader: TileReader, seed: int, ink: Ink = own_face) -> Counter[tuple[s
     return counts
 
 
-def print_masks(tiles: Path, seeds: range = range(1000, 1060)) -> None:
+def print_masks(tiles: Path, seeds: range = range(2000, 2040)) -> None:
     """Every other film has artwork whose ink runs to the face's edge, which is hardest to hide."""
     folder, reader = tiles / "art" / "fluffystuff" / "images", TileReader()
 
