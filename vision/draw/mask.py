@@ -167,7 +167,8 @@ def _labelled(mask: Image) -> tuple[int, Image]:
 def _large_parts(mask: Image) -> Image:
     """Those that could not lie within one face."""
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8), connectivity=4)
-    large: Image = mask & (stats[:, cv2.CC_STAT_AREA] * _CELL_MM**2 > _LARGEST_FACE)[labels]
+    is_large = stats[:, cv2.CC_STAT_AREA] * _CELL_MM**2 > _LARGEST_FACE
+    large: Image = mask & is_large.take(np.asarray(labels, np.intp))
     return large
 
 
