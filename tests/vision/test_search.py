@@ -191,3 +191,10 @@ def test_an_ura_indicator_turned_as_the_hand_is_laid_open_is_no_discard():
     table.show(28.8, 0, parse_tiles(ALL_SIMPLES)[:11])
     table.lay(29, 0, "5m", -50, 125)
     assert len(told(table, "dahai")) == 8
+
+
+def test_the_winning_tile_is_not_guessed_when_another_tile_of_the_row_is_hidden():
+    table = played([0, 1, 2, 3, 0, 1, 2])
+    table.visit(23.5, 3, stack=3)
+    table.tracks.remove(table.show(26, 3, "11678p 223344567s")[7])
+    assert told(table, "hora")[0].pai == "?"

@@ -134,7 +134,9 @@ class Endings:
         if short <= 2 * bool(fresh) and not standing.drew and (fresh or standing.draws_left <= 0):
             shows = [self.at_a_draw(row, standing) for row in rows]
             cost = laid + sum(show.cost for show in shows) + costs.DRAW_LEFT_IN_WALL * short
-            cost += costs.PASSED_A_WIN if any(x.cost < -3 for x in rons) else costs.WALL_RAN_OUT
+            complete = [x for row in fresh[:1] for x in self._read(row, standing, 1) if x.cost < 3]
+            won = complete or any(show.cost < -3 for show in rons)
+            cost += costs.PASSED_A_WIN if won else costs.WALL_RAN_OUT
             yield Ending("exhaustive", cost, standing, shows)
         if standing.first_turn and len(fresh) == 1 and (show := self._nine_terminals(fresh[0])):
             yield Ending("nine-terminals", laid + show.cost, standing, [show])
@@ -185,7 +187,8 @@ class Endings:
         readings = [
             each._replace(cost=each.cost + cost, apart=_drawn_tile(each))
             for each in self._read(row, standing, 1)
-            if None not in each.tiles or each.apart is not None
+            # One that is hidden at an end is the winning tile, which is read below.
+            if each.apart is not None or None not in (each.tiles[0], each.tiles[-1])
         ]
         for each in self._read(row, standing, 0):
             cost = each.cost + costs.HIDDEN_WINNING_TILE
@@ -209,8 +212,9 @@ class Endings:
                 break
             doubt -= math.exp(cost - rival.cost)
             agreed &= Counter(rival.kinds)
-            if best.apart is not None and rival.apart is not None:
-                winning &= rival.kinds[rival.apart] == best.kinds[best.apart]
+            if best.apart is not None:
+                tile_won_on = None if rival.apart is None else rival.kinds[rival.apart]
+                winning &= tile_won_on == best.kinds[best.apart]
         names, unsure = [], 0
         for index, (kind, tile) in enumerate(zip(best.kinds, best.tiles, strict=True)):
             agreed[kind] -= 1

@@ -63,7 +63,8 @@ def river_events(seat: int, river: list[Laid], until: float, now: float) -> list
         if new and len(rows) > 1 and rows[-1] == [new] and before[-1] < _FULL_ROW:
             unseen = sum(not x.placed and x.t < t < x.called_at for x in river)
             indent = (lies[grouped[-1][0]][0] - lies[grouped[-2][0]][0]).real / TILE_WIDTH
-            if not whole or before[-1] + unseen >= _FULL_ROW or not -0.7 < indent < 1.5:
+            full = before[-1] + unseen >= _FULL_ROW or (sum(before) + unseen) % _FULL_ROW == 0
+            if not whole or full or not -0.7 < indent < 1.5:
                 before, whole = (*before[:-1], _FULL_ROW), False  # It has tiles that were not seen.
         implied = _trimmed([list(told.values()).count(row) for row in range(len(told))])
         if before != implied or not whole:

@@ -137,7 +137,10 @@ def read_row(
 ) -> list[Reading]:
     """The ways in which `size` tiles pass the test. `hidden` allows one that was not seen."""
     found: dict[object, Reading] = {}
-    for row, others in opening.views(used):
+    views = opening.views(used)
+    if views and len(views[-1][0]) < len(views[0][0]) <= size + 1:
+        views = views[:1]  # A tile that was uncovered later is not hidden.
+    for row, others in views:
         for lie in _lies(opening.seat, row, others, size, hidden):
             for reading in _named(lie, test):
                 key = tuple(sorted(reading.kinds))
