@@ -198,3 +198,9 @@ def test_the_winning_tile_is_not_guessed_when_another_tile_of_the_row_is_hidden(
     table.visit(23.5, 3, stack=3)
     table.tracks.remove(table.show(26, 3, "11678p 223344567s")[7])
     assert told(table, "hora")[0].pai == "?"
+
+
+def test_the_dealer_is_not_mistaken_when_the_first_discard_left_only_a_gap():
+    table = played([0, 1, 2, 3] * 2)
+    table.tracks.remove(table.river[0])
+    assert table.told()[0].oya in (0, None)

@@ -57,7 +57,7 @@ UNSEEN_FIRST = 3.0  # Dealing leaves takes at the wall that would pass for its d
 UNSEEN_WHILE_BLIND = -4.0
 UNSEEN_AND_NO_FINGERS = 2.5  # Its player's fingers never stopped at their river.
 UNSEEN_LEFT_NO_GAP = 2.0
-UNSEEN_LEFT_A_GAP = -3.0
+UNSEEN_LEFT_A_GAP = -4.0
 VANISHED = 4.0  # It left its river though nobody called it. Half if the mat never showed.
 
 # Draws. A take is a change at a wall, or fingers stopping there.

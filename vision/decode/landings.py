@@ -200,7 +200,7 @@ def _note_neighbours(
             if abs((offset := _offset(seat, tile, other)).imag) < TILE_LENGTH / 2
         }
         before = [other for other, offset in offsets.items() if offset.real > 0]
-        room = min((offsets[other].real for other in before), default=math.inf)
+        room = min((offsets[k].real for k in before if k.came < tile.came), default=math.inf)
         from_head = seen_by(seat, tile.place).real + 3.7 * TILE_WIDTH
         if min(room, from_head) > 1.85 * TILE_WIDTH:
             landing.after_unseen = costs.UNSEEN_LEFT_A_GAP

@@ -249,7 +249,7 @@ class Search:
             name = f"{state.last.id if state.last else 'first'}+"
             stops = [t for t in self._at_river[seat] if since + _SHORTEST_TURN_S < t < until]
             t, cost = max(stops, default=min(until, since + _USUAL_TURN_S)), costs.UNSEEN_DISCARD
-            cost += costs.UNSEEN_FIRST * (state.last is None)
+            cost += costs.UNSEEN_FIRST * (state.last is None and not stops)
             if scene.was_blind(since, until):
                 cost += costs.UNSEEN_WHILE_BLIND
             elif scene.hand.touches and not stops:

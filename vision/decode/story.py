@@ -50,6 +50,7 @@ _GUESSED = 0.5  # The referee accuses nobody on such an event.
 _REVIEW = 0.85  # The most for a foul that one steady misreading would excuse.
 _SHOWING_S = 3.0  # For everyone who is tenpai to lay their hand open.
 _OPEN_RIICHI_S = 6.0
+_KNOWN_DEALER = 0.95  # Most payments turn on it.
 _WAITS_S = (SETTLE_S, 1.0, LAYING_S + 0.1, SETTLE_S + _SHOWING_S)
 
 
@@ -99,7 +100,7 @@ class _Telling:
         known = not self._search.lying
         start = self._walls_up(landed[0]) if known and landed else hand.start
         dealer = self._turns[0].seat if self._turns else None
-        if landed and self._confidence(("dealer", dealer)) < DOUBTFUL:
+        if landed and self._confidence(("dealer", dealer)) < _KNOWN_DEALER:
             dealer = None
         events: list[Event] = [
             HandStart(
