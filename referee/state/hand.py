@@ -8,6 +8,7 @@ from functools import reduce
 from referee.events import (
     Answer,
     Call,
+    ClosedKan,
     Discard,
     Draw,
     DrawnHand,
@@ -102,11 +103,13 @@ class _Walk:
         self._claimed = False  # Others may still claim the tile that ended the hand.
 
     def step(self, event: Event, timed: list[Finding]) -> Event:
-        """Return the event, with its winning tile named if it is a win that lacked one."""
+        """Return the event, with a win's tile or a closed kan's red fives filled in."""
         table = self._table
         if not event.seats_named <= set(table.seats):
             table.oddities.add(f"a {event.type} names a seat where nobody sits, and is left out")
             return event
+        if isinstance(event, ClosedKan):
+            event = table.turned_up(event)
         match event:
             case Win() if self._stated:
                 self._wins.append(event)  # Only for its ura indicators: staff say who won.

@@ -290,10 +290,11 @@ class Table:
         if isinstance(event, ClosedKan):
             if player.riichi:
                 player.riichi.kans.append(RiichiKan(event, player.drawn, player.waiting))
-            tiles = self._turned_up(event)
-            for tile in tiles:
+            for tile in event.consumed:
                 self._give(event.actor, tile)
-            player.melds.append(Meld("ankan", tiles))
+            player.melds.append(Meld("ankan", event.consumed))
+            if self.rules.tiles.red_fives is None and _red_five_of(event):
+                player.unseen_fives += event.face_down or 0
         else:
             self._give(event.actor, event.pai)
             for index, meld in enumerate(player.melds):
@@ -304,16 +305,13 @@ class Table:
         self.kans.append(seat)
         self._await_replacement(event)
 
-    def _turned_up(self, kan: ClosedKan) -> tuple[str, ...]:
+    def turned_up(self, kan: ClosedKan) -> ClosedKan:
         """A kan of fives holds every red one of its suit, also those that lie face down."""
-        kind = kind_of(kan.consumed[0]) if kan.consumed else UNREAD
-        if not kan.face_down or (red := f"{kind}r") not in RED_FIVES:
-            return kan.consumed
-        if self.rules.tiles.red_fives is None:
-            self.players[kan.actor].unseen_fives += kan.face_down
-            return kan.consumed
+        red = _red_five_of(kan)
+        if not (red and kan.face_down) or self.rules.tiles.red_fives is None:
+            return kan
         reds = self.rules.tile_set(4).get(red, 0)
-        return (kind,) * (4 - reds) + (red,) * reds
+        return replace(kan, consumed=(kind_of(red),) * (4 - reds) + (red,) * reds)
 
     def _set_aside(self, event: SetAside) -> None:
         player = self._moved(event.actor, event)
@@ -329,3 +327,9 @@ class Table:
         self.players[event.actor].drawn = None
         self.offer, self.rinshan, self.kan_fed_by = event, True, None
         self.holder = self.to_draw = event.actor
+
+
+def _red_five_of(kan: ClosedKan) -> str | None:
+    """None if it is no kan of fives."""
+    red = f"{kind_of(kan.consumed[0])}r" if kan.consumed else None
+    return red if red in RED_FIVES else None

@@ -61,6 +61,7 @@ def with_a_kan_of_fives(*indicators):
 def test_a_closed_kan_holds_the_sets_red_fives_or_they_are_asked_for():
     story = with_a_kan_of_fives("F")
     assert dict(result(story).wins[0].value.yaku) == {"tanyao": 1, "red-five": 1}
+    assert [e.consumed[-1] for e in story.judgement.hands[0].events if e.type == "ankan"] == ["5pr"]
     unsaid = changed("yonma", "tiles", red_fives=None)
     assert needs(story, rules=unsaid) == ("red-fives",)
     assert result(story.add(Answer, red_fives=1), rules=unsaid).deltas == result(story).deltas
