@@ -54,7 +54,7 @@ def design(rng: Generator, sources: Sources) -> Callable[[str], Image]:
 
 
 def _red(rng: Generator) -> Array:
-    return hsv(rng.normal(0, 8), rng.uniform(0.6, 0.95), rng.uniform(0.42, 0.92))
+    return hsv(rng.normal(0, 7), rng.uniform(0.7, 0.95), rng.uniform(0.55, 0.9))
 
 
 def _dark(rng: Generator) -> Array:

@@ -271,8 +271,10 @@ class _Walk:
             return Ending("exhaustive", tenpai=drawn.tenpai if drawn else None)
         if drawn and table.is_record:
             return Ending("abort", None if table.holder is None else "nine-terminals")
+        # Nine terminals is declared before one's first discard. A camera may miss that draw.
+        yet_to_discard = [player for player in table.players.values() if not player.discards]
         if drawn and any(
-            len(p.shown or ()) >= 13 and not p.discards for p in table.players.values()
+            player.drawn or len(player.shown or ()) >= 13 for player in yet_to_discard
         ):
             return Ending("abort", "nine-terminals")
         return Ending(None)  # An ending that was not read is not a draw.

@@ -185,10 +185,8 @@ def test_a_jump_of_the_date_deletes_and_reorders_nothing(data, monkeypatch, year
 def test_a_correction_is_exported_as_a_picture_of_that_tile(imported, data, tmp_path, reader):
     (hand,) = imported[1]["hands"]
     with Archive(data) as archive:
-        index, discard = [
-            e for e in archive.hands.events(hand).items() if isinstance(e[1], Discard)
-        ][5]
-        archive.hands.correct(hand, index, {"pai": "flower"}, "a")
+        discard = [e for e in archive.hands.events(hand).values() if isinstance(e, Discard)][5]
+        archive.changes.change(hand, discard.id, {"pai": "flower"}, "a")
     assert "1 of 1" in run("corrections", tmp_path / "out", "--data", data).stdout
     (path,) = (tmp_path / "out" / "flower").iterdir()
     crop, edge = read_photo(path), 48 * 0.15 / 1.3
