@@ -216,5 +216,5 @@ def _is_new_games(db: Connection, hand: Row, t: float | None) -> bool:
     if t is not None and t > hand["end"] + _STILL_PLAYED_S:
         return False
     accused = """SELECT 1 FROM incidents
-                 WHERE hand = ? AND status IN ('open', 'confirmed') AND origin != 'bookmark'"""
+                 WHERE hand = ? AND status != 'withdrawn' AND origin != 'bookmark'"""
     return not db.execute(accused, [hand["id"]]).fetchone()
