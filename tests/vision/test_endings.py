@@ -168,3 +168,44 @@ def test_fourteen_tiles_that_make_no_hand_are_a_false_win_though_no_draw_was_see
         table.take(8.5, table.tracks[-1], 3)
     table.show(9, 3, [*parse_tiles(ALL_SIMPLES), "9p"])
     assert table.findings() == [("false-win", 3, "review")] * found
+
+
+TWO_AWAY = "34m456p236688s12z"
+
+
+@pytest.mark.parametrize(("apart", "found"), [("9p", True), ("4s", False), ("9p/4s", False)])
+def test_a_self_drawn_tile_laid_apart_that_makes_no_hand_is_a_false_win(apart, found):
+    table = dealt_in("9m")
+    table.visit(8, 3)
+    table.show(10, 3, ALL_SIMPLES)
+    table.lay(10, 3, apart, 160, 300)
+    assert table.findings(press(13)) == [("false-win", 3, "review")] * found
+
+
+@pytest.mark.parametrize(
+    ("tiles", "faint", "found"),
+    [(TWO_AWAY, 1, True), (TWO_AWAY, 2, False), (ALL_SIMPLES, 1, False)],
+)
+def test_one_faint_tile_excuses_only_a_hand_that_one_tile_would_mend(tiles, faint, found):
+    table = dealt_in("5s")
+    for track in table.show(9, 1, tiles)[3 : 3 + faint]:
+        track.change(names=((track.looks[0].names[0][0], 0.8), ("9m", 0.2)))
+    assert table.findings(press(12)) == [("false-win", 1, "review")] * found
+
+
+def test_a_hand_shown_in_answer_to_a_false_win_does_not_hide_it():
+    table = dealt_in("5s")
+    table.show(8, 1, TWO_AWAY)
+    table.show(9.5, 0, "147m258p369s1234z")
+    assert table.findings(press(12)) == [("false-win", 1, "review")]
+
+
+@pytest.mark.parametrize(("stacks", "found"), [(15, True), (1, False)])
+def test_an_indicator_that_leaves_with_the_wall_was_not_lifted_for_the_ura(stacks, found):
+    table = in_riichi()
+    for track in (table.tracks[15], *table.wall[-stacks:]):
+        table.take(38, track, 1)
+    assert (
+        table.findings(now=44, swept=True, rules="sanma")
+        == [("ura-not-shown", 1, "review")] * found
+    )

@@ -97,6 +97,35 @@ def test_one_put_straight_at_once_only_slipped_unless_a_stick_followed(stick):
     assert ("reach" in table.types(), len(table.findings())) == (stick, stick)
 
 
+@pytest.mark.parametrize("back_at", [None, 25])
+def test_one_half_hidden_look_that_has_a_discard_sideways_is_no_riichi(back_at):
+    table = played()
+    table.river[5].look_again(17.2, angle=90.0, names=(("3p", 0.7),))
+    if back_at:
+        table.river[5].look_again(back_at, angle=0.0, names=(("2p", 1.0),))
+    assert "reach" not in table.types()
+
+
+@pytest.mark.parametrize("stick", [False, True])
+def test_one_straightened_as_play_goes_on_only_lay_crooked_unless_a_stick_was_paid(stick):
+    table = played(sideways=5)
+    straighten(table.river[5], 27)
+    if stick:
+        table.stick(17, 1)
+    assert ("reach" in table.types(), len(table.findings())) == (stick, stick)
+
+
+@pytest.mark.parametrize("stick", [False, True])
+@pytest.mark.parametrize("held", [False, True])
+def test_a_tile_that_seems_to_turn_with_no_fingers_on_it_withdraws_nothing(stick, held):
+    table = played(sideways=5)
+    straighten(table.river[5], 18.5)
+    table.touch(17.6, 18, 1, -32, 80 if held else 45)
+    if stick:
+        table.stick(17, 1)
+    assert ("reach" in table.types(), len(table.findings())) == (stick or held, held)
+
+
 def test_one_disturbed_after_the_last_discard_withdraws_nothing():
     table = played(sideways=5)
     straighten(table.river[5], 70)
@@ -192,6 +221,19 @@ def test_a_wall_is_unpushed_only_beside_two_that_were_pushed(pushers, found):
             if seat in pushers:
                 table.take(5, stack, seat)
                 table.lay(5, seat, "back", right, 214)
+    assert table.findings() == found
+
+
+@pytest.mark.parametrize(
+    ("seen", "near", "found"),
+    [(2, 214, [("wall-manners", 1, "review")]), (2, 228, []), (None, 214, [])],
+    ids=["pushed", "only uncovered", "raised there"],
+)
+def test_a_wall_first_seen_later_and_further_in_was_pushed_under_hands(seen, near, found):
+    table = played()
+    for seat in (0, 2):
+        for right in range(-100, 100, 21):
+            table.lay(seen, seat, "back", right, near)
     assert table.findings() == found
 
 

@@ -101,7 +101,8 @@ SET_ASIDE_UNSEEN = 2.5  # Only its replacement was seen, at the dead wall.
 
 # Riichi.
 RIICHI = 3.5
-RIICHI_WITH_OPEN_HAND = 4.0
+RIICHI_WITH_OPEN_HAND = 4.0  # Its player called before it, or while it lay sideways.
+RIICHI_NEVER_STAKED = 4.0  # No stick was put down, and it was straightened as play went on.
 RIICHI_SIDEWAYS = -6.5
 RIICHI_UPRIGHT = 3.0
 RIICHI_STICK = -5.0

@@ -14,6 +14,7 @@ from vision.decode.scene import Scene
 from vision.decode.shown import (
     Opening,
     Reading,
+    beside,
     completes,
     find_openings,
     in_order,
@@ -29,6 +30,7 @@ _AT_ONCE_S, _SECOND_RON_S = 2.5, 10.0
 _CLAIMING_S = 3.0
 _A_ROUND_S = 12.0
 _NEARLY_NINE = 7  # Kinds of terminals and honours.
+_MISCOUNTED_DRAWS = 4  # By which the count of the wall may be out.
 _SURE = 0.9
 
 
@@ -77,7 +79,9 @@ class Ending:
     @property
     def claim(self) -> Hashable:
         """A win's value also rests on the winner's melds, and on any that cancels ippatsu."""
-        wins = {x.opening.seat: (x.target, x.false) for x in self.shows if x.target is not None}
+        if self.kind == "win" and self.shows[0].false:
+            return "false win", self.shows[0].opening.seat
+        wins = {x.opening.seat: x.target for x in self.shows if x.target is not None}
         melds, since = self.standing.melds if wins else (), self.standing.since - _A_ROUND_S
         own = sorted((meld.kind, sorted(meld.names)) for meld in melds if meld.seat in wins)
         return self.kind, *wins.items(), str(own), any(meld.came > since for meld in melds)
@@ -120,7 +124,9 @@ class Endings:
         for first in (row for row in rows if row.seen < began + _AT_ONCE_S):
             shows = [show for show in rons if show.opening is first]
             if first in fresh:
-                shows += filter(None, (self._tsumo(first, standing), self.false(first, standing)))
+                # Whoever shows their hand second is only answering, unless it wins.
+                false = self.false(first, standing) if first is fresh[0] else None
+                shows += filter(None, (self._tsumo(first, standing), false))
             for show in shows:
                 others = [
                     other
@@ -232,38 +238,38 @@ class Endings:
         shares = [tile.odds.get(name, 0) if tile else 0 for name in (kind, red)]
         return max(shares) <= _SURE * sum(shares)
 
-    def _as_it_lies(self, row: Opening, used: int) -> list[Tile]:
-        """Empty unless it has all been laid down and every tile was read well."""
+    def _laid_down(self, row: Opening, used: int) -> tuple[list[Tile], list[Tile]]:
+        """The row and the tiles apart from it. Both are empty while more may be on their way."""
         tiles, others = next(iter(row.views(used)), ([], []))
         settled = all(self._scene.now > tile.first_seen + LAYING_S for tile in (*tiles, *others))
-        return tiles if settled and is_clear(tiles) else []
+        return (tiles, others) if settled else ([], [])
+
+    def _as_it_lies(self, row: Opening, used: int) -> list[Tile]:
+        """Empty unless it has all been laid down and every tile was read well."""
+        tiles, _ = self._laid_down(row, used)
+        return tiles if is_clear(tiles) else []
 
     def false(self, row: Opening, standing: Standing) -> Show | None:
-        """A whole and clearly read hand that is claimed as a win, and is none."""
-        seat, size, last = row.seat, standing.size(row.seat), standing.last
-        tiles = self._as_it_lies(row, standing.used)
-        names, kinds = tuple(k.name for k in tiles), [tile.kind for tile in tiles]
-        if not (last and last.tile and last.timed and size <= len(tiles) <= size + 1):
+        """A whole hand that is claimed as a win, and is none."""
+        tiles, others = self._laid_down(row, standing.used)
+        claimed = None if standing.offer else _claimed_win(row, tiles, others, standing)
+        if claimed is None:
             return None
-        # A tile out of order was more likely misread, unless no one tile would mend the hand.
-        whole = [*kinds, last.tile.kind][: size + 1]
-        mendable = (is_waiting(whole[:index] + whole[index + 1 :]) for index in range(size + 1))
-        if not in_order(kinds[:size]) and (not set(kinds) <= set(KINDS) or any(mendable)):
+        target, winning = claimed
+        hand = [tile for tile in tiles if tile is not winning]
+        kinds = [tile.kind for tile in hand]
+        whole, faint = [*kinds, winning.kind], sum(not is_clear([k]) for k in (*hand, winning))
+        if FLOWER in kinds or any(completes([*kinds, k.kind]) for k in (winning, *others)):
             return None
-        if standing.draws_left - standing.leeway <= 4 or standing.offer:
-            return None
-        show = Show(row, costs.READ_HAND + costs.FALSE_CLAIM, names[:size], false=True)
-        drew = standing.drew or last.tile.went > row.seen + 3
-        if len(tiles) == size + 1 and standing.to_play == seat and drew and not completes(kinds):
-            return replace(show, target=seat, tile=names[-1])
-        # After a draw, the tile that it wins on may be lying unseen, unless there was no time.
-        at_once = standing.to_play != seat and row.seen < last.t + _CLAIMING_S
-        ron = (
-            standing.discarder != seat and (at_once or not standing.drew) and is_clear([last.tile])
-        )
-        if len(tiles) == size and ron and not completes([*kinds, last.tile.kind]):
-            return replace(show, target=standing.discarder, tile=last.tile.name)
-        return None
+        left = standing.draws_left - standing.leeway
+        if any(is_waiting(whole[:index] + whole[index + 1 :]) for index in range(len(whole))):
+            # One misread tile would excuse it, and would most likely be faint or out of order.
+            if faint or not in_order(kinds) or left <= _MISCOUNTED_DRAWS:
+                return None
+        elif faint > 1 or left <= (0 if target == row.seat else _MISCOUNTED_DRAWS):
+            return None  # Near the end of the wall, thirteen tiles may be shown for a drawn hand.
+        names, cost = tuple(k.name for k in hand), costs.READ_HAND + costs.FALSE_CLAIM
+        return Show(row, cost, names, target, winning.name, false=True)
 
     def could_win(self, row: Opening, standing: Standing) -> bool:
         return bool(self._ron(row, standing) or self._tsumo(row, standing))
@@ -290,6 +296,26 @@ class Endings:
         false = len(ORPHANS & possible) < 9 and len(tiles) == 14 and self._as_it_lies(row, 0)
         names = tuple(tile.name if false else UNREAD for tile in tiles)
         return Show(row, costs.NINE_TERMINALS, names, false=bool(false))
+
+
+def _claimed_win(
+    row: Opening, tiles: list[Tile], others: list[Tile], standing: Standing
+) -> tuple[int, Tile] | None:
+    """Who would pay for a whole hand laid open, and the tile that it would win on."""
+    seat, size, last = row.seat, standing.size(row.seat), standing.last
+    if not (last and last.tile):
+        return None
+    own_turn = standing.to_play == seat
+    # With no draw seen, one more tile may be the discard, unless that is still in its river.
+    drew = own_turn and (standing.drew or (last.timed and last.tile.went > row.seen + 3))
+    if len(tiles) != size:
+        return (seat, tiles[-1]) if drew and len(tiles) == size + 1 else None
+    # After a draw, the tile that it wins on may be lying unseen, unless there was no time.
+    at_once = not own_turn and row.seen < last.t + _CLAIMING_S
+    if last.timed and standing.discarder != seat and (at_once or not standing.drew):
+        return standing.discarder, last.tile
+    apart = [k for k in beside(tiles, others) if k.first_seen > standing.since]
+    return (seat, apart[0]) if drew and apart else None
 
 
 def _drawn_tile(reading: Reading) -> int | None:

@@ -11,6 +11,7 @@ _NEXT_STACK_MM = 45
 _BESIDE_MM = 75
 _URA_WITHIN_S = 15.0
 _TURNING_S = 3.0
+_SWEPT_STACKS, _SWEEPING_S = 8, 2.5  # More than the dead wall has, gone within this long.
 
 
 class DeadWall:
@@ -64,8 +65,16 @@ class DeadWall:
             )
         ]
 
+    def _swept(self, won: float) -> float:
+        """When the sweep began. The walls may go before the rivers, once the console is open."""
+        scene = self._scene
+        rises = (rise.when.t for rise in scene.hand.rises if rise.when.t > won)
+        went = sorted(tile.went for tile in scene.walls if won < tile.went < scene.cleared)
+        handfuls = zip(went, went[_SWEPT_STACKS - 1 :], strict=False)
+        return min([scene.cleared, *rises, *(a for a, b in handfuls if b < a + _SWEEPING_S)])
+
     def _were_handled(self, won: float) -> bool:
-        hand, end = self._scene.hand, self._scene.cleared - 1
+        hand, end = self._scene.hand, self._swept(won) - 1
         return any(
             tile.went < end
             or any(won < t < end for t in tile.moves)

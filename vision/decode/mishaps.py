@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 from statistics import median
+from typing import NamedTuple
 
 from referee import (
     DOUBTFUL,
@@ -32,6 +33,12 @@ _LEFT_LYING_S = 3.0
 _PLAYED_WITHIN_S = 8.0
 _DISCARDS_BEFORE_PUSHING = 8
 _PUSHED_MM, _STILL_MM = 12, 5
+
+
+class _Wall(NamedTuple):
+    seen: float
+    then: float  # How far from the middle it was when first seen.
+    now: float
 
 
 def find_heaps(scene: Scene, played: set[Tile]) -> list[list[Tile]]:
@@ -147,20 +154,25 @@ def unpushed_walls(scene: Scene, seats: Sequence[int], times: list[float]) -> It
         return
     t = times[_DISCARDS_BEFORE_PUSHING - 1]
     walls = {seat: moved for seat in seats if (moved := _then_and_now(seat, scene.walls, t))}
-    pushed = [now for then, now in walls.values() if then - now > _PUSHED_MM]
-    for seat, (then, now) in walls.items() if len(pushed) >= max(2, len(walls) - 1) else ():
-        if abs(then - now) < _STILL_MM and now > min(pushed) + _STILL_MM:
+    for seat, wall in walls.items():
+        # One that was under its pusher's hands at first rose as far out as this one.
+        pushed = [
+            other.now
+            for other in walls.values()
+            if (wall if other.seen > wall.seen + 1 else other).then - other.now > _PUSHED_MM
+        ]
+        still = abs(wall.then - wall.now) < _STILL_MM
+        if still and len(pushed) >= max(2, len(walls) - 1) and wall.now > min(pushed) + _STILL_MM:
             yield WallUnpushed(
                 when=When.at(t + 0.01),
-                place=spot(seen_by(-seat, now * 1j), scene.hand.scale),
+                place=spot(seen_by(-seat, wall.now * 1j), scene.hand.scale),
                 actor=seat,
                 confidence=DOUBTFUL,
                 id=f"unpushed:{seat}",
             )
 
 
-def _then_and_now(seat: int, walls: list[Tile], t: float) -> tuple[float, float] | None:
-    """How far from the middle a side's wall was when first seen, and is at `t`."""
+def _then_and_now(seat: int, walls: list[Tile], t: float) -> _Wall | None:
     stacks = [tile for tile in walls if tile.first_seen < t and side_of(tile.place) == seat]
     rose = min((tile.first_seen for tile in stacks), default=t)
     first = [seen_by(seat, tile.place) for tile in stacks if tile.first_seen < rose + 1.5]
@@ -169,4 +181,4 @@ def _then_and_now(seat: int, walls: list[Tile], t: float) -> tuple[float, float]
     first = [place for place in first if any(abs((place - other).real) < 25 for other in last)]
     if min(len(first), len(last)) < 5:
         return None
-    return median(place.imag for place in first), median(place.imag for place in last)
+    return _Wall(rose, median(x.imag for x in first), median(x.imag for x in last))

@@ -162,8 +162,7 @@ def _lies(
         return costs.NOT_OF_THE_HAND * share * (0.3 + 0.7 * tile.clarity**2)
 
     doubtful = sorted(row, key=doubt)[:3]
-    beside = [k for k in others if any(abs(k.at(t) - x.at(t)) < _BESIDE_MM for x in row)]
-    spares = [None, *beside[:3]] if size % 3 == 2 else [None]
+    spares = [None, *beside(row, others)[:3]] if size % 3 == 2 else [None]
     for count, spare in product(range(3), spares):
         short = size - len(row) + count - (spare is not None)
         for dropped in combinations(doubtful, count) if 0 <= short <= hidden else ():
@@ -183,6 +182,12 @@ def _lies(
                 apart = max(ends, key=ends.__getitem__, default=None)
                 apart = apart if apart is not None and ends[apart] > 1.25 else None
                 yield Reading(cost + extra, (), (*tiles, *tail), len(tiles) if spare else apart)
+
+
+def beside(row: list[Tile], others: list[Tile]) -> list[Tile]:
+    """Those of the others that lie near enough to the row to be its winning tile."""
+    t = max((tile.first_seen for tile in row), default=0)
+    return [k for k in others if any(abs(k.at(t) - x.at(t)) < _BESIDE_MM for x in row)]
 
 
 def _split(gaps: list[float], slot: int, inside: bool) -> list[float]:

@@ -118,7 +118,7 @@ class _Telling:
         self._played |= {tile for show in ending.shows for tile in show.opening.row}
         heaps = mishaps.find_heaps(scene, self._played)
         stopped = min([scene.cleared, *(row.when.t for row in rows)])
-        riichi = list(self._riichi(moves, last_discard))
+        riichi = list(self._riichi(moves))
         kans = [move.when.t for move in moves if move.type.endswith("kan")]
         dead = DeadWall(scene, self._played, kans, last_discard, stopped)
         after = max([start, *(move.when.t for move in moves)]) + 0.05
@@ -308,14 +308,12 @@ class _Telling:
             return AddedKan(pai=meld.names[0], consumed=tuple(sorted(meld.names[1:])), **common)
         return SetAside(pai=meld.names[0], **common)
 
-    def _riichi(self, moves: list[Event], last_discard: float) -> Iterator[Event]:
-        # After the last discard, a stick may be a payment.
-        sticks = [stick for stick in self._scene.hand.sticks if stick.t < last_discard + 2]
+    def _riichi(self, moves: list[Event]) -> Iterator[Event]:
+        hand = self._scene.hand
         rows = [row for row in self._search.endings.openings if row.with_riichi]
         for seat in self._seats:
             calls = [m.when.t for m in moves if isinstance(m, Call) and m.actor == seat]
-            called = min(calls, default=math.inf)
-            for event in riichi_events(seat, self._rivers[seat], sticks, called, last_discard):
+            for event in riichi_events(hand, seat, self._rivers[seat], calls, self._landed):
                 is_open = isinstance(event, Riichi) and any(
                     row.seat == seat and abs(row.when.t - event.when.t) < _OPEN_RIICHI_S
                     for row in rows

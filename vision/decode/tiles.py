@@ -13,7 +13,7 @@ from itertools import pairwise
 
 from referee import BACK, UNREAD, When, kind_of
 from vision.decode import costs
-from vision.observations import Track
+from vision.observations import Look, Track
 from vision.table.plan import SAME_PLACE_MM
 
 UNDER_HAND_S = 0.7  # How long the hand that lays a tile usually hides it.
@@ -55,7 +55,7 @@ class Tile:
             for name, share in _before_hopping(track).names.items():
                 odds[name] += share * len(track.looks) / self.looks
         self.read_as(odds)
-        path = sorted(look for track in tracks for look in track.path)
+        path = sorted(look for track in tracks for look in _steady(track).path)
         self.moves = [look.t for look in path]
         self._places = [complex(*look.place) / scale for look in path]
         self._axes = [cmath.rect(1, math.radians(look.angle)) for look in path]
@@ -130,6 +130,23 @@ def _before_hopping(track: Track) -> Track:
         if hopped and track.looks[-1].names[0][0] != early[-1].names[0][0]:
             return replace(track, looks=early)
     return track
+
+
+def _steady(track: Track) -> Track:
+    """Without any lone look that has it turned a quarter. A half-hidden face is misread so."""
+
+    def is_turned(a: Look, b: Look) -> bool:
+        return 45 < abs(a.angle - b.angle) < 135
+
+    looks = [track.looks[0]]
+    for look, following in pairwise([*track.looks[1:], None]):
+        assert look is not None
+        if is_turned(looks[-1], look):
+            renamed = look.names[0][0] != looks[-1].names[0][0]
+            if not is_turned(looks[-1], following) if following else renamed:
+                continue
+        looks.append(look)
+    return track if len(looks) == len(track.looks) else replace(track, looks=tuple(looks))
 
 
 def spot(place: complex, scale: float) -> tuple[float, float]:
