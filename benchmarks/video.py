@@ -140,7 +140,7 @@ def main() -> None:
     ):
         if part in args.only:
             ready = finished(args.cache, prefix) if args.no_render else list(films)
-            _measure(f"{title} ({_UNSEEN})", ready, args)
+            _measure(f"{title} ({_UNSEEN if part == 'games' else _SEEN})", ready, args)
     if "sightings" in args.only:
         _sightings(args)
     print(f"{time.process_time() / 60:.1f} CPU minutes")

@@ -178,7 +178,7 @@ def test_a_self_drawn_tile_laid_apart_that_makes_no_hand_is_a_false_win(apart, f
     table = dealt_in("9m")
     table.visit(8, 3)
     table.show(10, 3, ALL_SIMPLES)
-    table.lay(10, 3, apart, 160, 300)
+    table.lay(10, 3, apart, 160, 275)
     assert table.findings(press(13)) == [("false-win", 3, "review")] * found
 
 
@@ -209,3 +209,49 @@ def test_an_indicator_that_leaves_with_the_wall_was_not_lifted_for_the_ura(stack
         table.findings(now=44, swept=True, rules="sanma")
         == [("ura-not-shown", 1, "review")] * found
     )
+
+
+@pytest.mark.parametrize("faces", [["5s", "1p"], ["5s"]], ids=["a peek first", "one in ten wrong"])
+def test_a_doubtful_ura_indicator_is_asked_for(faces):
+    table = in_riichi()
+    for index, name in enumerate(faces):
+        face = table.lay(35 + 1.5 * index, 1, name, 150 - 21 * (15 + index), 196)
+    if len(faces) == 1:
+        face.change(names=(("5s", 0.9), ("6s", 0.1)))
+    assert "hora" in table.types()
+    assert table.judged().hands[0].result.deltas is None
+
+
+def test_a_win_is_not_paid_while_a_face_in_the_winners_corner_is_unexplained():
+    table = in_riichi()
+    table.lay(35, 1, "5s", 150 - 21 * 15, 196)
+    table.lay(5, 1, "C", 290, 310)
+    assert table.judged().hands[0].result.deltas is None
+
+
+def test_a_second_ron_that_is_half_seen_leaves_the_ending_to_staff():
+    table = dealt_in()
+    table.show(9, 1, ALL_SIMPLES)
+    table.show(13, 0, "89m234p5677s777z")  # Its 7m is hidden.
+    assert table.judged().hands[0].result.deltas is None
+
+
+@pytest.mark.parametrize("change", [50, 300])
+def test_a_hand_shown_after_an_unseen_discard_is_paid_neither_as_a_self_draw_nor_a_ron(change):
+    table = dealt_in("9p")
+    table.visit(8, 3)
+    table.touch(9.5, 9.8, 3, -53, 82)
+    table.blind(8.5, 10)
+    table.visit(10.5, 0, stack=1, change=change, rested=())
+    table.show(13, 0, "234m456p234678s1z")
+    assert "hora" not in table.types()
+
+
+def test_a_red_five_in_a_pon_is_kept_though_it_lies_as_the_called_tile():
+    table = dealt_in("5s")
+    table.take(8, table.tracks[-1], 0)
+    table.lay(8.5, 0, "5sr", 240, 310, sideways=True).change(names=(("5sr", 0.9), ("5s", 0.1)))
+    table.show(8.5, 0, ["5s", "5s"], start=265, near=310)
+    table.discard(11, 0, "E", 1)
+    (pon,) = [event for event in table.told() if event.type == "pon"]
+    assert (pon.pai, pon.consumed) == ("5s", ("5s", "5sr"))

@@ -126,6 +126,15 @@ def test_a_tile_that_seems_to_turn_with_no_fingers_on_it_withdraws_nothing(stick
     assert ("reach" in table.types(), len(table.findings())) == (stick or held, held)
 
 
+@pytest.mark.parametrize("stick", [False, True])
+def test_a_sideways_face_that_no_fingers_laid_is_riichi_only_with_a_stick(stick):
+    table = played(sideways=5)
+    table.river[5].arrival = replace(table.river[5].arrival, seat=None)
+    if stick:
+        table.stick(17, 1)
+    assert ("reach" in table.types()) == stick
+
+
 def test_one_disturbed_after_the_last_discard_withdraws_nothing():
     table = played(sideways=5)
     straighten(table.river[5], 70)

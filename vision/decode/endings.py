@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Literal
 
 from referee import FLOWER, KINDS, ORPHANS, RED_FIVES, UNREAD
@@ -31,6 +31,7 @@ _CLAIMING_S = 3.0
 _A_ROUND_S = 12.0
 _NEARLY_NINE = 7  # Kinds of terminals and honours.
 _MISCOUNTED_DRAWS = 4  # By which the count of the wall may be out.
+_PLAIN_RON = -3.0  # The most that its reading may cost.
 _SURE = 0.9
 
 
@@ -131,17 +132,19 @@ class Endings:
                 others = [
                     other
                     for other in rons * (show in rons)
-                    if other.cost < -3 and first.seen < other.opening.seen < began + _SECOND_RON_S
+                    if first.seen < other.opening.seen < began + _SECOND_RON_S
                 ]
-                winners = {each.opening: each.cost for each in (show, *others)}
-                cost = laid + sum((waits | winners).values())
-                yield Ending("win", cost, standing, [show, *others])
+                plain = [show, *(other for other in others if other.cost < _PLAIN_RON)]
+                cost = laid + sum((waits | {each.opening: each.cost for each in plain}).values())
+                yield Ending("win", cost, standing, plain)
+                if len(others) >= len(plain):  # A second hand that may have won too is as likely.
+                    yield Ending("win", cost, standing, [show, *others])
         short = max(standing.draws_left - standing.leeway, 0)
         if short <= 2 * bool(fresh) and not standing.drew and (fresh or standing.draws_left <= 0):
             shows = [self.at_a_draw(row, standing) for row in rows]
             cost = laid + sum(show.cost for show in shows) + costs.DRAW_LEFT_IN_WALL * short
             complete = [x for row in fresh[:1] for x in self._read(row, standing, 1) if x.cost < 3]
-            won = complete or any(show.cost < -3 for show in rons)
+            won = complete or any(show.cost < _PLAIN_RON for show in rons)
             cost += costs.PASSED_A_WIN if won else costs.WALL_RAN_OUT
             yield Ending("exhaustive", cost, standing, shows)
         if standing.first_turn and len(fresh) == 1 and (show := self._nine_terminals(fresh[0])):
@@ -167,9 +170,12 @@ class Endings:
         offer, last, seat = standing.offer, standing.last, row.seat
         target = offer.seat if offer else standing.discarder
         tile = offer.tiles[0] if offer else last.tile if last else None
-        if tile is None or target == seat:
+        if not (offer or last) or target == seat:
             return None
         cost = costs.RON_AFTER_DRAWING * (standing.drew and standing.to_play == seat)
+        if tile is None:
+            unseen = (x for each in self._read(row, standing, 0) for x in _won_unseen(each, cost))
+            return self._show(row, list(unseen), target)
         stayed = costs.RON_TILE_STAYED * (tile.went > row.seen + 5)
         readings = []
         for kind in (k for k, share in tile.kinds.items() if share > 0.002 and k in KINDS):
@@ -196,14 +202,12 @@ class Endings:
             # One that is hidden at an end is the winning tile, which is read below.
             if each.apart is not None or None not in (each.tiles[0], each.tiles[-1])
         ]
+        apart = _laid_apart(row, *next(iter(row.views(standing.used)), ([], [])), standing)
         for each in self._read(row, standing, 0):
-            cost = each.cost + costs.HIDDEN_WINNING_TILE
-            cost += costs.UNSEEN_DRAW_AND_TILE * (not standing.drew)
+            cost = costs.HIDDEN_WINNING_TILE + costs.UNSEEN_DRAW_AND_TILE * (not standing.drew)
             cost += costs.PASSED_A_WIN * bool(last and completes([*each.kinds, last.kind]))
-            waits = [kind for kind in KINDS if completes([*each.kinds, kind])]
-            cost += math.log(len(waits))
-            tiles = (*each.tiles, None)
-            readings += [Reading(cost, (*each.kinds, k), tiles, len(each.kinds)) for k in waits]
+            cost += costs.NOT_OF_THE_HAND * bool(apart and is_clear([apart]))
+            readings += _won_unseen(each, cost)
         return self._show(row, readings, row.seat)
 
     def _show(self, row: Opening, readings: list[Reading], target: int) -> Show | None:
@@ -298,6 +302,14 @@ class Endings:
         return Show(row, costs.NINE_TERMINALS, names, false=bool(false))
 
 
+def _won_unseen(waiting: Reading, cost: float) -> list[Reading]:
+    """A tenpai hand with each tile that it could have won on, where that tile was not seen."""
+    waits = [kind for kind in KINDS if completes([*waiting.kinds, kind])]
+    cost += waiting.cost + math.log(len(waits))
+    tiles = (*waiting.tiles, None)
+    return [Reading(cost, (*waiting.kinds, kind), tiles, len(waiting.kinds)) for kind in waits]
+
+
 def _claimed_win(
     row: Opening, tiles: list[Tile], others: list[Tile], standing: Standing
 ) -> tuple[int, Tile] | None:
@@ -314,8 +326,16 @@ def _claimed_win(
     at_once = not own_turn and row.seen < last.t + _CLAIMING_S
     if last.timed and standing.discarder != seat and (at_once or not standing.drew):
         return standing.discarder, last.tile
-    apart = [k for k in beside(tiles, others) if k.first_seen > standing.since]
-    return (seat, apart[0]) if drew and apart else None
+    apart = _laid_apart(row, tiles, others, standing)
+    return (seat, apart) if drew and apart else None
+
+
+def _laid_apart(
+    row: Opening, tiles: list[Tile], others: list[Tile], standing: Standing
+) -> Tile | None:
+    """A drawn tile is shown before the hand or with it. Faces that come later may be the ura."""
+    shown = (k for k in beside(tiles, others) if standing.since < k.first_seen < row.seen + 1)
+    return next(shown, None)
 
 
 def _drawn_tile(reading: Reading) -> int | None:

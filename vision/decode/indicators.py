@@ -89,10 +89,13 @@ class DeadWall:
     def ura(self, won: float, row: Opening) -> tuple[str, ...] | None:
         """None unless just one face was turned for each indicator."""
         beside = self._turned_after(won, row)
-        for t in sorted(tile.first_seen for tile in beside):
+        times = sorted(tile.first_seen for tile in beside)
+        for first in times:
+            # The first face may be a peek at the wall, so those that soon follow are counted too.
+            t = max(t for t in times if t < first + _TURNING_S)
             # An indicator has to be lifted off, and may be put down anywhere near.
             lifted = Counter(tile.name for tile in self._turned if tile.went < t)
-            lying = Counter(_name(k) for k in beside if k.first_seen <= t + 1 and t < k.went)
+            lying = Counter(_name(k) for k in beside if k.lies_at(t))
             names = tuple((lying - lifted).elements())
             if len(names) >= len(self._turned):
                 return names if len(names) == len(self._turned) and UNREAD not in names else None
@@ -106,4 +109,4 @@ class DeadWall:
 def _name(tile: Tile) -> str:
     """Money turns on it, so it has to be far likelier than any other name."""
     second = max((share for kind, share in tile.kinds.items() if kind != tile.kind), default=0)
-    return tile.name if tile.reading > max(0.6, 6 * second) and tile.kind in KINDS else UNREAD
+    return tile.name if tile.reading > max(0.6, 12 * second) and tile.kind in KINDS else UNREAD

@@ -156,6 +156,10 @@ class Melds:
             shown = [tile for tile in shown if tile.kind in kinds]
             faces = _faces(kinds, [group[i] if i < len(group) else None for i in order], shown)
             if taken and kinds[0] in taken.kinds and (not faces[0] or taken.share > faces[0].share):
+                # If a five of the other colour was taken for it, that one is still in the meld.
+                twins = [i for i, k in enumerate(faces) if k and k.name == taken.name]
+                if twins and faces[0] and faces[0].kind == taken.kind:
+                    faces[twins[0]] = faces[0]
                 faces[0] = taken
             names = [k.name_as(kind) if k else kind for k, kind in zip(faces, kinds, strict=True)]
             if (rival < cost + _CLOSE and _is_set(kinds)) or not (group or shown):

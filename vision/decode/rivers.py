@@ -128,6 +128,8 @@ def riichi_events(
             turned = 0.5  # It was put straight at once, and may only have slipped.
         if laid.tile and not turned and laid.tile.is_sideways(seat):
             turned = 0.5  # It was turned afterwards.
+        if laid.tile and not _was_put(laid) and 2 * sum(map(_was_put, river)) > len(river):
+            turned = min(turned, 0.5)  # Fingers laid the others, so this may be a stray face.
         cost = costs.RIICHI + costs.RIICHI_STICK * (laid in staked)
         cost += costs.RIICHI_WITH_OPEN_HAND * any(t < straightened for t in calls)
         # Once the next discard is down the stick is owed, so with none it only lay crooked.
@@ -162,6 +164,10 @@ def _turned(seat: int, laid: Laid) -> float:
         return 0.0
     first = tile.tracks[0]
     return min(first.is_tile * first.names[first.name] / 0.75, 1) ** 2
+
+
+def _was_put(laid: Laid) -> bool:
+    return bool(laid.tile and laid.tile.arrival and laid.tile.arrival.seat is not None)
 
 
 def _held(hand: HandLog, tile: Tile, t: float) -> bool:

@@ -41,10 +41,11 @@ from vision.decode.presses import console_events
 from vision.decode.rivers import Laid, riichi_events, river_events
 from vision.decode.scene import Scene
 from vision.decode.search import FIRST_TURN_S, Search, Turn
+from vision.decode.shown import is_clear
 from vision.decode.takes import Take
 from vision.decode.tiles import SETTLE_S, spot
 from vision.observations import HandLog, Track
-from vision.table.plan import RIVER_REACH
+from vision.table.plan import RIVER_REACH, SAME_PLACE_MM, TILE_WIDTH
 
 _GUESSED = 0.5  # The referee accuses nobody on such an event.
 _REVIEW = 0.85  # The most for a foul that one steady misreading would excuse.
@@ -327,6 +328,8 @@ class _Telling:
         claim = self._confidence(ending.claim)
         false = any(show.false for show in ending.shows)
         kind = ending.kind if claim >= (0.7 if false else SURE) else "unread"
+        if kind == "win" and not false and any(map(self._is_guessed, ending.shows)):
+            kind = "unread"
         times = [_not_before(show.opening.when, after) for show in ending.shows]
         if kind == "win":
             for show, when in zip(ending.shows, times, strict=True):
@@ -356,6 +359,26 @@ class _Telling:
             )
         else:
             yield from self._half_seen(after)
+
+    def _is_guessed(self, show: Show) -> bool:
+        """Whether a win would be paid on something that was not seen, or not understood."""
+        standing = self._ending.standing
+        offered = standing.offer or (standing.last and standing.last.tile)
+        return (show.target != show.opening.seat and not offered) or self._has_untold_tiles(show)
+
+    def _has_untold_tiles(self, show: Show) -> bool:
+        """A face that lay with the winner's melds, and is in none, may be worth a han."""
+        row, standing = show.opening, self._ending.standing
+        told = [tile.at(row.seen) for meld in standing.melds for tile in meld.tiles]
+        for tile in self._scene.aside[row.seat]:
+            gap = min((abs(tile.at(row.seen) - place) for place in told), default=math.inf)
+            among = self._scene.in_corner(row.seat, tile) or gap < 1.5 * TILE_WIDTH
+            lay = tile.first_seen < standing.since - _SHOWING_S and tile.went > row.seen
+            # Sticks and fingers pass for a white dragon.
+            plain = is_clear([tile]) and tile.kind != "P"
+            if among and lay and plain and gap > SAME_PLACE_MM and tile not in self._played:
+                return True
+        return False
 
     def _holds_a_draw(self) -> bool:
         turn = self._last
