@@ -118,7 +118,8 @@ def _faults(table: Table, win: Win, value: Value | Fault | None) -> Iterator[Fin
     if win.only_said:
         yield Finding("false-win", "only-said", seat, win, win.confidence)
     if isinstance(value, str):
-        yield Finding("false-win", value, seat, win, confidence)
+        read = min(win.reading, player.hand_reading)
+        yield Finding("false-win", value, seat, win, min(win.confidence, read))
     if not ron or table.offer is None:
         return
     confidence = min(confidence, table.offer.reading)

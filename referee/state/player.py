@@ -34,6 +34,7 @@ class Player:
     concealed: list[str]  # With UNREAD for each tile that has not been seen.
     certainty: float  # That the number of those tiles is right.
     reading: float = 1.0  # That the tiles seen of this player are rightly named.
+    hand_reading: float = 1.0  # The same without their discards.
     melds: list[Meld] = field(default_factory=list)
     set_aside: list[str] = field(default_factory=list)
     discards: list[str] = field(default_factory=list)

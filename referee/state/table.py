@@ -197,6 +197,8 @@ class Table:
         player = self.players[seat]
         player.certainty = min(player.certainty, event.confidence)
         player.reading = min(player.reading, event.reading)
+        if not isinstance(event, Discard):
+            player.hand_reading = min(player.hand_reading, event.reading)
         return player
 
     def _give(self, seat: int, tile: str) -> None:
@@ -211,6 +213,7 @@ class Table:
         player.shown = tuple(tiles)
         player.concealed = [*tiles, *([player.drawn] if player.drawn else [])]
         player.reading = min(player.reading, event.reading, event.confidence)
+        player.hand_reading = min(player.hand_reading, event.reading, event.confidence)
 
     def _interrupt(self) -> None:
         self.uninterrupted = False

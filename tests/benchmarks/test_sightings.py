@@ -41,13 +41,13 @@ def test_no_moment_of_a_legal_hand_or_of_its_sweeping_shows_an_incident(records,
 
 
 def test_missed_misread_and_invented_tiles_accuse_no_one_for_sure(records):
-    counts, mistakes = false_alarms(records, 800, Slips(0.005, 0.005, 0.003, 0.05, 0.1), 500)
+    counts, mistakes = false_alarms(records, 2000, Slips(0.005, 0.005, 0.003, 0.05, 0.1), 500)
     assert counts["sure"] == 0, mistakes
-    assert counts["review"] <= 1, mistakes
+    assert counts["review"] <= 2, mistakes
 
 
 def test_with_one_move_deleted_the_story_is_right_again_within_two_turns(records):
-    assert recoveries(records, 8, 500)[1] == []
+    assert recoveries(records, 12, 500)[1] == []
 
 
 @pytest.mark.parametrize(

@@ -255,3 +255,10 @@ def test_a_red_five_in_a_pon_is_kept_though_it_lies_as_the_called_tile():
     table.discard(11, 0, "E", 1)
     (pon,) = [event for event in table.told() if event.type == "pon"]
     assert (pon.pai, pon.consumed) == ("5s", ("5s", "5sr"))
+
+
+def test_a_faint_discard_earlier_in_the_hand_does_not_excuse_a_false_win():
+    table = dealt_in("5s")
+    table.tracks[16].change(names=(("1m", 0.7), ("2m", 0.3)))  # Seat 1's discard.
+    table.show(9, 1, ALL_SIMPLES)
+    assert table.findings() == [("false-win", 1, "review")]
