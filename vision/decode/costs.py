@@ -128,6 +128,10 @@ DRAW_LEFT_IN_WALL = 4.5  # For each, in a hand that is said to have run out.
 MISREAD_CLEAR = 0.0003
 MISREAD_IN_SUIT, MISREAD_OTHERWISE = 0.08, 0.01  # On top of that, times how faint it is.
 
+# Limits on the confidence of an event.
+GUESSED = 0.5  # It was not seen, and only keeps the story whole. The referee accuses nobody on it.
+REVIEW = 0.85  # It may raise an incident, but not a `sure` one.
+
 
 def confidence(margin: float) -> float:
     """The probability of a claim whose best rival story costs `margin` more."""

@@ -1,26 +1,21 @@
-"""A story's discards as events: their rows and columns, and riichi."""
+"""A story's discards as events: their rows and columns."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
 import numpy as np
 
-from referee import DOUBTFUL, Discard, Event, Riichi, RiichiWithdrawn, RiverSeen, When
+from referee import DOUBTFUL, Discard, Event, RiverSeen, When
 from vision.decode import costs
 from vision.decode.rows import group_rows
-from vision.decode.tiles import SETTLE_S, STRAIGHT, Tile, seen_by
-from vision.observations import HandLog
+from vision.decode.tiles import SETTLE_S, Tile, seen_by
 from vision.table.plan import TILE_WIDTH
 
 _FULL_ROW = 6
 _WHOLE, _WITH_GAPS = 0.95, 0.6  # The confidence of a count of a river's rows.
-_STICK_WITHIN_S = (-3.0, 8.0)  # Of the discard.
-_FINGERS_ON_MM = 30
 _FOUND_LATE_S = 8.0  # Where such a tile lay at first is not known.
-_SPOKEN = 0.85  # Riichi is declared by word, which no camera sees.
 
 
 @dataclass(eq=False)
@@ -103,88 +98,3 @@ def _trimmed(lengths: list[int]) -> tuple[int, ...]:
     while lengths and not lengths[-1]:
         lengths.pop()
     return tuple(lengths)
-
-
-def riichi_events(
-    hand: HandLog, seat: int, river: list[Laid], calls: list[float], landed: list[float]
-) -> Iterator[Riichi | RiichiWithdrawn]:
-    """`calls` are the times of the seat's calls, and `landed` those of everyone's discards."""
-    last_discard = max(landed, default=-math.inf)
-    staked = set()
-    # After the last discard, a stick may be a payment.
-    for stick in (x for x in hand.sticks if x.seat == seat and x.t < last_discard + 2):
-        near = [x for x in river if _STICK_WITHIN_S[0] < stick.t - x.t < _STICK_WITHIN_S[1]]
-        if near:
-            staked.add(max(near, key=lambda x: (_turned(seat, x), -abs(x.t - stick.t))))
-    in_riichi_until = -math.inf
-    for laid in river:
-        if laid.t < in_riichi_until:
-            continue
-        turned, straightened = _turned(seat, laid), _straightened(seat, laid)
-        if laid.tile and straightened < last_discard and not _held(hand, laid.tile, straightened):
-            # No tile turns by itself, so one of its readings is wrong and only a stick can decide.
-            turned, straightened = 0.5, math.inf
-        if laid.tile and straightened < laid.tile.settled:
-            turned = 0.5  # It was put straight at once, and may only have slipped.
-        if laid.tile and not turned and laid.tile.is_sideways(seat):
-            turned = 0.5  # It was turned afterwards.
-        if laid.tile and not _was_put(laid) and 2 * sum(map(_was_put, river)) > len(river):
-            turned = min(turned, 0.5)  # Fingers laid the others, so this may be a stray face.
-        cost = costs.RIICHI + costs.RIICHI_STICK * (laid in staked)
-        cost += costs.RIICHI_WITH_OPEN_HAND * any(t < straightened for t in calls)
-        # Once the next discard is down the stick is owed, so with none it only lay crooked.
-        owed = any(laid.t < t < straightened - 1 for t in landed) and straightened < last_discard
-        cost += costs.RIICHI_NEVER_STAKED * (owed and laid not in staked)
-        if laid.tile:
-            cost += costs.RIICHI_SIDEWAYS * turned + costs.RIICHI_UPRIGHT * (1 - turned)
-        if cost >= 0:
-            continue
-        in_riichi_until = straightened
-        if (discard := laid.event) is None:
-            continue
-        confidence, name = min(costs.confidence(-cost), _SPOKEN), f"riichi:{discard.id}"
-        yield Riichi(
-            when=discard.when, actor=seat, confidence=confidence, place=discard.place, id=name
-        )
-        # A tile that is turned after the hand's last discard may be only disturbed.
-        if straightened < last_discard:
-            yield RiichiWithdrawn(
-                when=When(straightened - 0.5, straightened - 1, straightened),
-                actor=seat,
-                confidence=DOUBTFUL,
-                place=discard.place,
-                id=f"un{name}",
-            )
-
-
-def _turned(seat: int, laid: Laid) -> float:
-    """From 0 to 1: how plainly it was laid sideways. A faint face's outline is often wrong."""
-    tile = laid.tile
-    if tile is None or not any(tile.is_sideways(seat, t) for t in (0, tile.settled)):
-        return 0.0
-    first = tile.tracks[0]
-    return min(first.is_tile * first.names[first.name] / 0.75, 1) ** 2
-
-
-def _was_put(laid: Laid) -> bool:
-    return bool(laid.tile and laid.tile.arrival and laid.tile.arrival.seat is not None)
-
-
-def _held(hand: HandLog, tile: Tile, t: float) -> bool:
-    """Whether fingers stopped on it before `t`, after laying it. True if none are ever seen."""
-    return not hand.touches or any(
-        tile.first_seen < touch.end
-        and touch.start < t
-        and abs(complex(*touch.place) / hand.scale - tile.at(t)) < _FINGERS_ON_MM
-        for touch in hand.touches
-    )
-
-
-def _straightened(seat: int, laid: Laid) -> float:
-    """When a sideways tile was turned upright for good."""
-    if (tile := laid.tile) is None or not _turned(seat, laid):
-        return math.inf
-    upright = takewhile(
-        lambda t: abs(seen_by(seat, tile.axis_at(t)).imag) > STRAIGHT, reversed(tile.moves)
-    )
-    return min(upright, default=math.inf)

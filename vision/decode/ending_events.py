@@ -1,0 +1,175 @@
+"""The ending of the best story as events. One that is in doubt is left for staff to enter."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+from referee import (
+    DOUBTFUL,
+    SURE,
+    UNREAD,
+    Draw,
+    DrawnHand,
+    Event,
+    HandShown,
+    Riichi,
+    When,
+    Win,
+    kind_of,
+)
+from vision.decode import costs
+from vision.decode.costs import GUESSED, REVIEW
+from vision.decode.false_claims import false_win
+from vision.decode.indicators import DeadWall
+from vision.decode.move_events import MoveEvents
+from vision.decode.riichi import OPEN_RIICHI_S
+from vision.decode.search import Search, Story
+from vision.decode.shown import is_clear
+from vision.decode.tiles import SETTLE_S, Tile, spot
+from vision.decode.wins import Show
+from vision.table.plan import SAME_PLACE_MM, TILE_WIDTH
+
+SHOWING_S = 3.0  # For everyone who is tenpai to lay their hand open.
+
+
+class EndingEvents:
+    def __init__(self, search: Search, story: Story, play: MoveEvents, played: set[Tile]) -> None:
+        """`played` are the faces that the story explains."""
+        self._search, self._scene, self._story = search, search.scene, story
+        self._landed, self._played = play.landed, played
+
+    def events(self, after: float, riichi: list[Event], dead: DeadWall) -> Iterator[Event]:
+        """An ending that was not read gives no win and no draw, so that staff are asked."""
+        ending, scene = self._story.ending, self._scene
+        in_riichi = {event.actor for event in riichi if isinstance(event, Riichi)}
+        claim = self._story.confidence(ending.claim)
+        false = any(show.false for show in ending.shows)
+        kind = ending.kind if claim >= (0.7 if false else SURE) else "unread"
+        if kind == "win" and not false and any(map(self._is_guessed, ending.shows)):
+            kind = "unread"
+        times = [_not_before(show.opening.when, after) for show in ending.shows]
+        if kind == "win":
+            for show, when in zip(ending.shows, times, strict=True):
+                if show.target == show.opening.seat and not self._holds_a_draw():
+                    drew = When.at(when.t - 0.02)
+                    yield Draw(when=drew, actor=show.target, confidence=GUESSED, id="draw:winning")
+                shown, win = self._win(show, when)
+                if win.actor in in_riichi:
+                    # With a double ron the ura indicators are turned once, after either hand.
+                    ura = (
+                        dead.ura(t.t, x.opening) for x, t in zip(ending.shows, times, strict=True)
+                    )
+                    hidden = scene.hand.swept and dead.left_alone(when.t, show.opening)
+                    win = replace(win, ura_markers=next(filter(None, ura), None))
+                    win = replace(win, ura_hidden=hidden or None)
+                yield from (shown, win)
+        elif kind in ("exhaustive", "nine-terminals") or (times and len(in_riichi) == 4):
+            when = times[0] if times else When.at(after + SETTLE_S)
+            shown_by = {show.opening.seat for show in ending.shows if not show.false}
+            quiet = scene.now > max(t.t for t in (when, *times)) + SHOWING_S
+            # Whoever is in riichi may yet show their hand, until the tiles are swept away.
+            all_in = in_riichi <= {show.opening.seat for show in ending.shows}
+            known = kind == "exhaustive" and (scene.hand.swept or (quiet and all_in))
+            tenpai = tuple(sorted(shown_by)) if known else None
+            yield DrawnHand(when=when, confidence=DOUBTFUL, tenpai=tenpai, id="drawn")
+            yield from (
+                self._shown(x, t) for x, t in zip(ending.shows, times, strict=True) if x.names
+            )
+        else:
+            yield from self._half_seen(after)
+
+    def _is_guessed(self, show: Show) -> bool:
+        """Whether a win would be paid on something that was not seen, or not understood."""
+        standing = self._story.ending.standing
+        offered = standing.offer or (standing.last and standing.last.tile)
+        return (show.target != show.opening.seat and not offered) or self._has_untold_tiles(show)
+
+    def _has_untold_tiles(self, show: Show) -> bool:
+        """A face that lay with the winner's melds, and is in none, may be worth a han."""
+        row, standing = show.opening, self._story.ending.standing
+        told = [tile.at(row.seen) for meld in standing.melds for tile in meld.tiles]
+        for tile in self._scene.aside[row.seat]:
+            gap = min((abs(tile.at(row.seen) - place) for place in told), default=math.inf)
+            among = self._scene.in_corner(row.seat, tile) or gap < 1.5 * TILE_WIDTH
+            lay = tile.first_seen < standing.since - SHOWING_S and tile.went > row.seen
+            # Sticks and fingers pass for a white dragon.
+            plain = is_clear([tile]) and tile.kind != "P"
+            if among and lay and plain and gap > SAME_PLACE_MM and tile not in self._played:
+                return True
+        return False
+
+    def _holds_a_draw(self) -> bool:
+        turn = self._story.last
+        melds = [meld for meld in turn.moves.melds if meld.is_replaced]
+        if not melds:
+            return turn.moves.draw is not None
+        came = melds[-1].came
+        live = turn.before.live
+        return self._search.takes.replacement(melds[-1].seat, came, turn.clock, live) is not None
+
+    def _shown(self, show: Show, when: When) -> HandShown:
+        row = show.opening
+        return HandShown(
+            when=when,
+            place=spot(sum(tile.place for tile in row.row) / len(row.row), self._scene.hand.scale),
+            actor=row.seat,
+            tiles=show.names,
+            confidence=0.99 if show.is_sorted else REVIEW,
+            reading=REVIEW if show.false else costs.confidence(max(-show.cost, 1)),
+            id=f"shown:{row.seat}:{row.row[0].id}",
+        )
+
+    def _win(self, show: Show, when: When) -> tuple[HandShown, Win]:
+        assert show.target is not None
+        shown, standing = self._shown(show, when), self._story.ending.standing
+        unsure = sum(
+            self._search.endings.wins.may_be_red_or_plain(kind_of(name), tile)
+            for meld in standing.melds
+            if meld.seat == shown.actor and meld.kind != "nukidora"
+            for name, tile in zip(meld.names, meld.named_by, strict=False)
+        )
+        return shown, Win(
+            when=when,
+            place=shown.place,
+            actor=shown.actor,
+            target=show.target,
+            pai=show.tile,
+            # A win is spoken. On the last tile, its only yaku may rest on the count of the wall.
+            confidence=DOUBTFUL if standing.draws_left > standing.leeway + 1 else 0.75,
+            reading=shown.reading,
+            unsure_fives=show.unsure_fives + unsure or None,
+            id=f"win:{shown.actor}:{show.opening.row[0].id}",
+        )
+
+    def _half_seen(self, after: float) -> Iterator[HandShown]:
+        """Any face where a hand stood may be all that was seen of a hand laid open."""
+        for row in self._search.endings.openings:
+            tiles = [tile for tile in row.row if not tile.bit & self._story.ending.standing.used]
+            if (
+                tiles
+                and row.seat in self._story.seats
+                and row.seen > self._story.ending.standing.since
+            ):
+                show = Show(row, 0, (UNREAD,) * len(tiles))
+                yield replace(self._shown(show, _not_before(row.when, after)), confidence=GUESSED)
+
+    def false_wins_in_play(self, riichi: list[Event]) -> Iterator[Event]:
+        """A hand that was laid open as a win, and was none, with play going on after it."""
+        endings = self._search.endings
+        for row in endings.openings:
+            index = sum(t < row.seen for t in self._landed)
+            declared = any(
+                event.seats_named == {row.seat} and abs(event.when.t - row.seen) < OPEN_RIICHI_S
+                for event in riichi
+            )
+            if declared or not 0 < index < len(self._landed) or len(row.row) < 4:
+                continue
+            before = self._story.turns[index].before
+            standing = self._search.turns.standing(before)
+            show = false_win(self._scene, row, standing)
+            if show and not (endings.wins.ron(row, standing) or endings.wins.tsumo(row, standing)):
+                yield from self._win(show, _not_before(row.when, self._landed[index - 1] + 0.05))
+
+
+def _not_before(when: When, t: float) -> When:
+    return When(max(when.t, t), when.earliest, max(when.latest, t))

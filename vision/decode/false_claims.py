@@ -1,0 +1,89 @@
+"""Rows laid open that clearly are not what they claim: a win, tenpai, or nine terminals."""
+
+from referee import FLOWER, ORPHANS, UNREAD
+from vision.decode import costs
+from vision.decode.scene import Scene
+from vision.decode.shown import Opening, completes, in_order, is_clear, is_waiting
+from vision.decode.tiles import Tile
+from vision.decode.wins import Show, Standing, laid_apart
+
+LAYING_S = 1.2  # For the rest of a hand, or its winning tile, to be laid down.
+_CLAIMING_S = 3.0  # A hand that is laid open this soon after a discard claims a ron on it.
+_NEARLY_NINE = 7  # Kinds of terminals and honours.
+_MISCOUNTED_DRAWS = 4  # The count of the wall may be out by this many.
+
+
+def _laid_down(scene: Scene, row: Opening, used: int) -> tuple[list[Tile], list[Tile]]:
+    """The row and the tiles apart from it. Both are empty while more may be on their way."""
+    tiles, others = next(iter(row.views(used)), ([], []))
+    settled = all(scene.now > tile.first_seen + LAYING_S for tile in (*tiles, *others))
+    return (tiles, others) if settled else ([], [])
+
+
+def _as_it_lies(scene: Scene, row: Opening, used: int) -> list[Tile]:
+    """Empty unless it has all been laid down and every tile was read well."""
+    tiles, _ = _laid_down(scene, row, used)
+    return tiles if is_clear(tiles) else []
+
+
+def false_win(scene: Scene, row: Opening, standing: Standing) -> Show | None:
+    """A whole hand that is claimed as a win, and is none."""
+    tiles, others = _laid_down(scene, row, standing.used)
+    claimed = None if standing.offer else _claimed_win(row, tiles, others, standing)
+    if claimed is None:
+        return None
+    target, winning = claimed
+    hand = [tile for tile in tiles if tile is not winning]
+    kinds = [tile.kind for tile in hand]
+    whole, faint = [*kinds, winning.kind], sum(not is_clear([k]) for k in (*hand, winning))
+    if FLOWER in kinds or any(completes([*kinds, k.kind]) for k in (winning, *others)):
+        return None
+    left = standing.draws_left - standing.leeway
+    if any(is_waiting(whole[:index] + whole[index + 1 :]) for index in range(len(whole))):
+        # One misread tile would excuse it, and would most likely be faint or out of order.
+        if faint or not in_order(kinds) or left <= _MISCOUNTED_DRAWS:
+            return None
+    elif faint > 1 or left <= (0 if target == row.seat else _MISCOUNTED_DRAWS):
+        return None  # Near the end of the wall, thirteen tiles may be shown for a drawn hand.
+    names, cost = tuple(k.name for k in hand), costs.READ_HAND + costs.FALSE_CLAIM
+    return Show(row, cost, names, target, winning.name, false=True)
+
+
+def nine_terminals(scene: Scene, row: Opening) -> Show | None:
+    """Its tiles are told only if they are all there, and clearly too few."""
+    tiles, others = row.views(0)[0]
+    tiles = [tile for tile in (*tiles, *others) if tile.kind != FLOWER]
+    if len(ORPHANS & {tile.kind for tile in tiles}) < _NEARLY_NINE:
+        return None
+    possible = {kind for k in tiles for kind, share in k.kinds.items() if share > 0.004}
+    false = len(ORPHANS & possible) < 9 and len(tiles) == 14 and _as_it_lies(scene, row, 0)
+    names = tuple(tile.name if false else UNREAD for tile in tiles)
+    return Show(row, costs.NINE_TERMINALS, names, false=bool(false))
+
+
+def noten(scene: Scene, row: Opening, standing: Standing) -> Show | None:
+    """A whole hand that could not be read as tenpai, if it is sorted and every tile is clear."""
+    tiles = _as_it_lies(scene, row, standing.used)
+    if len(tiles) == standing.size(row.seat) and in_order([tile.kind for tile in tiles]):
+        return Show(row, 0, tuple(tile.name for tile in tiles), false=True)
+    return None
+
+
+def _claimed_win(
+    row: Opening, tiles: list[Tile], others: list[Tile], standing: Standing
+) -> tuple[int, Tile] | None:
+    """Who would pay for a whole hand laid open, and the tile that it would win on."""
+    seat, size, last = row.seat, standing.size(row.seat), standing.last
+    if not (last and last.tile):
+        return None
+    own_turn = standing.to_play == seat
+    # With no draw seen, one more tile may be the discard, unless that is still in its river.
+    drew = own_turn and (standing.drew or (last.timed and last.tile.went > row.seen + 3))
+    if len(tiles) != size:
+        return (seat, tiles[-1]) if drew and len(tiles) == size + 1 else None
+    # After a draw, the tile that it wins on may be lying unseen, unless there was no time.
+    at_once = not own_turn and row.seen < last.t + _CLAIMING_S
+    if last.timed and standing.discarder != seat and (at_once or not standing.drew):
+        return standing.discarder, last.tile
+    apart = laid_apart(row, tiles, others, standing)
+    return (seat, apart) if drew and apart else None
