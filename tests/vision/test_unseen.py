@@ -191,6 +191,16 @@ def test_a_meld_that_is_no_set_shows_an_unseen_discard_too():
     assert table.findings() == [("invalid-meld", 1, "review")]
 
 
+def test_a_discard_from_a_blind_spell_is_kept_though_it_seems_out_of_turn():
+    table = Table().opening()
+    table.discard(7, 2)
+    table.blind(8, 14)
+    table.discard(14, 1, "5m", column=1).arrival = Move(When(12, 8, 14.4), None)
+    table.discard(16, 2, column=1)
+    assert [e.pai for e in table.told() if e.type == "dahai"][3:] == ["?", "?", "5m", "1m"]
+    assert table.findings() == []
+
+
 def test_a_call_whose_tile_and_meld_both_come_late_is_dated_between_the_discards():
     table = Table().opening()
     table.take(14, table.discard(7, 2, "C"), 0)
@@ -237,14 +247,15 @@ def test_fingers_that_wait_at_a_wall_are_no_draw_if_it_changes_under_them_in_the
     assert table.findings() == []
 
 
-def test_a_discard_under_an_unseen_hand_is_put_in_its_turn():
+def test_a_discard_under_an_unseen_hand_is_dated_by_the_neighbour_that_it_hid():
     table = Table()
     first, *_ = [table.discard(1 + 3 * seat, seat, "2s") for seat in range(4)]
     table.take(13, first, None)
     table.discard(15, 1, "3p", column=1)
     for name, column in (("2s", 0), ("F", 1)):
         table.discard(15.4, 0, name, column).arrival = Move(When(15.5, 15.5, 15.9), None)
-    assert [e.pai for e in table.told() if e.type == "dahai"][4:] == ["F", "3p"]
+    discards = [(e.pai, e.when.t) for e in table.told() if e.type == "dahai"]
+    assert discards[4:] == [("F", 13), ("3p", 15)]
     assert table.findings() == []
 
 

@@ -167,6 +167,9 @@ def _timed(scene: Scene, tile: Tile, seat: int, touches: list[Touch]) -> Landing
             and abs(complex(*touch.place) / scene.hand.scale - tile.place) < _SLIDE_MM / 2
             for touch in touches
         )
+        if (hidden_at := _neighbour_hidden_at(scene, tile)) < when.t:
+            landing.t, landing.timed = hidden_at, False
+            landing.earliest = min(landing.earliest, hidden_at)
         return landing
     stops = [
         touch.start
@@ -184,6 +187,21 @@ def _timed(scene: Scene, tile: Tile, seat: int, touches: list[Touch]) -> Landing
     if landing.t > landing.earliest + 0.05 and when.latest > when.earliest + 0.3:
         landing.sooner_per_s = costs.LANDED_SOONER_PER_S
     return landing
+
+
+def _neighbour_hidden_at(scene: Scene, tile: Tile) -> float:
+    """When a neighbour went out of sight that came back as this tile appeared.
+
+    A hand that is the colour of the mat hides the neighbours while it lays a discard.
+    """
+    lost = (
+        went
+        for other in scene.river
+        if other is not tile and abs(other.at(tile.first_seen) - tile.place) < 1.6 * TILE_WIDTH
+        for went, back in other.hidden
+        if abs(back - tile.first_seen) < 0.3 and went > back - _OVERLOOKED_S
+    )
+    return min(lost, default=math.inf)
 
 
 def _note_neighbours(

@@ -111,6 +111,13 @@ class Tile:
     def lies_at(self, t: float) -> bool:
         return self.first_seen <= t < self.went
 
+    @property
+    def hidden(self) -> list[tuple[float, float]]:
+        """Each time that it seemed to have gone, with when it was found again."""
+        lost = [(x.move.when.t, x.until) for k in self.tracks for x in k.absences if x.until]
+        pieces = pairwise(self.tracks)
+        return lost + [(a.departure.when.t, b.first_seen) for a, b in pieces if a.departure]
+
     def spot(self, t: float = -math.inf) -> tuple[float, float]:
         """Its place as an event gives it."""
         return spot(self.at(t), self.scale)
