@@ -6,7 +6,10 @@ from hardware.errors import InputError
 
 
 def read_text(path: Path, max_bytes: int, what: str) -> str:
-    """UTF-8, less any BOM, with "\\n" line ends. `what` is for messages, as in "a table log"."""
+    """Read a UTF-8 file, dropping any BOM and making all line ends LF. Raises InputError.
+
+    `what` names the kind of file in messages, as in "a table log".
+    """
     try:
         with path.open("rb") as file:
             data = file.read(max_bytes + 1)  # A pipe has no size to ask for.

@@ -1,4 +1,4 @@
-"""What happened at a table, as seen: one ordered log of these is all the referee knows."""
+"""The events of a game. The referee's only input is a log of them, in time order."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -14,7 +14,10 @@ CallKind = Literal["chi", "pon", "daiminkan"]
 
 @dataclass(frozen=True, slots=True)
 class When:
-    """Seconds from the input's start: the best estimate, and the bounds it must lie in."""
+    """When an event happened, in seconds from the start of the video or record.
+
+    `t` is the best estimate. The true time lies between `earliest` and `latest`.
+    """
 
     t: float
     earliest: float
@@ -29,18 +32,20 @@ class When:
 class Event:
     name: ClassVar[str]
 
-    # Fields with repr=False are not among the details in `to_json`.
+    # `to_json` leaves out the fields with repr=False, or writes them in a form of its own.
     when: When = field(repr=False)
-    confidence: float = field(default=1.0, repr=False)  # That it happened, whatever the tile.
-    reading: float = field(default=1.0, repr=False)  # That its tiles are rightly named.
-    # Millimetres from the middle of the mat, towards seats 1 and 0, for marking it on a clip.
+    confidence: float = field(default=1.0, repr=False)  # Probability that it happened.
+    reading: float = field(default=1.0, repr=False)  # Probability that its tiles are read right.
+    # Where to mark the event on a clip: (x, y) in millimetres from the middle of the mat, with x
+    # towards seat 1 and y towards seat 0.
     place: tuple[float, float] | None = field(default=None, repr=False, compare=False)
-    # Unique in its hand, and the same each time the hand is told. Corrections and rulings name it.
+    # Unique within the hand, and unchanged when the hand is decoded again. Corrections and rulings
+    # refer to an event by its id.
     id: str | None = field(default=None, repr=False, compare=False)
 
     @property
     def type(self) -> str:
-        """MJAI's name, where MJAI has one."""
+        """The event's name in JSON. It is MJAI's name if MJAI has such an event."""
         return self.name
 
     @property
@@ -48,7 +53,10 @@ class Event:
         return {getattr(self, key) for key in ("actor", "target") if hasattr(self, key)}
 
     def to_json(self, timed: bool = True) -> dict[str, Any]:
-        """A game record's events are only in order, and so not `timed`."""
+        """The event as the public JSON.
+
+        Pass `timed=False` for a game record, which has no clock.
+        """
         told: dict[str, Any] = {"t": round(self.when.t, 2)} if timed else {}
         told["type"] = self.type
         for key in _told_fields(self.__class__):
@@ -82,7 +90,7 @@ def _plain(value: Any) -> Any:
 
 
 def with_ids(events: Iterable[Event]) -> list[Event]:
-    """Events that came without an id, as a record's do, are numbered by their type and seat."""
+    """Give an id to each event that has none, as in a game record: its type, seat and number."""
     counts: Counter[str] = Counter()
     named = []
     for event in events:
@@ -97,12 +105,14 @@ class GameStart(Event):
     name = "start_game"
 
     winds: int | None = None  # 1 for East only; None leaves it to the rule book.
-    from_start: bool = True  # If not, what its first hand leaves out is not known.
+    # False if the log begins in mid-game. A round or score that its first hand does not state is
+    # then unknown, where otherwise it would be that of East 1.
+    from_start: bool = True
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class HandStart(Event):
-    """What is left out follows from the hand before, where that is known."""
+    """A hand was dealt. A field that is None is carried over from the previous hand, if known."""
 
     name = "start_kyoku"
 
@@ -165,7 +175,8 @@ class ClosedKan(Event):
 
     actor: int
     consumed: tuple[str, ...]
-    face_down: int | None = None  # How many of them were not seen, and are named as plain tiles.
+    # How many lay face down. Those are listed in `consumed` as plain tiles, though they may be red.
+    face_down: int | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -179,7 +190,7 @@ class AddedKan(Event):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SetAside(Event):
-    """A flower, or a north with three players."""
+    """A player set a bonus tile aside: a flower, or a north in a three-player game."""
 
     name = "nukidora"
 
@@ -198,13 +209,17 @@ class Win(Event):
     pai: str = UNREAD
     ura_markers: tuple[str, ...] | None = None
     ura_hidden: bool | None = None  # The ura indicators were seen not to be turned.
-    only_said: bool | None = None  # The hand was not laid open.
+    only_said: bool | None = None  # The win was called out, but the hand was not laid open.
     unsure_fives: int | None = None  # How many of the hand's fives may be either red or plain.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class DrawnHand(Event):
-    """The reason is worked out from the play, except where play cannot show it."""
+    """The hand ended with no winner.
+
+    The referee works out the reason from the play. The play may not show a triple ron, so that has
+    a field.
+    """
 
     name = "ryukyoku"
 
@@ -221,7 +236,7 @@ class HandEnd(Event):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RiverSeen(Event):
-    """The lengths of a river's rows, where discards and calls do not account for them."""
+    """The lengths of a river's rows, sent when they differ from what the known moves would give."""
 
     name = "river"
 
@@ -265,7 +280,10 @@ class Indicator(Event):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class HandShown(Event):
-    """Concealed tiles laid face up, left to right, without the tile that they win on."""
+    """A player laid their concealed tiles face up.
+
+    `tiles` are left to right, less the winning one.
+    """
 
     name = "show"
 
@@ -282,7 +300,7 @@ class RiichiWithdrawn(Event):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class HandCounted(Event):
-    """The number of tiles standing between turns, where the moves do not account for it."""
+    """How many tiles a player had standing between turns, sent when the moves give another count."""
 
     name = "count"
 
@@ -311,7 +329,7 @@ class Collapse(Event):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class WallUnpushed(Event):
-    """A wall still stands where it rose, two go-rounds into the hand."""
+    """A player had not pushed their wall forward by the time everyone had taken two turns."""
 
     name = "wall-unpushed"
 
@@ -327,13 +345,13 @@ class StaffEntry(Event):
     actor: int
     rule: str
     cause: str | None = None
-    pai: str | None = None  # The tile that it makes a check tile.
+    pai: str | None = None  # The tile that the player may no longer ron on (a check tile).
     penalty: Penalty | None = None  # In place of the rule book's.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Ruling(Event):
-    """Staff's word on the incident whose `key` is `on`. The latest ruling stands."""
+    """Staff's decision on an incident. `on` is the incident's `key`. The latest ruling counts."""
 
     name = "ruling"
 
@@ -345,9 +363,9 @@ class Ruling(Event):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class StatedWin:
-    """A win as staff give it: by its price, by han and fu, or else by its tiles.
+    """A win as staff entered it: by its payment, by han and fu, or by its tiles.
 
-    Tiles that are left out are those that the camera saw.
+    Where staff gave no tiles, those that the camera saw are used.
     """
 
     actor: int
@@ -359,12 +377,15 @@ class StatedWin:
     # Before counters and sticks: what the discarder pays, or on a self-draw each non-dealer.
     points: int | None = None
     dealer_pays: int | None = None  # On a non-dealer's self-draw.
-    chips: int | None = None  # From each payer, where the tiles are not given.
+    chips: int | None = None  # Chips from each payer. Used when the tiles are not given.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Answer(Event):
-    """Staff's word on how a hand ended. It outranks what was seen, and later ones add to it."""
+    """Staff's account of how a hand ended. It overrides what the camera saw.
+
+    A hand may have several answers. Each later one replaces only the fields that it sets.
+    """
 
     name = "answer"
 
@@ -376,9 +397,10 @@ class Answer(Event):
     dora_markers: tuple[str, ...] | None = None
     ura_markers: tuple[str, ...] | None = None
     red_fives: int | None = None  # In the winning hand, with its melds.
-    forced: bool | None = None  # Whoever dealt in to an open riichi had no safe tile.
+    # True if the player who dealt in to an open riichi had no safe tile.
+    forced: bool | None = None
 
     def after(self, earlier: "Answer") -> "Answer":
-        """This, with what it leaves out taken from an earlier answer."""
+        """A copy of this answer, with its unset fields filled in from an earlier one."""
         left_out = (key for key in _told_fields(Answer) if getattr(self, key) is None)
         return replace(self, **{key: getattr(earlier, key) for key in left_out})

@@ -1,4 +1,4 @@
-"""The referee proper: a pure function of the log and the rule book."""
+"""Judges a log of events. The result depends only on the log and the rule book."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ from referee.tiles import WINDS
 @dataclass
 class Judgement:
     hands: list[Hand] = field(default_factory=list)
-    games: list[Game] = field(default_factory=list)  # Those whose start was seen or given.
+    games: list[Game] = field(default_factory=list)  # Only games whose start was seen or given.
     blind: list[tuple[float, float]] = field(default_factory=list)
     first_hands: list[int] = field(default_factory=list)  # The number of each game's first hand.
 
@@ -43,9 +43,10 @@ class Judgement:
 
 
 def judge(log: Iterable[Event], rules: RuleBook, start: Position | None = None) -> Judgement:
-    """Events may come in any order; those of one instant keep the order they came in.
+    """Split a log into hands and games, find the fouls, and keep the score.
 
-    `start` is where the game stands at the first hand, for a log that does not say.
+    Events may come in any order; those with equal times keep their order. `start` is where the game
+    stands at the first hand, for a log that does not say.
     """
     events = sorted(log, key=lambda event: event.when.t)
     rulings = [event for event in events if isinstance(event, Ruling)]
@@ -70,7 +71,8 @@ def judge(log: Iterable[Event], rules: RuleBook, start: Position | None = None) 
         elif hand.number in begins:
             begun = opening(first, begins[hand.number], rules)
         elif first.tehais is None and game.closed(rules).over:
-            begun = Game.begin(rules, first.seats)  # A camera's next hand is a new game's first.
+            # A video has no GameStart, so a hand filmed after a game's end begins the next game.
+            begun = Game.begin(rules, first.seats)
         if begun:
             games.append(game := begun)
             judgement.first_hands.append(hand.number)
@@ -80,7 +82,7 @@ def judge(log: Iterable[Event], rules: RuleBook, start: Position | None = None) 
 
 
 def opening(first: HandStart, begins: GameStart, rules: RuleBook) -> Game:
-    """A game as it stands before its first hand, by what a record says of that hand."""
+    """The game as it stood before its first hand, from what a record states about that hand."""
     base = FIRST_HAND if begins.from_start else Position()
     start = Position(
         wind=base.wind if first.bakaze is None else WINDS.index(first.bakaze),
@@ -102,7 +104,7 @@ def play_hand(
     rules: RuleBook,
     **options: Any,
 ) -> Hand:
-    """Enter one hand in `game`. `words` are staff's fouls and rulings, whenever they were given."""
+    """Judge one hand and add it to `game`. `words` are the fouls and rulings that staff entered."""
     start, *rest = events
     assert isinstance(start, HandStart)
     entered = [word for word in words if isinstance(word, StaffEntry)]
@@ -116,14 +118,17 @@ def play_hand(
 def judge_alone(
     events: list[Event], words: list[Event], rules: RuleBook, start: Position
 ) -> Judgement:
-    """One hand out of a game, which found the game at `start`."""
+    """Judge one hand without the rest of its game, which stood at `start` before it."""
     game = Game(position=start, dealer_stated=start.dealer is not None)
     blind = [(e.when.earliest, e.when.latest) for e in events if isinstance(e, Blind)]
     return Judgement([play_hand(game, 0, events, words, rules)], blind=blind)
 
 
 def dismissals(incidents: list[Incident], words: list[Event]) -> list[Event]:
-    """Rulings that set aside whatever staff have not ruled on, as only their word moves points."""
+    """Rulings that dismiss each incident which staff have not decided.
+
+    Judging again with these gives the score sheet, in which only confirmed fouls move points.
+    """
     ruled = {word.on for word in words if isinstance(word, Ruling)}
     undecided = (incident.key for incident in incidents if incident.key not in ruled)
     return [Ruling(when=When.at(0), on=key, verdict="dismiss") for key in undecided]

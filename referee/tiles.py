@@ -37,7 +37,7 @@ _WIND_WORDS = {
 
 
 def kind_of(tile: str) -> str:
-    """A red five is still a five."""
+    """The tile's kind: a red five is a five, and the marked white dragon is a white dragon."""
     return _VARIANTS.get(tile, tile)
 
 
@@ -46,7 +46,10 @@ def in_order(tiles: Iterable[str]) -> tuple[str, ...]:
 
 
 def is_sorted(tiles: Sequence[str]) -> bool:
-    """Each suit together and in order, either way round; honours need only lie with their like."""
+    """Whether a hand is laid out in order.
+
+    Each suit must lie together, rising or falling. Honours need only lie next to their own kind.
+    """
     kinds = [INDEX[kind_of(tile)] for tile in tiles]
     runs = [(key, list(run)) for key, run in groupby(kinds, lambda k: k // 9 if k < 27 else k)]
     together = len({key for key, _ in runs}) == len(runs)

@@ -4,7 +4,8 @@ import re
 import unicodedata
 
 KANJI_DIGITS = str.maketrans("〇零一二三四五伍六七八九", "001234556789")
-# What NFKC leaves as it is: the minus sign, the long-vowel mark typed for it, and curly quotes.
+# Characters that NFKC leaves alone: the minus sign, the long-vowel mark that is often typed for it,
+# curly quotes and the Japanese comma.
 _PUNCTUATION = str.maketrans("−ー“”‘’、", "--\"\"'',")
 _GROUPED = re.compile(r"\d{1,3}(,\d{3})+")
 _IN_KANJI = re.compile(r"(?:(\d*)万)?(?:(\d?)千)?(?:(\d?)百)?(?:(\d?)十)?(\d*)", re.ASCII)
@@ -12,12 +13,12 @@ _LONGEST_NUMBER = 20
 
 
 def plain_text(text: str) -> str:
-    """Full-width letters, digits, spaces and punctuation become their ASCII twins."""
+    """Convert full-width letters, digits, spaces and punctuation to ASCII."""
     return unicodedata.normalize("NFKC", text).translate(_PUNCTUATION)
 
 
 def look_alike_key(name: str) -> str:
-    """The same for names that differ only in case, width or spaces."""
+    """A key that is equal for names that differ only in case, width or spaces."""
     return "".join(plain_text(name).casefold().split())
 
 

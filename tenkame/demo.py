@@ -18,7 +18,8 @@ from tenkame.service.shop import LiveShop
 
 _RECORDING = Path(__file__).resolve().parent / "demo_files" / "demo.mp4"
 _TABLE_LOG = _RECORDING.with_suffix(".table.jsonl")
-_GAME = _RECORDING.with_name("made-up-game.jsonl")  # The recording has no win and no settlement.
+# A typed game shows a win and a final score, which the recording lacks.
+_GAME = _RECORDING.with_name("made-up-game.jsonl")
 _TABLE = {
     "name": "Demo",
     "camera": str(_RECORDING),
@@ -33,7 +34,7 @@ _EARLIER_WINS = (
 
 
 def _add_earlier_hands(archive: Archive, game: int) -> None:
-    """So that the recording is East 3 of a game, whose scores its fouls can move."""
+    """Add two hands before the recording, so that it is East 3 and its fouls have scores to move."""
     filmed = next(iter(archive.games.hand_ids(game)), None)
     for dealer, win in enumerate(_EARLIER_WINS):
         answer = Answer(when=When.at(0), ending="win", wins=(win,))
@@ -64,6 +65,6 @@ def run_demo(port: int, open_browser: bool) -> None:
             server = web_server(staff_app(archive, LiveShop(service), demo=True))
             with service.running():
                 print(f"The incidents are at {address} (Ctrl+C stops)", flush=True)
-                if open_browser:  # A text browser would block until it is closed.
+                if open_browser:  # In a thread, since a text browser blocks until it is closed.
                     Thread(target=webbrowser.open, args=[address], daemon=True).start()
                 server.run([listener])

@@ -47,6 +47,7 @@ def tile_reader(weights: AnyPath | None) -> TileReader:
 
 
 def other_file(output: AnyPath, source: AnyPath) -> Path:
+    """The path to write to. Raises InputError if it is the input file itself."""
     if Path(output).exists() and Path(output).samefile(source):
         raise InputError(output, "this is the input, and it is not written over")
     return Path(output)

@@ -1,4 +1,4 @@
-"""`tenkame learn`: a shop's own faces, from one picture of them laid out in order."""
+"""`tenkame learn`: learns a shop's tile faces from one picture of them laid out in order."""
 
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,9 @@ LAYOUTS: dict[str, list[list[str]]] = {
     "sanma": [*map(parse_tiles, ("1234567890p", "1234567890s", "19m 1234567z Pw")), _FLOWERS],
 }
 _SURE = 0.9
-_SAME_FACE = 0.95  # Two copies of one face are 0.98 alike or more, and 2m and 3m about 0.65.
+# Two tiles more alike than this have the same face. Copies of one face score 0.98 or more, and 2m
+# against 3m about 0.65.
+_SAME_FACE = 0.95
 
 
 def learn_tiles(
@@ -73,15 +75,17 @@ def learn_tiles(
 
 
 def _check_free(out: Path) -> None:
-    """Networks that took hours to train have the same names as those written here."""
+    """Refuse a folder of trained networks, whose files have the same names as those written here."""
     if any(out.glob("*.onnx")) and not (out / LEARNT_FILE).exists():
         raise InputError(out, "holds trained networks, which are not written over; name another")
 
 
 def _check_order(names: dict[Place, str], faces: dict[Place, Face]) -> None:
-    """A face that is surely another tile is out of place, unless that tile has its own too.
+    """Raise SightError if a tile seems to have been laid in the wrong place.
 
-    Then it is either a spare copy, which learning shows up, or just what there is to learn.
+    That is when it is confidently read as another tile, which is missing from its own place. If the
+    other tile is in its place too, this one is either a design that has to be learnt, or a second
+    copy, which the likeness check catches later.
     """
     sure = {
         at: face.name
@@ -95,7 +99,10 @@ def _check_order(names: dict[Place, str], faces: dict[Place, Face]) -> None:
 
 
 def _check_complete(names: dict[Place, str], faces: dict[Place, Face]) -> None:
-    """Sets differ in their flowers, their marked white tile, and which fives are red."""
+    """Raise SightError if a tile is missing.
+
+    Flowers, red fives and the marked white tile may be.
+    """
     kinds = {kind_of(names[at]) for at in faces if names[at] != WILDCARD}
     for at, name in names.items():
         if name not in (FLOWER, WILDCARD, *RED_FIVES) and name not in kinds:

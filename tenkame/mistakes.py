@@ -31,7 +31,7 @@ class Reproduced:
     book: RuleBook
     camera: Judgement  # With none of staff's corrections and decisions.
     corrected: Judgement  # With them all, as the dashboard shows a hand.
-    lapsed: int  # Corrections of moves that today's decoder does not tell.
+    lapsed: int  # How many corrections refer to moves that the current decoder no longer finds.
 
     def to_json(self) -> dict[str, Any]:
         hand, shown = self.corrected.to_json()["hands"][0], self.mistake.shown
@@ -41,7 +41,7 @@ class Reproduced:
 
 
 def reproduce(source: AnyPath) -> Reproduced | None:
-    """None if the file is something else. Raises InputError."""
+    """Judge a mistake file again. Returns None for any other file. Raises InputError."""
     try:
         if (read := read_mistake(Path(source))) is None:
             return None
@@ -50,7 +50,7 @@ def reproduce(source: AnyPath) -> Reproduced | None:
         raise InputError(source, error.strerror) from error
     except RecordError as error:
         raise InputError(source, str(error)) from error
-    except (ValueError, LookupError) as error:  # Its events, rule book or observations.
+    except (ValueError, LookupError) as error:  # Bad events, rule book or observations.
         raise InputError(source, f"the mistake file cannot be read: {error}"[:300]) from error
 
 
@@ -70,13 +70,17 @@ def _reproduce(mistake: Mistake, observations: dict[int, bytes]) -> Reproduced:
     while undecided := dismissals(corrected.incidents, words):
         words += undecided
         corrected = judge_alone(events, words, book, mistake.start)
-    corrected.hands[0].incidents = found.incidents  # Those still open move no points.
+    # List the undecided incidents too, as the dashboard does, though they moved no points.
+    corrected.hands[0].incidents = found.incidents
     camera = judge_alone(alone, [], book, mistake.start)
     return Reproduced(mistake, book, camera, corrected, len(edited.lapsed))
 
 
 def _retold(stored: list[Event], observations: bytes | None, book: RuleBook) -> list[Event]:
-    """The table's own signals are not among the camera's observations."""
+    """The hand decoded afresh from its observation log, or as stored if there is no log.
+
+    The serial link's signals are not in that log, so they are copied from the stored events.
+    """
     hands = read_log(observations).hands if observations else ()
     if not hands or not (seen := retell_hand(hands[0], book)):
         return stored

@@ -122,7 +122,7 @@ def score(
 
 
 def _chips(hand: WinningHand, value: Value, book: RuleBook) -> dict[str, int]:
-    """By payer: the win's chips, and those that everyone paid for its closed kans."""
+    """The chips that each payer owes: for the win, and for its closed kans."""
     others = [wind for wind in WINDS[: hand.players] if wind != hand.seat_wind]
     kans = sum(not meld.is_open and kind_of(meld.tiles[0]) in ORPHANS for meld in hand.melds)
     chips = Counter(dict.fromkeys(others, kans * book.shop_points.orphan_closed_kan))

@@ -15,7 +15,7 @@ Number: TypeAlias = int | str
 Scores: TypeAlias = Sequence[Number] | str
 
 _ROUND = re.compile(r"([a-zA-Z]+|[東南西北]場?)[ -]?([1-4一二三四])局?(?: ?-(\d+)| ?(\w+)本場)?")
-# A comma parts two scores, unless it marks the thousands of one, as in 25,000.
+# A comma separates two scores, unless it marks the thousands of one, as in 25,000.
 _SCORE = re.compile(r"[-+▲△]?\d{1,3},\d{3}点?(?![^\s,/;])|[^\s,/;]+")
 _MOST_STICKS = 99
 _MOST_POINTS = 1_000_000
@@ -60,7 +60,10 @@ class Standing:
         )
 
     def position(self, log: Iterable[Event], book: RuleBook) -> Position:
-        """For the log's first hand, which says who sits and who deals. Raises InputError."""
+        """The position at the log's first hand, with that hand's seats and dealer.
+
+        Raises InputError if the standing does not fit its number of players.
+        """
         starts = (event for event in log if isinstance(event, HandStart))
         first = min(starts, key=lambda start: start.when.t, default=None)
         seats = first.seats if first else tuple(range(max(book.game.players)))
@@ -78,7 +81,11 @@ class Standing:
         )
 
     def _seated(self, seats: tuple[int, ...], start_points: int) -> tuple[int, ...]:
-        """One score for each player, or one for each side with 0 for an empty one."""
+        """The scores for seats 0 to 3.
+
+        Users may give one for each player, or one for each side of the table with 0 for an empty
+        side.
+        """
         scores = self.scores or (start_points,) * len(seats)
         by_seat = dict(
             zip(sorted(seats) if len(scores) == len(seats) else range(4), scores, strict=False)

@@ -1,4 +1,4 @@
-"""From readings of the inputs to signals: polarity, debouncing, and what counts as no event."""
+"""Turns readings of the inputs into signals, with debouncing and normally closed contacts."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -6,16 +6,18 @@ from typing import NamedTuple
 from hardware.link.settings import LinkSettings
 from referee import Signal, SignalKind, When
 
-_GAP_S = 0.75  # After this long unread, a contact's state is only what was found.
-_REST_S = 0.05  # A contact that lets go for less is chattering, not pressed again.
+# After a gap this long between readings, the time of a change is unknown, so it gives no signal.
+_GAP_S = 0.75
+_REST_S = 0.05  # A contact that opens for less than this is bouncing, and was not pressed again.
 _TAP_BEYOND_DEBOUNCE_S = 0.08
-_UNCONFIRMED = 0.85  # Enough for the referee to ask for a review, never to be sure.
+# The confidence of a tap too brief to confirm. It can give `review`, never `sure`.
+_UNCONFIRMED = 0.85
 
 
 class Reading(NamedTuple):
     when: When
     inputs: int  # Bit 0 is input 1.
-    afresh: bool = False  # It does not follow on from the reading before.
+    afresh: bool = False  # True if readings may have been missed before this one.
 
 
 @dataclass(slots=True)
@@ -24,8 +26,9 @@ class _Contact:
     debounce_s: float
     active: bool
     changed: When
+    # It has rested since its last signal, so the next closure gives a new one.
     armed: bool
-    first_read: float  # In its present state.
+    first_read: float  # When its present state was first read.
 
     def read(self, active: bool, before: When, now: When) -> Signal | None:
         signal = None if active == self.active else self._change(active, before, now)
@@ -39,7 +42,8 @@ class _Contact:
         if active:
             self.armed |= edge.t - self.first_read >= _REST_S
         elif self.armed:
-            # Readings so far apart that a whole tap fits between them cannot tell it from a spike.
+            # The contact opened again before the debounce time was confirmed. If the readings were
+            # far enough apart for a real tap to fit between them, report it with doubt.
             longest = edge.latest - self.changed.earliest
             if longest >= self.debounce_s + _TAP_BEYOND_DEBOUNCE_S:
                 signal = self._fire(_UNCONFIRMED)
@@ -66,7 +70,8 @@ class Contacts:
         }
         if before is None or reading.afresh or now.latest - before.earliest > _GAP_S:
             debounce_s = self._settings.debounce_ms / 1000
-            # A module may read as all open while it starts, so what was held must rest first.
+            # A module may report every contact as open while it restarts. So a contact that was
+            # closed before the gap must rest before it can signal again.
             held = {contact.kind for contact in self._contacts if contact.active}
             self._contacts = [
                 _Contact(kind, debounce_s, active, now, not (active or kind in held), now.t)

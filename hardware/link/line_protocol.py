@@ -24,11 +24,11 @@ class _Line(NamedTuple):
 
 
 class _Clock:
-    """What to add to the device's clock to get ours.
+    """Estimates the offset to add to the device's clock to get ours.
 
-    A line can be late but never early, so the least difference is the truest. It is believed only
-    once lines have kept pace with our clock for a while, which a burst from a buffer cannot do,
-    and is taken afresh from each later such run, which follows drift.
+    A line can arrive late but never early, so the smallest difference is the best estimate. It is
+    trusted only after a run of lines has arrived in step with our clock, which a burst from a
+    buffer cannot do. Each later run replaces the estimate, to follow drift.
     """
 
     def __init__(self) -> None:
@@ -48,9 +48,9 @@ class _Clock:
 
 
 class LineDecoder:
-    """Outlives a connection, so that lines heard once are never heard again."""
+    """Decodes the firmware's lines. It is kept across reconnections, to drop repeated lines."""
 
-    due = math.inf  # The device talks unasked.
+    due = math.inf  # No request is ever due: the device sends by itself.
 
     def __init__(self) -> None:
         self._pending = b""
@@ -65,7 +65,7 @@ class LineDecoder:
     def feed(self, chunk: bytes, now: float) -> list[Reading]:
         data = self._pending + chunk
         lines, used = [], 0
-        # Found by their own shape, so noise before a line or a lost line end costs nothing.
+        # Lines are found by pattern and checksum, so noise or a lost line end loses no line.
         for match in _LINE.finditer(data):
             if zlib.crc32(match[1]) == int(match[6], 16):
                 used = match.end()

@@ -18,12 +18,14 @@ from referee import Signal
 
 _SILENT_S = 2.0
 _RETRY_S = 0.25
-_REOPEN_S = 30.0  # It may free a hung adapter, but it also resets an Arduino.
+# Reopen a silent port after this long. That can free a hung adapter, but it also resets an Arduino,
+# so it must be rare.
+_REOPEN_S = 30.0
 _STUCK_S = 30.0
 _LONGEST_WAIT_S = 0.2
 _MOST_SIGNALS = 1000
 _CHUNK = 4096
-_BREATH_S = 0.002  # Bounds what a babbling device can cost.
+_BREATH_S = 0.002  # A pause after bytes that decode to nothing, to limit a noisy device's CPU cost.
 
 
 class _Decoder(Protocol):
@@ -69,18 +71,21 @@ class Link:
 
     @property
     def port_open(self) -> bool:
-        """Whether or not anything answers on it. Already known on entering."""
+        """Whether the port is open, even if nothing answers.
+
+        It is valid as soon as `with` begins.
+        """
         return self._port is not None
 
     @property
     def starting(self) -> bool:
-        """The port has only just opened, and it is too soon to call the device silent."""
+        """Whether the port has only just opened, so that it is too soon to call the device silent."""
         waited = time.monotonic() - self._opened
         return self.port_open and not self.connected and waited < _SILENT_S
 
     @property
     def problem(self) -> str | None:
-        """Never None unless connected. A stuck button is a problem on a connected link."""
+        """What is wrong with the link, or None if it is connected and no button is stuck."""
         if self.connected:
             stuck = self._contacts.held_for("centre-button") > _STUCK_S
             return "the centre button reads as held down; check its contact" if stuck else None
@@ -130,7 +135,7 @@ class Link:
         now = time.monotonic()
         readings = self._decoder.feed(chunk, now)
         for reading in readings:
-            # What waited in a buffer while the port was shut is not news.
+            # Ignore old readings that waited in a buffer while the port was closed.
             if reading.when.t >= self._opened:
                 self._signals.extend(self._contacts.feed(reading))
                 self._heard = now

@@ -1,7 +1,8 @@
-"""Polling a Modbus RTU input module, without the I/O.
+"""Polls a Modbus RTU input module. The caller does the I/O.
 
-pymodbus builds, checks and decodes the frames. Its client is not used: it must be told whether
-the adapter echoes, and noise before an answer costs it the answer and a timeout, so a tap.
+pymodbus builds, checks and decodes the frames. Its client is not used, for two reasons. It must be
+told whether the adapter echoes. And noise before an answer makes it lose the answer and wait for a
+timeout, which is long enough to miss a tap of the button.
 """
 
 import math
@@ -19,7 +20,7 @@ from referee import When
 _PERIOD_S = 0.025  # A poll takes 22 ms at 9600 baud.
 _LEAST_PATIENCE_S = 0.05
 _MOST_PATIENCE_S = 0.25
-_LONGEST_POLL_S = 0.4  # Even if bytes keep coming.
+_LONGEST_POLL_S = 0.4  # Poll again after this long, even if bytes keep coming.
 _JITTER_S = 0.01
 _LONGEST_FRAME = 9
 # The bus must be silent between frames, or a module takes the request for the end of its answer.
@@ -35,7 +36,8 @@ class ModbusPoller:
         self._address = settings.address
         highest = max(settings.inputs.values())
         size = (highest + 7) // 8
-        # Whole bytes first; a module with fewer inputs refuses that.
+        # Ask for whole bytes of inputs first. A module with fewer inputs refuses that, and is then
+        # asked for exactly as many as are wired.
         self._requests = [
             _framer.buildFrame(ReadDiscreteInputsRequest(dev_id=self._address, count=count))
             for count in (8 * size, highest)
@@ -64,7 +66,8 @@ class ModbusPoller:
 
     def feed(self, chunk: bytes, now: float) -> list[Reading]:
         readings = self._read(chunk, now)
-        # Noise that never stops cannot hold the next poll back for ever.
+        # Keep the bus silent after these bytes. Endless noise must not delay the next poll for
+        # ever, so noise counts only for a limited time.
         if readings or now < self._asked + _LONGEST_POLL_S:
             self.due = max(self.due, now + self._silence)
         return readings
@@ -82,10 +85,12 @@ class ModbusPoller:
             return []
         wanted = max(2 * (now - self._asked), 0.9 * self._patience, _LEAST_PATIENCE_S)
         self._patience = min(wanted, _MOST_PATIENCE_S)
-        if not self._unanswered:  # A copy, or a late one: nothing says when it was true.
+        # A duplicate or late answer. There is no telling when its inputs were read.
+        if not self._unanswered:
             return []
         earliest = self._asked_for(now)
-        # Let the answers to later tries arrive, or they would pass for new ones.
+        # If the request was repeated, wait for the other answers, or they would be taken for new
+        # ones.
         self.due = max(self._asked + _PERIOD_S, now + 1.1 * (self._asked - earliest))
         self._unanswered = 0
         if answer.isError():
@@ -97,7 +102,7 @@ class ModbusPoller:
         return [Reading(When((self._asked + now) / 2, earliest, now), inputs)]
 
     def _asked_for(self, answered: float) -> float:
-        """The earliest request that this may be the answer to."""
+        """The time of the earliest request that this answer may belong to."""
         if self._unanswered == 1:
             self._latency = answered - self._asked
         on_time = abs(answered - self._asked - self._latency) < _JITTER_S

@@ -1,4 +1,4 @@
-"""Serial ports, by names that outlast replugging."""
+"""Lists and opens serial ports, by names that stay the same when a device is plugged in again."""
 
 import errno
 import os
@@ -28,12 +28,15 @@ def list_ports() -> list[tuple[str, str]]:
 
 
 def stable_name(port: str) -> str:
-    """For a name such as /dev/ttyACM0, which the next device plugged in may be given."""
+    """A lasting name for a port such as /dev/ttyACM0, which may go to another device next time."""
     return port if Path(port).is_symlink() else _survey().get(port, (port,))[0]
 
 
 def open_port(name: str, settings: LinkSettings) -> serial.Serial:
-    """Asserts DTR, without which a Pico is silent. The OSError's `strerror` is for people."""
+    """Open the port and assert DTR, without which a Pico sends nothing.
+
+    Raises OSError, whose `strerror` can be shown to users.
+    """
     try:
         return serial.Serial(
             name,
@@ -57,8 +60,8 @@ def _survey() -> dict[str, tuple[str, str]]:
     numbers = [port.serial_number for port in ports]
     found = {}
     for port in ports:
-        # Cheap adapters have no serial number or all the same one, so that one table's name could
-        # pass to another's adapter. Those are known by the USB socket they are in.
+        # Cheap adapters have no serial number, or all the same one, so a name by id could pass from
+        # one table's adapter to another's. Those are named by their USB socket instead.
         unique = port.serial_number and numbers.count(port.serial_number) == 1
         name = (by_id.get(port.device) if unique else None) or by_socket.get(port.device)
         description = "serial port" if port.description == "n/a" else port.description

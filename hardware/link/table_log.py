@@ -14,7 +14,7 @@ from referee.typed import plain_text
 
 _MAX_BYTES = 10_000_000
 _EXAMPLE = '{"t": 41.2, "type": "centre-button"}'
-_OPENS_WITHIN_S = 2.0  # Of a press.
+_OPENS_WITHIN_S = 2.0
 
 
 class _Line(BaseModel):
@@ -41,9 +41,9 @@ def read_table_log(path: Path) -> list[Signal]:
 
 
 def signals_until(signals: list[Signal], end: float) -> list[Signal]:
-    """Those that a video ending at `end` covers. Play went on unseen, so the rest accuse nobody.
+    """The signals up to the video's `end`. Later ones cannot be judged, as the play was not seen.
 
-    A press in the video's last moment keeps the opening that it caused.
+    The centre's opening is kept if it follows a press that came just before the end.
     """
     covered = [signal for signal in signals if signal.when.t <= end]
     presses = [signal.when.t for signal in covered if signal.kind == "centre-button"]

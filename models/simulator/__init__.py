@@ -1,4 +1,4 @@
-"""Plays hands as overhead video, with their truth and their table signals."""
+"""Renders hands as overhead video, with their ground truth and the table's signals."""
 
 from models.simulator.conditions import CONDITIONS, Condition
 from models.simulator.film import Film

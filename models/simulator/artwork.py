@@ -63,7 +63,7 @@ _BAMBOOS = {
 
 @cache
 def own_face(tile: str) -> Image:
-    """Upright ink on white."""
+    """The tile's face, upright, as ink on white."""
     face = np.full((133 * _ZOOM, 100 * _ZOOM, 3), 255, np.uint8)
     red = tile in RED_FIVES
     if tile == FLOWER:

@@ -11,18 +11,18 @@ from models.arrays import Array
 
 
 def turn(angle: float) -> Array:
-    """The matrix that turns the table's plane clockwise, as the picture shows it."""
+    """The 2 x 2 matrix that rotates the table's plane, clockwise in the picture."""
     cos, sin = np.cos(angle), np.sin(angle)
     return np.array([[cos, -sin], [sin, cos]])
 
 
 def seat_angle(seat: int) -> float:
-    """The turn that carries seat 0's view of the table to this seat's."""
+    """The rotation from seat 0's view of the table to this seat's."""
     return -seat * np.pi / 2
 
 
 def seen_from(seat: int, right: float, near: float) -> Array:
-    """A place given as a player sees it: to their right, and towards them from the centre."""
+    """Table coordinates for a place `right` of the centre and `near` this seat, as they see it."""
     place: Array = turn(seat_angle(seat)) @ (right, near)
     return place
 
@@ -47,9 +47,10 @@ class Camera:
         roll: float = 0.0,
         stretch: float = 1.0,
     ) -> "Camera":
-        """Look at `target`, leaning back by `tilt` towards the side that `bearing` turns to.
+        """A camera that looks at `target`, `tilt` radians from straight down.
 
-        `stretch` undoes foreshortening, as rectifying a tilted picture does.
+        It leans towards seat 0's side, rotated by `bearing`. `stretch` undoes foreshortening, as
+        rectifying a tilted picture does.
         """
         right = np.array([*turn(bearing)[:, 0], 0.0])
         near = np.array([*turn(bearing)[:, 1], 0.0])

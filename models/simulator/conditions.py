@@ -17,7 +17,7 @@ Condition = Literal[
     # Light and camera
     "glare", "flicker", "exposure-jumps", "focus-hunting", "passers-by", "ringing",
     "tilt", "rotation", "lens", "close-framing", "uneven-rate", "blackout",
-    # Kept out of development, for the figures
+    # Added after the decoder was written, to measure it on habits that it was not built for
     "tile-on-top", "second-thoughts", "upside-down", "stick-on-mat", "hand-face-down",
     "belongings", "counting-the-wall", "making-change", "moving-melds", "fetching-ron",
 ]  # fmt: skip

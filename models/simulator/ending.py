@@ -24,7 +24,7 @@ def lay_open(scene: Scene, move: Move, self_draw: bool) -> float:
     names: list[str | None] = list(move.tiles)
     if scene.happens("unsorted-shows", 0.7):
         names = [names[index] for index in rng.permutation(len(names))]
-    gap = 0.5 if self_draw else 0  # Before the last tile, in tile widths.
+    gap = 0.5 if self_draw else 0  # The gap before the last tile, in tile widths.
     if self_draw and move.pai and scene.happens("winning-tile-among", 0.6):
         names, gap = list(in_order([*move.tiles, move.pai])), 0
     elif self_draw and scene.happens("winning-tile-apart", 0.8):
@@ -46,7 +46,7 @@ def lay_open(scene: Scene, move: Move, self_draw: bool) -> float:
         name = (names[index] if index < len(names) else None) or str(rng.choice(KINDS))
         apart = gap if index == len(standing) - 1 else 0
         stage.put(t, places.in_hand(seat, index + apart, name, "up"), number)
-    if covered:  # One end and then the other, so that the whole hand is never in view at once.
+    if covered:  # Cover one end and then the other, so that the whole hand is never in view.
         off_hand.stay(rng.uniform(1.5, 2.5))
         hand.go_home()
         hand.rest_at(np.array([*places.in_hand(seat, ends[1]).place, TOUCH]), off_hand.free_at)

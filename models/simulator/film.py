@@ -31,8 +31,9 @@ from models.simulator.stage import Glide, Thing
 from models.simulator.tiles import Tile, TileSet, draw_tiles
 
 _ZOOM = 2
-_CLOSE_FILL = 0.95  # How far towards the edge of the picture the furthest corner of the mat lies.
-_THING_MM = 55  # How far from its place a thing or its shadow can show.
+# In close framing, the mat's furthest corner is this share of the way to the picture's edge.
+_CLOSE_FILL = 0.95
+_THING_MM = 55  # How far from its middle an object or its shadow can reach.
 
 
 def _furnish(rng: np.random.Generator, odd_sizes: bool) -> tuple[Table, TileSet]:
@@ -77,7 +78,7 @@ class Film:
         if "tilt" in self._conditions:
             tilt += 15
         if "rotation" in self._conditions:
-            # Any further, and the sides of the picture would be other seats'.
+            # With more roll, each seat would be nearer to another side of the picture.
             roll = rng.uniform(0.25, 0.7) * rng.choice([-1, 1])
             field = max(field, 770 * (np.cos(roll) + abs(np.sin(roll))))
         aimed = partial(
@@ -173,7 +174,8 @@ class Film:
         if area is None:
             return
         camera = self._camera.cropped(area).zoomed(_ZOOM)
-        # By the picture and not by the plan: a turned camera's rectangle reaches further.
+        # Pick the objects by their place in the picture. With a rotated camera, the area reaches
+        # further over the table than the margin.
         pixels = camera.project(np.reshape([(*x.place, 0) for x in things], (-1, 3)))
         outside = np.maximum(-pixels, pixels - camera.size).max(axis=1)
         near = list(compress(things, outside < _THING_MM * camera.px_per_mm(np.zeros(3))))

@@ -18,7 +18,7 @@ _CONSOLE_PX = 192
 
 @dataclass(frozen=True)
 class Table:
-    half: float  # From the centre to the edge of the mat.
+    half: float  # Millimetres from the centre to the edge of the mat.
     console_half: float
     top: Image  # The mat with its frame and some floor, one pixel a millimetre.
     console: Image
@@ -35,7 +35,7 @@ class Table:
 
     @property
     def corners(self) -> Array:
-        """Bottom-left, bottom-right, top-right, top-left."""
+        """The mat's corners: bottom-left, bottom-right, top-right, top-left."""
         return np.column_stack([_SQUARE * self.half, np.zeros(4)])
 
     def draw(self, camera: Camera) -> Image:

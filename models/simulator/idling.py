@@ -98,7 +98,7 @@ def _top_down(scene: Scene, seat: int, at: float) -> None:
 
 
 _AT_THE_DEAL: set[Condition] = {"wall-pushing", "resting", "resting-on-tiles"}
-# Each with its chance after a turn.
+# Each pastime's condition, its chance after a turn, and the function that acts it out.
 _PASTIMES: list[tuple[Condition, float, Callable[[Scene, int, float], None]]] = [
     ("hand-face-down", 0.03, quirks.lay_hand_down),
     ("belongings", 0.05, quirks.put_something_down),

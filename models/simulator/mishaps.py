@@ -9,7 +9,7 @@ from models.simulator.camera import seat_angle, seen_from
 from models.simulator.stage import Stage
 from referee import KINDS
 
-_CLEAR_MM = 27  # Between the middles of tiles that lie loose.
+_CLEAR_MM = 27  # The least distance between the middles of scattered tiles.
 
 
 def regroup(rng: Generator, stage: Stage, seat: int, standing: list[int], at: float) -> None:

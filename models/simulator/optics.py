@@ -18,7 +18,7 @@ def lighting(rng: Generator, size: tuple[int, int], strength: float = 1.0) -> Im
 
 
 def degrade(rng: Generator, image: Image) -> Image:
-    """One random camera's take on a picture."""
+    """The picture with random lighting, glare, blur, sharpening, noise and JPEG loss."""
     size = (image.shape[1], image.shape[0])
     light = image * lighting(rng, size)
     if rng.random() < 0.25:  # Glare lifts the blacks.

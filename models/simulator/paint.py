@@ -1,4 +1,4 @@
-"""Drawing primitives with sub-pixel places."""
+"""Drawing primitives with sub-pixel coordinates."""
 
 from collections.abc import Sequence
 
@@ -72,6 +72,6 @@ def any_colour(rng: Generator) -> Array:
 
 
 def clouds(rng: Generator, size: tuple[int, int], cells: int) -> Image:
-    """Smooth noise with a spread of about one, `cells` bumps across."""
+    """Smooth noise with a standard deviation of about one, and `cells` bumps across."""
     coarse = rng.standard_normal((cells, cells), np.float32)
     return cv2.resize(coarse, size, interpolation=cv2.INTER_CUBIC)

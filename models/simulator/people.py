@@ -18,7 +18,7 @@ _WORTH_A_CUTOUT_S = 0.8
 
 @dataclass(frozen=True)
 class _Cutout:
-    """An arm that keeps still, drawn once: most of a film's cost would be such arms."""
+    """A still arm, drawn once and pasted into each frame. Redrawing would take most of the time."""
 
     corner: Array  # Pixels, top left.
     keep: Image  # How much of the table shows through each pixel, out of 255.

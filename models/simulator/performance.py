@@ -22,7 +22,7 @@ _TAIL_S = 2.5
 
 
 class Performance:
-    """`stage` says where everything is at every moment, and `truth` what that amounts to."""
+    """An acted script. `stage` has every object's place over time, and `truth` the ground truth."""
 
     def __init__(
         self, rng: Generator, script: Script, table: Table, tiles: TileSet, conditions: Conditions
@@ -55,7 +55,7 @@ class Performance:
 
 
 def rehearse(script: Script, seed: int, conditions: Collection[Condition] = ()) -> Performance:
-    """A performance that will not be drawn, and so can always use the same table."""
+    """Act out a script without rendering it. It always uses one table, which saves making one."""
     rng = np.random.default_rng([seed, 2])
     return Performance(rng, script, _any_table(), TileSet.random(rng), frozenset(conditions))
 
@@ -103,7 +103,7 @@ def _wipe(rng: Generator, stage: Stage, start: float) -> float:
 
 
 def _litter(rng: Generator, stage: Stage, table: Table, t: float) -> None:
-    """Counter sticks and chips, in the players' left-hand corners."""
+    """Leave counter sticks and chips in the players' left-hand corners."""
     for seat in stage.hands:
         for index in range(rng.integers(3)):
             place = seen_from(seat, -190 - rng.uniform(0, 15), table.half - 60 - 11 * index)

@@ -28,7 +28,7 @@ class Places:
         self.hand_near = table.half - rng.uniform(28, 42, 4)
         self._looseness = rng.uniform(0.3, 1, 4) if "loose-rivers" in conditions else np.zeros(4)
         self._river_slant = rng.normal(0, 0.04, 4) if "loose-rivers" in conditions else np.zeros(4)
-        # How far short of the corner each player's melds lie: leftwards, and inwards.
+        # How far each player's melds lie from their corner: leftwards, and inwards.
         loose_melds = "loose-melds" in conditions
         self._meld_shift = rng.uniform(0, (35, 30), (4, 2)) if loose_melds else np.zeros((4, 2))
 
@@ -47,12 +47,12 @@ class Places:
         return Tile(name, place, angle, pose)
 
     def wall(self, stacks_a_side: int) -> list[tuple[Tile, Tile]]:
-        """Stacks as (top, bottom), clockwise from a random break."""
+        """The wall's stacks as (top, bottom), clockwise from a random break."""
         stacks = []
         for seat in (3, 2, 1, 0):
             slant = seat_angle(seat) + self._rng.uniform(-0.09, 0.02)
             right, near = self._rng.normal(0, 5), self._rng.uniform(218, 240)
-            # Clear of the other walls' ends, and of the standing tiles.
+            # Keep clear of the other walls' ends, and of the standing tiles.
             near = max(near, 8.5 * self.tiles.width + self.tiles.length / 2)
             middle = seen_from(
                 seat, right, min(near, self.table.half - 46 - 0.8 * self.tiles.length)

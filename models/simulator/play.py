@@ -1,4 +1,4 @@
-"""Acts one hand out on the stage with people's timing, and writes down the truth."""
+"""Acts out one hand with human timing, and records its ground truth."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,7 +16,7 @@ from models.simulator.tiles import Tile
 from referee import kind_of
 
 _KANS = ("ankan", "kakan", "daiminkan")
-_A_WALL = 10  # Tiles; fewer are only the end of one.
+_A_WALL = 10  # With fewer tiles than this left, a wall is too short to push or knock over.
 
 
 class HandPlay:
@@ -30,13 +30,14 @@ class HandPlay:
         self._last_discard: tuple[int, int] | None = None  # Seat and row.
         self._previous = ""
         self._over = False
-        self._put_off: Callable[[], None] | None = None  # Until after the caller's discard.
+        # Picks up a called tile, when the caller leaves that until after their discard.
+        self._put_off: Callable[[], None] | None = None
         self._by_hand = "dealt-by-hand" in scene.conditions
         self._dealer_draws = "dealer-draws" in scene.conditions and not self._by_hand
         self._deal(start)
 
     def perform(self) -> float:
-        """Return when the last move was made."""
+        """Act out every move, and return the time of the last."""
         moves = self._script.moves
         self._note_unpushed()
         idling.begin(self._scene)
@@ -66,7 +67,11 @@ class HandPlay:
         return self._scene.now
 
     def _note_unpushed(self) -> None:
-        """A script in which nobody pushes a wall leaves that custom out."""
+        """Record a foul for each wall that is not pushed forward.
+
+        If nobody pushes a wall in this script, the table does not have that custom, and there is
+        none.
+        """
         pushers = {move.actor for move in self._script.moves if move.type == "push"}
         for seat in self._players.keys() - pushers if pushers else ():
             if len(self._wall.in_front_of(seat)) >= _A_WALL:
@@ -224,7 +229,7 @@ class HandPlay:
             hand.go_home()
 
     def _short_of(self, seat: int, tile: Tile) -> Tile:
-        """A discard where it first touches the mat, on bare felt short of its place."""
+        """Where a slid discard first touches the mat: on bare felt, short of its final place."""
         rng = self._rng
         for _ in range(10):
             place = tile.place + seen_from(seat, rng.uniform(5, 55), rng.uniform(5, 60))

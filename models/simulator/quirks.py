@@ -1,4 +1,4 @@
-"""Ten more legal habits, kept out of development so that the figures test something new."""
+"""Legal habits that were added after the decoder was written, to measure it on something new."""
 
 from dataclasses import replace
 

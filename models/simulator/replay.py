@@ -23,9 +23,9 @@ from referee import (
 
 
 def replay(hand: Hand, seats: Sequence[int], seed: int) -> HandScript:
-    """A judged hand of a record, with its players at `seats`. The seed adds hovering and tidying.
+    """A script that replays one judged hand of a record, with its players at `seats`.
 
-    Raises ValueError if the record does not give every tile.
+    The seed adds hovering and tidying. Raises ValueError if the record does not give every tile.
     """
     start, rng = hand.start, np.random.default_rng([seed, 4])
     if start.tehais is None or start.oya is None or start.dora_marker is None:

@@ -39,7 +39,7 @@ class River:
         return replace(tile, place=tile.place + self._slid), row, sideways
 
     def lay(self, t: float, tile: Tile, row: int, sideways: bool) -> bool:
-        """True if this makes a row faulty that was not."""
+        """Put a discard in the river. Returns True if that newly breaks the six-per-row rule."""
         rows = self.rows
         too_long = row < 2 and len(rows[row]) == 6
         too_soon = row > 0 and not rows[row] and len(rows[row - 1]) < 6
@@ -50,6 +50,7 @@ class River:
         return True
 
     def give_up(self, row: int) -> int:
+        """Remove a row's last tile, which was called or won on, and return its number."""
         number, self._owes_sideways = self.rows[row].pop()
         return number
 
@@ -71,7 +72,7 @@ class River:
             stage.put(hand.stay(0.12), replace(tile, place=tile.place + nudge, angle=angle), number)
 
     def straighten(self, t: float) -> None:
-        """The sideways tile is turned upright."""
+        """Turn the sideways tile upright."""
         self._owes_sideways = False
         for row in self.rows:
             for index, (number, sideways) in enumerate(row):
@@ -84,7 +85,7 @@ class River:
                     row[index] = number, False
 
     def knock(self, rng: Generator, t: float) -> None:
-        """The newest tile is left askew."""
+        """Knock the newest tile askew."""
         number = max(self.numbers)
         tile = self._stage.tile(number)
         place = tile.place + seen_from(self._seat, rng.uniform(1, 4), rng.uniform(1, 6))

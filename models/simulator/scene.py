@@ -1,4 +1,4 @@
-"""What everything acted in one hand shares: the table, the players' tiles and the clock."""
+"""The state that all the actions in one hand share: the table, the players' tiles and the time."""
 
 from dataclasses import dataclass, field
 
@@ -17,15 +17,16 @@ from models.simulator.wall import Wall
 
 @dataclass
 class Player:
-    """Tiles are held by their numbers on the stage."""
+    """One player's tiles, each given by its number on the Stage."""
 
     river: River
     standing: list[int] = field(default_factory=list)
     melds: list[list[int]] = field(default_factory=list)
     set_aside: int = 0
     has_shown: bool = False
-    belonging: int | None = None  # On the mat now.
-    meld_step: tuple[Array, list[int]] | None = None  # How far which meld tiles have been slid.
+    belonging: int | None = None  # The number of the object that they have put on the mat.
+    # The offset by which melds were slid out of their corner, and the tiles that were slid.
+    meld_step: tuple[Array, list[int]] | None = None
 
 
 @dataclass
@@ -36,7 +37,7 @@ class Scene:
     truth: Truth
     script: HandScript
     conditions: Conditions
-    now: float  # When the last thing that others wait for happened.
+    now: float  # The time of the latest action that other players must wait for.
     riichi_sticks: list[int] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -44,11 +45,14 @@ class Scene:
         self.players = {s: Player(River(s, self.stage, self.places)) for s in self.stage.hands}
 
     def happens(self, condition: Condition, chance: float) -> bool:
-        """A condition that is off uses no random number, and so changes nothing else."""
+        """True with this chance, if the condition is on.
+
+        A condition that is off draws no random number, so it does not change the rest of the film.
+        """
         return condition in self.conditions and self.rng.random() < chance
 
     def carry(self, hand: Hand, tile: Tile, to: Array) -> float:
-        """Return when the tile arrives."""
+        """Carry a tile to a place, and return the time at which it arrives."""
         start = hand.free_at
         hand.loads.append((start, hand.go(to, TOUCH), tile))
         return hand.free_at

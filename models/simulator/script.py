@@ -10,7 +10,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validat
 from referee import FLOWER, KINDS, RED_FIVES, is_run, kind_of, parse_tile
 
 FOULS = ("short-row", "long-row", "premature-draw", "button-press")
-ASIDES = ("tidy", "regroup", "push", "withdraw", "expose", "collapse")  # No part of a turn.
+# Actions that are not part of a turn.
+ASIDES = ("tidy", "regroup", "push", "withdraw", "expose", "collapse")
 _CALLS = ("chi", "pon", "daiminkan")
 _CONSUMED = {"chi": 2, "pon": 2, "daiminkan": 3, "ankan": 4}
 
@@ -41,14 +42,15 @@ class Move(_Strict):
     pai: _Tile | None = None
     consumed: list[_Tile] = []
     riichi: bool = False
-    row: Annotated[int, Field(ge=0, le=3)] | None = (
-        None  # Where a discard goes, if not by the rule.
-    )
-    early: Annotated[float, Field(ge=0, le=3)] = 0  # Seconds that a draw comes before the discard.
+    # The row that a discard goes in. None follows the six-per-row rule.
+    row: Annotated[int, Field(ge=0, le=3)] | None = None
+    # Seconds by which a draw comes before the previous player's discard.
+    early: Annotated[float, Field(ge=0, le=3)] = 0
     hover: bool = False
-    tiles: Annotated[list[_Tile], Field(max_length=14)] = []  # Laid open; random ones if too few.
+    # The tiles laid open. If there are too few, random ones are added.
+    tiles: Annotated[list[_Tile], Field(max_length=14)] = []
     ura: Annotated[list[_Tile], Field(max_length=5)] = []
-    target: _Seat | None = None  # Of a win, if not the last discarder.
+    target: _Seat | None = None  # Who pays for a win, if not the last discarder.
     foul: str | None = None  # The rule that this move breaks, for the truth.
 
     @field_validator("type", mode="before")
@@ -82,7 +84,8 @@ class HandScript(_Strict):
     moves: Annotated[list[Move], Field(min_length=1, max_length=400)]
     indicators: Annotated[list[_Tile], Field(min_length=1, max_length=5)] | None = None
     played_out: bool = False  # Its last press is legal, even if no hand was laid open.
-    concealed: dict[_Seat, Annotated[list[_Tile], Field(max_length=14)]] = {}  # At the end.
+    # Each player's concealed tiles at the end of the hand.
+    concealed: dict[_Seat, Annotated[list[_Tile], Field(max_length=14)]] = {}
     outcome: Outcome | None = None
 
 
@@ -160,7 +163,7 @@ class _Dealer:
         self._pons: dict[int, list[str]] = {seat: [] for seat in seats}
         self._melds = dict.fromkeys(seats, 0)
         self._in_riichi: set[int] = set()
-        self._barred: set[int] = set()  # From calls and ron, by a premature draw.
+        self._barred: set[int] = set()  # Seats that may not call or ron, after a premature draw.
 
     def hand(self, dealer: int, turns: int) -> HandScript:
         rng, seat, draws = self._rng, dealer, False
@@ -191,7 +194,7 @@ class _Dealer:
 
     @property
     def _kans_left(self) -> int:
-        """A fourth kan would end the hand."""
+        """How many more kans may be made. A fourth would end the hand."""
         return 3 - sum(move.type.endswith("kan") for move in self._moves)
 
     def _add(self, kind: str, seat: int, **details: object) -> None:
@@ -212,7 +215,7 @@ class _Dealer:
     def _discard(self, seat: int, may_riichi: bool) -> str:
         rows, last = self._rows[seat], self._moves[-1:]
         called = last[0].consumed if last and last[0].type in ("chi", "pon") else []
-        # Swapping a called tile for its like would be a foul.
+        # Avoid kuikae, which would be a foul.
         tile = next(t for t in reversed(self._pool) if not (called and _completes(t, called)))
         del self._pool[len(self._pool) - 1 - self._pool[::-1].index(tile)]
         # Whoever first has the chance commits a row foul.

@@ -1,4 +1,4 @@
-"""What a film's light, lens and clock do to its clean frames."""
+"""Adds the effects of lighting, the lens and uneven frame times to clean frames."""
 
 from collections.abc import Sequence
 
@@ -67,7 +67,10 @@ class Sensor:
         return kept
 
     def take(self, frame: Image, t: float) -> Image:
-        """The frame is drawn over."""
+        """The frame as the camera would record it at time `t`.
+
+        `frame` itself may be overwritten.
+        """
         frame = self._hunt(self._ring(frame, t), t)
         if self._lens:
             frame = cv2.remap(frame, *self._lens, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

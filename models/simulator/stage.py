@@ -41,7 +41,7 @@ class Hand:
         return (0.22 + float(np.hypot(*(place - self.points[-1][:2]))) / 1500) / self.haste
 
     def go(self, place: Array, height: float, arrive: float = -np.inf) -> float:
-        """Be at `place` at `arrive`, or as soon after as can be done; return when that is."""
+        """Move to `place`, arriving at time `arrive` or as soon after as possible; return that time."""
         travel = self.travel_time(place)
         self.stay(arrive - travel - self.free_at)
         self.times.append(self.free_at + travel)
@@ -76,7 +76,7 @@ class Hand:
             self.go(point[:2], float(point[2]), arrive)
 
     def stillness(self, t: float) -> float:
-        """How long the stop lasts that it is making at `t`; zero if it is moving."""
+        """The whole length of the pause that the hand is in at time `t`, or zero if it is moving."""
         index = bisect_right(self.times, t)
         if index == len(self.times):
             return np.inf
@@ -121,13 +121,16 @@ class Glide:
 
 
 def _eased(share: float) -> float:
-    """The share of the way covered after this share of the time, with least jerk as people move."""
+    """The share of the distance covered after this share of the time.
+
+    This is the minimum-jerk curve, which human reaches follow.
+    """
     return share**3 * (10 - 15 * share + 6 * share**2)
 
 
 class Stage:
     def __init__(self, seats: list[int], half: float, left_handed: set[int], fast: bool) -> None:
-        self.hands: dict[int, Hand] = {}  # The one that each player plays with.
+        self.hands: dict[int, Hand] = {}  # The hand that each player draws and discards with.
         self.off_hands: dict[int, Hand] = {}
         for seat in seats:
             side = -1 if seat in left_handed else 1
@@ -173,7 +176,7 @@ class Stage:
             self.put(end, thing, number)
 
     def still_from(self, numbers: Iterable[int]) -> float:
-        """When the last change so far to any of these things is over."""
+        """The time of the latest change so far to any of these objects."""
         return max((self._changed.get(number, -np.inf) for number in numbers), default=-np.inf)
 
     def is_clear(self, places: Sequence[Array], reach: float, but: Collection[int] = ()) -> bool:

@@ -88,7 +88,7 @@ class TileSet:
         return {}
 
     def texture(self, name: str, light: float) -> Image:
-        """A face or the back. Level ones, which have all the light, are made only once."""
+        """The picture of a face or the back under this light. Fully lit ones are cached."""
         if light == 1 and name in self._textures:
             return self._textures[name]
         plain = self.back * light if name == BACK else self.ink(name) * (self.white * light / 255)
@@ -112,7 +112,7 @@ class DrawnFace:
 
     name: str
     quad: Array  # Pixels, clockwise from the top left of the upright face.
-    number: int  # Its value in the map of what covers each pixel.
+    number: int  # Its value in the `cover` image, which says what shows at each pixel.
 
 
 def draw_tiles(

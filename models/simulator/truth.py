@@ -1,4 +1,4 @@
-"""What really happened in a film."""
+"""A film's ground truth: its events, fouls and signals."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,7 +11,8 @@ class Truth:
     events: list[dict[str, Any]] = field(default_factory=list)
     incidents: list[dict[str, Any]] = field(default_factory=list)
     signals: list[Signal] = field(default_factory=list)
-    hands: list[tuple[float, float]] = field(default_factory=list)  # Walls up, and table clear.
+    # For each hand, when its walls rose and when the table was cleared.
+    hands: list[tuple[float, float]] = field(default_factory=list)
 
     def event(self, t: float, kind: str, actor: int, **details: object) -> None:
         self.events.append({"t": round(t, 2), "type": kind, "actor": actor, **details})

@@ -25,7 +25,10 @@ class Wall:
         self._sides: dict[int, int] = {}  # The seat in front of which each tile rose.
 
     def raise_up(self, t: float, dealt: int) -> None:
-        """With `dealt` tiles gone already, the table has turned the first indicator too."""
+        """Raise the walls, less the `dealt` tiles.
+
+        If any are dealt, the indicator is turned too.
+        """
         stacks = self._places.wall(17 if len(self._stage.hands) == 4 else 14)
         tiles = [tile for stack in stacks for tile in stack][dealt:]
         if dealt:
@@ -52,7 +55,7 @@ class Wall:
         ]
 
     def push(self, seat: int, at: float) -> None:
-        """Forward and a little aslant, towards the players who will draw from it."""
+        """Push a wall forward and a little aslant, towards the players who will draw from it."""
         hand, numbers = self._stage.hands[seat], self.in_front_of(seat)
         if not numbers:
             return
@@ -152,7 +155,7 @@ class Wall:
         self._stage.put(hand.stay(0.3), replace(tile, name=self._next_name(), pose="up"), number)
 
     def turn_ura(self, hand: Hand, names: list[str]) -> None:
-        """Each is laid on the mat beside its stack, whose indicator is put back in its place."""
+        """Lay each ura indicator on the mat beside its stack, and put the dora indicator back."""
         for index, name in enumerate(names[: self._turned]):
             top, under = (self._dead[offset - 2 * index] for offset in (-6, -5))
             tile = self._stage.tile(under)

@@ -20,18 +20,21 @@ from referee.state.incident import DOUBTFUL, SURE, Finding
 from referee.state.table import Table
 from referee.tiles import WINDS
 
-_OPENS_WITHIN_S = 2.0  # Presses this close together are also one press.
+_OPENS_WITHIN_S = 2.0
 _TOUCH_SLACK_S = 0.3
 _A_FRAME_S, _BLINK_S = 0.1, 1.2
-# Ron is spoken, not seen. After this long with no play, the hand may well have ended by word.
+# A camera cannot hear ron. After this long with no move, the hand may have ended with a spoken
+# call, so a press is only marked for review.
 _STALE_S = 20.0
-_LAID_OPEN = 3  # Fewer tiles than this may have fallen over.
-_MISCOUNT = 3  # By a camera, of the draws in a hand; with no more left, it may have run out.
-_MOST_MISCOUNT = 8  # Where turns are known to have been missed.
+_LAID_OPEN = 3  # Fewer face-up tiles than this may just have fallen over.
+# A camera may miscount a hand's draws by this many, so with no more than this left the wall may
+# really be empty.
+_MISCOUNT = 3
+_MOST_MISCOUNT = 8  # The most that is allowed for, when some turns are known to have been missed.
 
 
 def button_press(events: list[Event], table: Table) -> list[Finding]:
-    """Every press after the first discard. `events` begin with the hand's start."""
+    """Find each press of the centre button during play. `events` begin with the hand's start."""
     signals = [event for event in events if isinstance(event, Signal)]
     if not signals:
         return []
@@ -51,16 +54,16 @@ def button_press(events: list[Event], table: Table) -> list[Finding]:
                 last_move = t
                 draws_in_wall -= isinstance(event, Draw)
                 counted &= event.confidence == 1
+            # A hand laid open ends play, even if its claim was false, until the next discard.
             case HandShown() if len(event.tiles) >= _LAID_OPEN and not _is_open_riichi(
                 events, event
             ):
-                under_way = (
-                    False  # Whatever it claimed, only another discard shows that play goes on.
-                )
+                under_way = False
             case HandShown() | Collapse():
                 doubted_at = t
             case Blind():
-                # A hand laid open in a blink would still be lying there after it.
+                # If the hand had ended during a very short blind spell, its tiles would still be
+                # lying open afterwards. So a later press is still reported, for review.
                 if event.when.latest - event.when.earliest < _BLINK_S:
                     doubted_at = blink_until = event.when.latest
                 else:
@@ -95,7 +98,7 @@ def _is_open_riichi(events: list[Event], shown: HandShown) -> bool:
 
 
 def _nearly_aborted(events: list[Event], t: float, table: Table) -> bool:
-    """Whether one sighting more, or one fewer, would make an abortive draw."""
+    """Whether the hand is so close to an abortive draw that one misread move could hide it."""
     before = [event for event in events if event.when.t < t]
     tiles = [event.pai for event in before if isinstance(event, Discard)]
     in_riichi = {event.actor for event in before if isinstance(event, Riichi)}
@@ -108,9 +111,10 @@ def _nearly_aborted(events: list[Event], t: float, table: Table) -> bool:
 
 
 def _fingers(touches: list[ConsoleTouch], signal: Signal) -> list[ConsoleTouch]:
-    """Those on the console at that instant, or else the nearest in time that could have pressed.
+    """The touches of the console at the time of the signal, or else those nearest to that time.
 
-    Neighbours' hands brush the console all the time, so a wider net would leave the seat unknown.
+    Players brush the console all the time. Taking every touch in a wider window would often give
+    two players, and leave the seat unknown.
     """
     t = signal.when.t
     early = _TOUCH_SLACK_S if signal.kind == "centre-button" else _OPENS_WITHIN_S

@@ -14,7 +14,10 @@ from referee.tiles import ORPHANS, UNREAD, WINDS, all_known, is_sorted, kind_of
 
 
 def winning_tile(table: Table, win: Win) -> str | None:
-    """None if there is no tile for that player to win on."""
+    """The tile that the win is claimed on: the winner's draw, or the other player's last tile.
+
+    Returns None if there is no such tile.
+    """
     offer = table.offer
     if win.actor == win.target:
         tile = table.players[win.actor].drawn
@@ -26,7 +29,7 @@ def winning_tile(table: Table, win: Win) -> str | None:
 
 
 def winning_hand(table: Table, win: Win, round_wind: str) -> WinningHand | None:
-    """The hand as it would be scored, if enough of it is known."""
+    """The winner's tiles and circumstances for scoring, or None if any tile is unknown."""
     player, tile, seat_wind = (
         table.players[win.actor],
         winning_tile(table, win),
@@ -62,13 +65,16 @@ def winning_hand(table: Table, win: Win, round_wind: str) -> WinningHand | None:
 
 
 def appraise(table: Table, win: Win) -> Value | Fault | None:
-    """A claim's value, or what is wrong with its tiles; None where that cannot be known."""
+    """The value of a claimed win, or what is wrong with its tiles.
+
+    Returns None if tiles are unknown, or if the answer depends on a round wind that is unknown.
+    """
     first, *others = appraise_by_round(table, win).values()
     return first if all(other == first for other in others) else None
 
 
 def appraise_by_round(table: Table, win: Win) -> dict[str, Value | Fault | None]:
-    """For each wind that the round may have."""
+    """Appraise the win once for each round wind that is possible."""
     if (wind := table.position.wind) is not None:
         winds = WINDS[wind : wind + 1]
     else:
@@ -88,7 +94,8 @@ def _appraise(table: Table, win: Win, round_wind: str) -> Value | Fault | None:
         return "incomplete"
     value = value_of(hand, table.rules)
     if value == "no-yaku" and not table.wall_certainty:
-        return None  # It may have won on a last tile or a first turn that was not seen.
+        # Draws were miscounted, so the hand may have a last-tile or first-turn yaku that we missed.
+        return None
     if isinstance(table.offer, ClosedKan) and win.actor != win.target:
         orphans = isinstance(value, Value) and any(
             name.startswith("kokushi") for name, _ in value.yaku
@@ -98,7 +105,7 @@ def _appraise(table: Table, win: Win, round_wind: str) -> Value | Fault | None:
 
 
 def faults_in_win(table: Table, win: Win, value: Value | Fault | None) -> Iterator[Finding]:
-    """The reasons for which a claim does not stand, gravest first."""
+    """The reasons why a claimed win is invalid, the most serious first."""
     for finding in _faults(table, win, value):
         if finding.confidence >= DOUBTFUL or (
             finding.rule == "barred-action" and win.confidence >= DOUBTFUL
@@ -111,7 +118,8 @@ def _faults(table: Table, win: Win, value: Value | Fault | None) -> Iterator[Fin
     confidence = min(win.confidence, win.reading, player.reading)
     yield from barred(player, win, seat, "win", "dead-hand", *["no-calls"] * ron)
     if (old := player.withdrawn) and not player.riichi:
-        # Only a riichi that was furiten may be taken back and still win, by self-draw.
+        # A player who withdrew a riichi may still win only by self-draw, and only if that riichi
+        # was furiten.
         awaited = riichi_waits(player, old, table.rules)
         if ron or (awaited is not None and not awaited & old.discarded):
             yield Finding("barred-action", "win", seat, win, confidence, (old.event, win))
@@ -143,7 +151,10 @@ def had_safe_tile(table: Table, win: Win) -> bool | None:
 
 
 def is_free_deal_in(table: Table, win: Win) -> bool:
-    """Ron by an open riichi on someone who was free to choose their discard."""
+    """Whether an open riichi won by ron on a player who was free to choose their discard.
+
+    A discarder who is in riichi has no choice.
+    """
     riichi, payer = table.players[win.actor].riichi, table.players[win.target].riichi
     open_riichi = bool(riichi and riichi.event.open and table.rules.play.open_riichi)
     return open_riichi and win.actor != win.target and not (payer and payer.paid)
@@ -157,6 +168,7 @@ def _in_furiten(table: Table, player: Player) -> bool:
 
 
 def manners_in_win(table: Table, win: Win) -> Iterator[Finding]:
+    """Find the lapses of manners in a valid win."""
     player = table.players[win.actor]
     read = player.reading >= DOUBTFUL
     if read and player.shown and all_known(player.shown) and not is_sorted(player.shown):
@@ -166,12 +178,16 @@ def manners_in_win(table: Table, win: Win) -> Iterator[Finding]:
 
 
 def false_nine_terminals(table: Table, draw: DrawnHand) -> Iterator[Finding]:
-    """No other draw is declared by a player who holds a drawn tile."""
+    """Find a declaration of nine terminals by a player who holds fewer than nine.
+
+    It is the only abortive draw that is declared while holding fourteen tiles, so whoever holds
+    fourteen must have declared it.
+    """
     if len(table.kans) >= 4:
         return
     for seat, player in table.players.items():
         holding = seat == table.holder and player.drawn and player.is_known
-        # A camera may miss the draw, but sees all fourteen.
+        # The camera may have missed the draw, but it sees all fourteen tiles laid open.
         tiles = player.concealed if holding else player.shown or ()
         fourteen = holding or (len(tiles) == 14 and all_known(tiles) and not player.discards)
         if fourteen and len(ORPHANS & set(map(kind_of, tiles))) < 9:

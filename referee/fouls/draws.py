@@ -6,14 +6,16 @@ from referee.events import AddedKan, Blind, Call, ClosedKan, Discard, Draw, Even
 from referee.state.incident import DOUBTFUL, Finding
 from referee.state.table import Table
 
-_GUESSED = 0.5  # Such a draw only keeps the story whole.
+_GUESSED = 0.5  # A draw at or below this confidence was inferred from the turn order, and not seen.
 
 
 def premature_draw(events: list[Event], table: Table) -> list[Finding]:
     margin = table.rules.play.premature_draw_margin
     found = []
     to_discard = table.opener  # Whose discard the table is waiting for.
+    # A draw that the next player made before that discard.
     early: Draw | None = None
+    # How many replacement tiles each seat is owed, for kans and tiles set aside.
     replacements: Counter[int] = Counter()
     blind_until = float("-inf")
     for event in events:

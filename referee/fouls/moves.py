@@ -1,4 +1,4 @@
-"""The fouls that a move shows as it is made, judged on the table as it was before."""
+"""Fouls that are evident from one move. Each is judged on the table as it was before the move."""
 
 from collections.abc import Iterator
 
@@ -21,7 +21,8 @@ def fouls_in_move(table: Table, event: Event) -> list[Finding]:
             found = _riichi(table, event)
         case _:
             return []
-    # Below this, a sighting is a guess made to keep the story whole, and is evidence of nothing.
+    # An event below DOUBTFUL was inferred to fill a gap in the play, so it accuses nobody. `barred`
+    # makes that check itself.
     return [
         finding
         for finding in found
@@ -30,7 +31,10 @@ def fouls_in_move(table: Table, event: Event) -> list[Finding]:
 
 
 def barred(player: Player, event: Event, seat: int, cause: str, *by: str) -> Iterator[Finding]:
-    """A finding if any of the penalties in `by` is in force. It is no surer than they are."""
+    """Report the action if the player is under one of the penalties named in `by`.
+
+    The finding's confidence is at most that of the foul which earned the penalty.
+    """
     bars = [player.bars[penalty].finding for penalty in by if penalty in player.bars]
     if bars and event.confidence >= DOUBTFUL:
         bar = max(bars, key=lambda finding: finding.confidence)
@@ -45,7 +49,11 @@ def barred(player: Player, event: Event, seat: int, cause: str, *by: str) -> Ite
 
 
 def _counted(player: Player, event: Event) -> float:
-    """A count kept by a camera is out for the rest of the hand after one mistake."""
+    """Confidence in a finding that rests on counting a player's tiles.
+
+    One missed move makes a camera's count wrong for the rest of the hand. So unless every move was
+    certain, the finding is only marked for review.
+    """
     confidence = min(player.certainty, event.confidence)
     return confidence if confidence == 1 else min(confidence, DOUBTFUL)
 
@@ -61,7 +69,7 @@ def _draw(table: Table, event: Draw) -> Iterator[Finding]:
     if player.size >= 14:
         yield Finding("tile-count", "too-many", seat, event, _counted(player, event))
         return
-    # The next player's early draw is a premature draw, and nothing else.
+    # An early draw by the next player is reported as premature-draw, and not here as well.
     due = table.to_draw if table.holder is None else table.seat_after(table.holder)
     if due is not None and seat not in (due, table.holder):
         yield Finding(
@@ -92,6 +100,7 @@ def _discard(table: Table, event: Discard) -> Iterator[Finding]:
 
 
 def _swap(call: Call, kind: str) -> str | None:
+    """Which kind of kuikae it is to discard `kind` after this call, if any."""
     if kind == kind_of(call.pai) != UNREAD:
         return "same-tile"
     return "other-end" if call.kind == "chi" and is_run([kind, *call.consumed]) else None
@@ -114,6 +123,7 @@ def _meld(table: Table, event: Call | ClosedKan | AddedKan) -> Iterator[Finding]
 
 
 def _invalid(table: Table, event: Call | ClosedKan | AddedKan) -> str | None:
+    """Why the meld is not allowed, or None if it is."""
     if isinstance(event, Call) and event.kind == "chi":
         if len(table.seats) == 3:
             return "no-chi"

@@ -1,4 +1,4 @@
-"""What a hand shows about its riichi, looking back once its tiles are known."""
+"""Fouls in riichi, which can be judged only once the player's tiles are known."""
 
 from collections.abc import Iterator
 
@@ -13,13 +13,17 @@ from referee.tiles import INDEX, UNREAD, all_known, kind_of
 
 
 def riichi_waits(player: Player, riichi: InRiichi, rules: RuleBook) -> frozenset[str] | None:
-    """What it waited on when declared, if that can be known."""
+    """The kinds of tile that the hand waited on when it declared riichi, or None if unknown."""
     tiles = _hand_before(player, riichi.waiting, riichi.kans)
     return None if tiles is None else waits(tiles, rules)
 
 
 def _hand_before(player: Player, seen: list[str] | None, kans: list[RiichiKan]) -> list[str] | None:
-    """A hand in riichi changes only by its kans, so its last state gives the earlier ones."""
+    """The concealed tiles as they were before these kans, or None if unknown.
+
+    A hand in riichi changes only by its kans. So if the tiles were not `seen` at the time, they can
+    be worked back from the final hand.
+    """
     if seen is not None and all_known(seen):
         return seen
     tiles = [*player.waiting, *(tile for kan in kans for tile in kan.event.consumed[:3])]
@@ -48,7 +52,7 @@ def _fouls(table: Table, seat: int) -> Iterator[Finding]:
                 evidence,
             )
     if rules.foul("furiten-riichi").penalty == "allowed" and not rules.foul("furiten-riichi").when:
-        return  # Waits are the costly part of judging a record.
+        return  # Skip working out the waits, which is the slowest part of judging a record.
     awaited = riichi_waits(player, riichi, rules) or frozenset()
     if awaited & riichi.discarded:
         yield Finding("furiten-riichi", "declared", seat, riichi.event, confidence)
@@ -83,7 +87,7 @@ def _changes_sets(
 ) -> bool:
     if any([INDEX[kind]] * 3 not in groups for groups in divisions([*before, tile])):
         return True
-    # Nine gates is the one yaku that a kan can spoil while every set stays.
+    # Nine gates is the only yaku that a kan can destroy without changing any set.
     old = value_of(WinningHand(concealed=tuple(before), tile=tile), rules)
     new = value_of(
         WinningHand(concealed=tuple(after), tile=tile, melds=(Meld("ankan", (kind,) * 4),)), rules
@@ -94,7 +98,10 @@ def _changes_sets(
 def noten_riichi(
     table: Table, seat: int, draw: Event, tenpai: tuple[int, ...] | None
 ) -> Iterator[Finding]:
-    """At an exhaustive draw. `tenpai` is what staff said of the hands, if anything."""
+    """Find a riichi that is not tenpai at an exhaustive draw.
+
+    `tenpai` lists the seats that staff or the record say were tenpai, if they said.
+    """
     player = table.players[seat]
     if (riichi := player.riichi) is None:
         return

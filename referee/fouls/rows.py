@@ -13,7 +13,8 @@ _LIMITED_ROWS = 2  # The third row may run on.
 def six_per_row(events: list[Event]) -> list[Finding]:
     rivers: dict[int, Counter[int]] = defaultdict(Counter)  # Tiles lying in each row.
     last_row: dict[int, int] = {}
-    doubt: dict[int, float] = defaultdict(lambda: 1.0)  # The weakest sighting behind a count.
+    # By seat, the lowest confidence of any event that the row counts depend on.
+    doubt: dict[int, float] = defaultdict(lambda: 1.0)
     found: dict[tuple[int, int], Finding] = {}
     blind_until = float("-inf")
     for event in events:
@@ -35,7 +36,8 @@ def six_per_row(events: list[Event]) -> list[Finding]:
                         "six-per-row", fault[1], seat, event, doubt[seat]
                     )
             case Discard(actor=seat):
-                last_row.pop(seat, None)  # It was not counted, so a call takes nothing away.
+                # This discard's row is unknown, so a call of it must not shorten any row.
+                last_row.pop(seat, None)
         for (seat, row), finding in found.items():
             if not _faulty(rivers[seat], row):
                 found[seat, row] = replace(finding, mended_at=finding.mended_at or event.when.t)

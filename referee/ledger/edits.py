@@ -1,4 +1,4 @@
-"""Applies staff's edits to the hands as they were told."""
+"""Applies staff's edits to the hands that the camera reported."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -8,18 +8,25 @@ from referee.events import Blind, Call, Discard, Event, HandEnd, HandStart, Ruli
 from referee.ledger.entries import Added, Answered, Changed, Edit, Entry, Joined, Moved, Split
 from referee.records.stored import restore_events, store_events
 
-_UNCOUNTED = 0.5  # Too low a confidence for a hand's tiles to be counted against anyone.
+# The confidence given to an edited hand's start. It is too low for a tile-count foul.
+_UNCOUNTED = 0.5
 
 
 def changed(event: Event, changes: dict[str, Any]) -> Event:
-    """Staff have looked, so its tiles are no longer in doubt. Raises ValueError."""
+    """A copy of the event with other field values. Raises ValueError if one is invalid.
+
+    Staff have checked the event, so its tiles count as read for certain.
+    """
     return restore_events([store_events([event])[0] | changes | {"reading": 1.0}])[0]
 
 
 def of_hand(hand: int, told: list[Event]) -> list[Event]:
-    """In time order from its start, with ids that begin with the hand's, so hands can be joined."""
+    """A hand's events in time order, each id prefixed with the hand's id.
+
+    The prefix keeps the ids unique when staff join two hands.
+    """
     start, *rest = (replace(event, id=f"{hand}/{event.id}") for event in with_ids(told))
-    # An export of ours holds rulings, which name events by those ids.
+    # A record that Tenkame exported holds rulings, whose event ids need the prefix too.
     rest = [
         replace(e, on=e.on.replace(" ", f" {hand}/", 1)) if isinstance(e, Ruling) else e
         for e in rest
@@ -28,13 +35,17 @@ def of_hand(hand: int, told: list[Event]) -> list[Event]:
 
 
 class EditedHands:
-    """`told` gives a hand's events as `of_hand` does."""
+    """A game's hands with staff's edits applied.
+
+    `told` looks up a hand's unedited events by the hand's id, in the form that `of_hand` returns.
+    """
 
     def __init__(self, entries: Iterable[Entry], told: Callable[[int], list[Event]]) -> None:
         self._told = told
         self._hands: dict[int, list[Event]] = {}
-        self.struck: set[str | None] = set()  # Events.
-        self.lapsed: set[int] = set()  # Entries that name a move that is no longer told.
+        self.struck: set[str | None] = set()  # The ids of events that staff struck out.
+        # The ids of edits that no longer apply, because the latest decoding has no such move.
+        self.lapsed: set[int] = set()
         for entry in entries:
             if isinstance(entry, Edit) and not self._apply(entry):
                 self.lapsed.add(entry.id)
@@ -48,6 +59,7 @@ class EditedHands:
         return [event for event in self.with_struck(hand) if event.id not in self.struck]
 
     def _apply(self, entry: Edit) -> bool:
+        """Returns False if the edit no longer applies."""
         events = self.with_struck(entry.hand)
         places = {event.id: index for index, event in enumerate(events)}
         match entry:
@@ -90,7 +102,7 @@ class EditedHands:
             self.struck.add(old.id)
             return True
         if not all(hasattr(old, field) for field in changes):
-            return False  # It is now told as another kind of move.
+            return False  # The latest decoding makes it another type of move.
         self.struck.discard(old.id)
         events[index] = changed(events[index], changes)
         if "actor" in changes:
@@ -99,12 +111,19 @@ class EditedHands:
 
 
 def _placed(event: Event, after: Event, name: str) -> Event:
-    """Staff give the order and not the time, so nothing is accused of coming early."""
+    """Put the event at the same instant as `after`, with `name` as its id.
+
+    Staff give a move's place in the order, and not its time. With equal times it can never be
+    judged a premature draw.
+    """
     return replace(event, when=When.at(after.when.t), id=name)
 
 
 def _stop_counting(events: list[Event], index: int) -> None:
-    """The camera's counts of tiles and rows would no longer agree with the moves, and accuse."""
+    """Switch off the tile-count and row checks that an edit of this move would upset.
+
+    The camera's counts no longer agree with the edited moves, and would accuse players falsely.
+    """
     move, start = events[index], events[0]
     if isinstance(start, HandStart):
         events[0] = replace(start, confidence=min(start.confidence, _UNCOUNTED))

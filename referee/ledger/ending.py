@@ -10,17 +10,17 @@ from referee.state.position import Position
 
 @dataclass(frozen=True)
 class LastHand:
-    """As much of the latest hand as decides whether the game is over."""
+    """The facts about the latest hand that decide whether the game is over."""
 
     position: Position
     kind: Outcome
     repeats: bool  # The dealer keeps the deal.
     winner: int | None
-    bust: tuple[int, ...]  # By a penalty.
+    bust: tuple[int, ...]  # The seats that a penalty made bust.
 
 
 def by_score(seats: tuple[int, ...], scores: Four) -> list[int]:
-    """`seats` are from the first dealer on, which breaks ties."""
+    """The seats, highest score first. Ties keep the order of `seats`: first dealer first."""
     return sorted(seats, key=lambda seat: -scores[seat])
 
 
@@ -57,7 +57,7 @@ def ends_after(
 def results_of(
     ranking: list[int], scores: Four, bust: tuple[int, ...], rules: RuleBook
 ) -> list[float]:
-    """In thousands, with uma, for seats 0 to 3."""
+    """The final result of seats 0 to 3, in thousands of points, with uma."""
     game = rules.game
     uma = dict(zip(ranking[1:], map(float, game.uma), strict=False))
     if game.second_escapes_uma and scores[ranking[1]] > game.return_points:

@@ -20,26 +20,27 @@ class _Entry(BaseModel):
 
 
 class Began(_Entry):
-    """Where the game stands at its first hand. The latest one holds."""
+    """Where the game stood at its first hand. If there are several, the latest counts."""
 
     kind: Literal["began"] = "began"
     start: Position
-    opened: bool  # Its scores are known: those in `start`, or else the rule book's.
+    opened: bool  # Whether the opening scores are known. They are in `start`, or are the book's.
     winds: int | None = None
-    seats: tuple[int, ...]  # Who is expected, until a hand shows.
+    seats: tuple[int, ...]  # The seats assumed to be taken, until a hand shows which are.
 
 
 class Seated(_Entry):
-    """Who sits at seats 0 to 3, from `t` on the table's clock; None is from the beginning."""
+    """Who sits at seats 0 to 3 from time `t` on the table's clock. None means from the start."""
 
     kind: Literal["seated"] = "seated"
     players: tuple[str, str, str, str]
     t: float | None = None
-    rename: bool = False  # They are the same people, so their earlier hands take the names too.
+    # True if the same people stay, so that their earlier hands get the new names too.
+    rename: bool = False
 
 
 class Dealt(_Entry):
-    """A hand joins the game, as its last or `before` another."""
+    """A hand was added to the game: at the end, or `before` another hand."""
 
     kind: Literal["dealt"] = "dealt"
     hand: int
@@ -48,23 +49,30 @@ class Dealt(_Entry):
 
 
 class Corrected(_Entry):
-    """The standing or the totals, at the start of `hand`, or else after the hands so far."""
+    """Staff corrected the round or the scores: before `hand`, or if None after the latest hand."""
 
     kind: Literal["corrected"] = "corrected"
     hand: int | None = None
     said: Restatement
-    covers: dict[int, Counted] = {}  # Hands with an open question, which the totals now include.
+    # Hands that had an open question at the time. The corrected scores already include their
+    # payments, so a later answer must not add them again.
+    covers: dict[int, Counted] = {}
 
 
 class Answered(_Entry):
+    """Staff answered a hand's open question."""
+
     kind: Literal["answered"] = "answered"
     hand: int
     answer: StoredEvent | None = None
-    said: Restatement | None = None  # Of the hand's start.
+    said: Restatement | None = None  # Where the game stood at the hand's start.
 
 
 class Changed(_Entry):
-    """Other values for a move's fields. None strikes it out, and any change puts it back."""
+    """Staff changed a move's fields, or struck the move out if `changes` is None.
+
+    A later change to a move that was struck out restores it.
+    """
 
     kind: Literal["changed"] = "changed"
     hand: int
@@ -89,7 +97,7 @@ class Moved(_Entry):
 
 
 class Split(_Entry):
-    """The moves from `event` on are another hand, `into`."""
+    """Staff split a hand: the moves from `event` on become the new hand `into`."""
 
     kind: Literal["split"] = "split"
     hand: int
@@ -98,7 +106,7 @@ class Split(_Entry):
 
 
 class Joined(_Entry):
-    """The hand is the rest of the one before it, `into`."""
+    """Staff joined this hand to the end of the previous one, `into`."""
 
     kind: Literal["joined"] = "joined"
     hand: int
@@ -106,7 +114,7 @@ class Joined(_Entry):
 
 
 class Rebooked(_Entry):
-    """Another rule book, for one hand or for all so far."""
+    """Staff chose another rule book: for one hand, or if `hand` is None for all so far."""
 
     kind: Literal["rebooked"] = "rebooked"
     hand: int | None = None

@@ -20,40 +20,43 @@ _STANDING: tuple[Need, ...] = ("dealer", "round", "counters")
 
 @dataclass(frozen=True)
 class Restatement:
-    """Staff's correction of where a game stands. None leaves a thing as it is."""
+    """Staff's correction of where a game stands. A field that is None is left unchanged."""
 
     wind: int | None = None
     kyoku: int | None = None
     dealer: int | None = None
     honba: int | None = None
     pot: int | None = None
-    # Changes, not totals, so that a later decision on an earlier hand still counts.
+    # These are differences and not totals, so that a later decision on an earlier hand still
+    # changes the score.
     points: Four = NOTHING
     pot_change: int = 0
     chips: Four = NOTHING
-    opens: bool = False  # The scores were not known, and these changes make them so.
-    scores: Four | None = None  # In place of `points`: the totals, whatever came before.
+    opens: bool = False  # True if the scores were unknown, and `points` supplies them.
+    scores: Four | None = None  # New totals, given in place of the differences in `points`.
 
 
 @dataclass
 class Game:
-    """With no arguments, one that was joined at an unknown point."""
+    """A game's ledger so far. `Game()` is one whose round and scores are unknown."""
 
     winds: int | None = None
     seats: tuple[int, ...] = ()  # From the first dealer on, once that is known.
     position: Position = field(default_factory=Position)  # For the next hand.
     rows: list[Row] = field(default_factory=list)
-    points: list[int] = field(default_factory=lambda: [0] * 4)  # These three sum the rows.
+    # `points`, `pot` and `shop_points` are the running totals of the rows.
+    points: list[int] = field(default_factory=lambda: [0] * 4)
     pot: int = 0
     shop_points: list[int] = field(default_factory=lambda: [0] * 4)
     opened: bool = False  # The opening scores are known, so `points` are the scores.
-    played: bool = False  # There is more to it than its opening scores.
-    # Hands since `position` whose ending is not known, after each of which the deal may have moved.
+    played: bool = False  # A hand has been played, or staff have changed the scores.
+    # How many hands since `position` have an unknown ending. The deal may have passed after each.
     unread_endings: int = 0
-    dealer_stated: bool = False  # By staff, whose word outranks the camera's.
+    dealer_stated: bool = False  # Staff named the dealer, which overrides what the camera sees.
     last: LastHand | None = None
-    demoted: list[int] = field(default_factory=list)  # For a chombo in the last hand.
-    over: bool = False  # These three are set by `closed`.
+    # Seats that drop a rank, for a chombo in the game's final hand.
+    demoted: list[int] = field(default_factory=list)
+    over: bool = False  # `over`, `ranking` and `results` are set by `closed`.
     ranking: list[int] | None = None  # Seats, best first.
     results: list[float] | None = None  # In thousands, with uma, for seats 0 to 3.
 
@@ -65,7 +68,7 @@ class Game:
         start: Position = FIRST_HAND,
         winds: int | None = None,
     ) -> "Game":
-        """Scores that `start` leaves out are the rule book's opening ones."""
+        """A game whose scores are known: those in `start`, or else the rule book's opening ones."""
         each = rules.for_players(len(seats)).game.start_points
         scores = start.scores or tuple(each * (seat in seats) for seat in range(4))
         game = cls(winds, seats, start, opened=True, dealer_stated=start.dealer is not None)
@@ -91,6 +94,7 @@ class Game:
         self.position = replace(self.position, scores=tuple(self.points) if self.opened else None)
 
     def restate(self, said: Restatement, entry: int | None = None) -> None:
+        """Apply staff's correction as a new row. `entry` is its id in the game's log."""
         given = {
             key: value
             for key in ("wind", "kyoku", "dealer", "honba", "pot")
@@ -103,7 +107,7 @@ class Game:
                 self.position = self._reached_by(said.dealer) or Position()
             self.unread_endings, self.dealer_stated = 0, said.dealer is not None
         if (said.wind, said.kyoku) != (None, None):
-            self.last = None  # Staff say that play goes on.
+            self.last = None  # Staff named a next round, so the last hand did not end the game.
         self.position = replace(self.position, **given)
         points, pot = said.points, said.pot_change
         if said.scores is not None:
@@ -128,7 +132,10 @@ class Game:
         finished: bool = True,
         counted: Counted | None = None,
     ) -> None:
-        """Judge the next hand, and enter it. `counted` is for one that a correction has covered."""
+        """Judge the next hand, add its rows, and move on to the following hand's position.
+
+        `counted` is given if a later correction of the scores already includes this hand's payment.
+        """
         if set(hand.start.seats) < set(self.seats) and hand.start.tehais is None:
             # A player who has not moved yet may not have been seen.
             hand.start = replace(hand.start, seats=tuple(sorted(self.seats)))
@@ -155,7 +162,7 @@ class Game:
         self.position = replace(self.position, scores=tuple(self.points) if self.opened else None)
 
     def _reached_by(self, dealer: int) -> Position | None:
-        """The round in which this seat deals, if the hands so far can have led to it."""
+        """The position at which this seat deals, or None if the deal cannot have reached it."""
         if self.position.dealer is None:
             return replace(self.position, dealer=dealer)
         seats = tuple(sorted(self.seats))
@@ -163,7 +170,10 @@ class Game:
         return next((each for each in steps if each.dealer == dealer), None)
 
     def _position_of(self, start: HandStart) -> tuple[Position, bool]:
-        """And whether its dealer follows from the hands before. If not, one may be missing."""
+        """Where the game stands at this hand's start, and whether its dealer is the expected one.
+
+        An unexpected dealer means that a hand may have been missed.
+        """
         known, expected = self.position, True
         if start.kyoku is not None:
             known = replace(known, dealer=start.oya)
@@ -175,8 +185,9 @@ class Game:
             furthest = known.passed(self.unread_endings, start.seats)
             wind = known.wind if furthest.wind == known.wind else None
             known = replace(known, wind=wind, kyoku=None, dealer=None)
-        # A record's own scores are what its players saw, so fouls are judged on them. They never
-        # replace the totals, and nor do its sticks, as another rule book pays differently.
+        # Fouls are judged on the scores that a record states, since those are what its players saw.
+        # The ledger's totals and sticks are never taken from the record, because our rule book may
+        # have paid the earlier hands differently.
         stated_pot = None if start.kyotaku is None else 1000 * start.kyotaku
         return replace(
             known,
@@ -189,6 +200,7 @@ class Game:
         ), expected
 
     def _advance(self, hand: Hand, rules: RuleBook) -> None:
+        """Pass or keep the deal, and update the counters and sticks, after a hand."""
         before, result, seats = hand.position, hand.result, hand.start.seats
         self.played, self.dealer_stated, self.last = True, False, None
         if before.dealer in seats and before.kyoku is not None:
@@ -222,7 +234,10 @@ class Game:
         return (self.winds or rules.game.winds) - 1
 
     def closed(self, rules: RuleBook, *, cut_short: bool = False) -> "Game":
-        """A copy that is settled, if the rule book ends it here or staff have `cut_short`."""
+        """A copy of the game, with ranks and results if it is over.
+
+        It is over if the rule book ends it here, or if staff ended it (`cut_short`).
+        """
         game, rules, last = deepcopy(self), rules.for_players(len(self.seats)), self.last
         scores, provisional = game.position.scores, game.position.provisional
         if not provisional and scores and game.position.pot not in (None, game.pot):
@@ -262,6 +277,7 @@ class Game:
 
 
 def dealer_repeats(dealer: int | None, result: Result, rules: RuleBook) -> bool | None:
+    """Whether the dealer keeps the deal after this result, or None if that is unknown."""
     when = rules.game.dealer_repeats
     match result.kind:
         case None:
@@ -293,4 +309,5 @@ def _next_pot(before: Position, result: Result) -> int | None:
     if result.kind == "win":
         return 0
     pot = None if before.pot is None else before.pot + sum(result.deposits)
-    return None if result.kind is None and pot else pot  # A win that was not seen takes them.
+    # If the ending is unknown, a win may have taken the sticks, so their number is unknown too.
+    return None if result.kind is None and pot else pot

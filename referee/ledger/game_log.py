@@ -1,4 +1,4 @@
-"""What a game's log says: its hands in order, who sat where, and what staff have put right."""
+"""Replays a game's log to get its hands in order, who sat where, and staff's corrections."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -29,16 +29,18 @@ class GameLog:
     def __init__(self, entries: Iterable[Entry]) -> None:
         self.entries = list(entries)
         self.undone: set[int] = set()
-        for entry in reversed(self.entries):  # An undoing can be undone in its turn.
+        # Newest first, since an Undone entry can itself be undone.
+        for entry in reversed(self.entries):
             if isinstance(entry, Undone) and entry.id not in self.undone:
                 self.undone.add(entry.entry)
         self.in_force = [entry for entry in self.entries if entry.id not in self.undone]
         self.began = [entry for entry in self.in_force if isinstance(entry, Began)][-1]
         self.ended = any(isinstance(entry, Ended) for entry in self.in_force)
         self.hands: list[int] = []
-        self.books: dict[int, int] = {}  # By hand.
-        self.counted: dict[int, Counted] = {}  # By hand, for those that a correction covers.
-        # By the hand that they come before; None is after the last.
+        self.books: dict[int, int] = {}  # Each hand's rule book, by the hand's id.
+        # The hands whose payments a correction of the scores already includes.
+        self.counted: dict[int, Counted] = {}
+        # Staff's corrections, keyed by the hand that they precede. None means after the last hand.
         self._restatements: dict[int | None, list[tuple[int, Restatement]]] = defaultdict(list)
         self.seatings: list[tuple[float | None, Names]] = [(None, _NOBODY)]
         for entry in self.in_force:
@@ -67,7 +69,7 @@ class GameLog:
             case Corrected(hand=hand) if hand is None or hand in self.books:
                 restatements[hand].append((entry.id, entry.said))
                 self.counted = entry.covers | self.counted
-            case Corrected():  # Its hand is gone.
+            case Corrected():  # The hand that it preceded has been removed.
                 restatements[None].append((entry.id, _points_only(entry.said)))
             case Answered(hand=hand, said=Restatement() as said) if hand in self.books:
                 restatements[hand].append((entry.id, said))
@@ -100,7 +102,7 @@ class GameLog:
         return Game(began.winds, seats or began.seats, began.start)
 
     def restate(self, game: Game, before: int | None) -> None:
-        """Apply what staff said before this hand, or for None after the last."""
+        """Apply the corrections that precede the hand `before`, or if None those after the last."""
         for entry, said in self._restatements.get(before, ()):
             game.restate(said, entry)
 

@@ -19,14 +19,14 @@ Need = Literal[
     "offender",  # Who pays a chombo.
     "dealer",
     "round",
-    "counters",  # With the sticks left on the table by earlier hands.
+    "counters",  # This includes the riichi sticks left on the table by earlier hands.
     "scores",  # A game's scores were never given, or do not agree with the sticks on the table.
 ]
 
 
 @dataclass(frozen=True)
 class Question:
-    """All that a payment turns on and is not known. One answer can give it all."""
+    """Everything unknown that a hand's payment depends on. Staff give it all in one answer."""
 
     needs: tuple[Need, ...]
     seat: int | None = None  # Whose win it is about.
@@ -51,8 +51,9 @@ class PaidWin:
     stated: StatedWin | None = None
     liable: int | None = None
     needs: list[Need] = field(default_factory=list)
-    worth: list[int] | None = None  # What each seat pays for it, before counters and sticks.
-    points_by_round: dict[str, int | None] | None = None  # If its worth turns on the round alone.
+    worth: list[int] | None = None  # Each seat's gain or loss, before counters and sticks.
+    # The win's points for each round wind, when that wind is the only unknown.
+    points_by_round: dict[str, int | None] | None = None
     deltas: list[int] | None = None
 
     def to_json(self) -> dict[str, Any]:
@@ -67,15 +68,17 @@ class PaidWin:
 class Result:
     kind: Outcome | None = None
     reason: str | None = None
-    deltas: list[int] | None = None  # With sticks won, without sticks put down; None if unknown.
+    # Each seat's gain or loss, or None if unknown. Sticks won count; sticks put down do not.
+    deltas: list[int] | None = None
     question: Question | None = None
-    typed: bool = False  # Staff gave the payment, so it tells nothing of tiles that a camera saw.
+    # Staff entered the payment, so it is no evidence of whether the camera read the tiles right.
+    typed: bool = False
     wins: list[PaidWin] = field(default_factory=list)
     tenpai: list[int] | None = None
     offenders: list[int] = field(default_factory=list)  # Who pays a chombo.
-    bust: list[int] = field(default_factory=list)  # By a penalty.
-    sticks: list[int] = field(default_factory=lambda: [0] * 4)  # Put down for riichi.
-    fines: list[int] = field(default_factory=lambda: [0] * 4)  # Put down as a penalty.
+    bust: list[int] = field(default_factory=list)  # The seats that a penalty made bust.
+    sticks: list[int] = field(default_factory=lambda: [0] * 4)  # Points put down for riichi.
+    fines: list[int] = field(default_factory=lambda: [0] * 4)  # Points put down as a penalty.
     shop_points: list[int] = field(default_factory=lambda: [0] * 4)
 
     @property

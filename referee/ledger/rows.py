@@ -16,20 +16,22 @@ Cause = Literal[
     "abort",
     "void",
     "chombo",
-    "question",  # What is not known yet. It moves nothing but the chips for a closed kan.
+    "question",  # A payment that is not known yet. It moves only the chips for a closed kan.
     "correction",
-    "counted",  # Takes back an answer's payment, which a correction of the scores had included.
+    "counted",  # Cancels an answered hand's payment, if a correction had already included it.
     "bust",
-    "leftover",  # The sticks on the table go to the top at the end.
+    "leftover",  # At the end of the game, the top player takes the sticks left on the table.
 ]
 
 
 @dataclass(frozen=True)
 class Row:
     cause: Cause
-    hand: int | None = None  # Its number.
+    hand: int | None = None  # The hand's number.
     points: Four = NOTHING
-    pot: int = 0  # What the table gains. With `points` it makes zero, in every row but the start.
+    # The change in the points lying on the table. In every row but the start, this and `points` add
+    # up to zero.
+    pot: int = 0
     chips: Four = NOTHING
     question: Question | None = None
     entry: int | None = None  # The entry in the game's log that made a correction.
@@ -47,25 +49,29 @@ class Row:
 
 @dataclass(frozen=True)
 class Counted:
-    """What a hand with an open question had paid when staff corrected the scores."""
+    """What the ledger had paid for a hand with an open question, when staff corrected the scores.
+
+    The corrected scores include the hand's true payment. So whatever a later answer pays beyond
+    this is cancelled by a "counted" row.
+    """
 
     points: Four = NOTHING
     chips: Four = NOTHING
 
     @classmethod
     def of(cls, rows: list[Row]) -> "Counted":
-        """Penalties are left out: a later decision on one still moves the totals."""
+        """Sum a hand's rows, but for penalties: deciding one later must still move the totals."""
         own = [row for row in rows if row.cause not in ("deposit", "chombo", "counted")]
         return cls(tuple(summed(*(r.points for r in own))), tuple(summed(*(r.chips for r in own))))
 
 
 def balanced(cause: Cause, hand: int | None, points: list[int], chips: Four = NOTHING) -> Row:
-    """Whatever the players do not pay each other comes from the table, or goes on it."""
+    """A row whose `pot` makes up the difference, so that its points add up to zero."""
     return Row(cause, hand, tuple(points), -sum(points), tuple(chips))
 
 
 def rows_of(result: Result, hand: int, counted: Counted | None = None) -> list[Row]:
-    """As much as is known of a hand counts, and the rest is a row with a question."""
+    """A hand's rows: the payments that are known, and then a question for the rest."""
     put_down: dict[Cause, list[int]] = {"sticks": result.sticks, "deposit": result.fines}
     rows = [balanced(cause, hand, _less(NOTHING, p)) for cause, p in put_down.items() if any(p)]
     known = result.deltas

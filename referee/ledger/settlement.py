@@ -40,7 +40,7 @@ def settle(table: Table, docket: Docket, ending: Ending) -> Result:
 
 
 def _chombo(table: Table, offenders: list[int | None]) -> Result:
-    """The hand is void, so its sticks go back."""
+    """The result of a chombo. The hand is void, so its riichi sticks go back to their owners."""
     seats = [seat for seat in offenders if seat is not None]
     result = Result("chombo", offenders=seats)
     if len(seats) < len(offenders):
@@ -55,7 +55,7 @@ def _chombo(table: Table, offenders: list[int | None]) -> Result:
 def chombo_payments(
     offenders: list[int], seats: tuple[int, ...], dealer: int | None, rules: RuleBook
 ) -> list[int] | None:
-    """For seats 0 to 3; None where they turn on a dealer who is not known."""
+    """The gain or loss of seats 0 to 3, or None if it depends on who deals and that is unknown."""
     by_dealer = rules.chombo.dealer_pays_more
     if by_dealer and dealer is None:
         return None
@@ -74,7 +74,7 @@ def _pay_wins(table: Table, wins: list[Win], answer: Answer | None, result: Resu
     result.typed = all(win.stated and (win.stated.han or win.stated.points) for win in result.wins)
     for paid in result.wins[1:]:
         paid.deltas = paid.worth
-    nearest = result.wins[0]  # Who alone gets the counters and sticks.
+    nearest = result.wins[0]  # In a double ron, only this winner gets the counters and sticks.
     if nearest.worth and honba is not None and pot is not None:
         nearest.deltas = summed(nearest.worth, counter_payments(table, nearest, honba))
         nearest.deltas[nearest.event.actor] += pot + sum(result.deposits)

@@ -17,7 +17,7 @@ _ENTERED = "entered"  # In place of the yaku, where staff typed the han.
 
 
 def price_win(table: Table, win: Win, answer: Answer | None, chips: list[int]) -> PaidWin:
-    """Fill in all but the counters and sticks, and add the win's chips to `chips`."""
+    """Work out what a win pays before counters and sticks, and add its chips to `chips`."""
     stated = next((w for w in (answer and answer.wins) or () if w.actor == win.actor), None)
     paid = PaidWin(win, stated=stated)
     if stated and (stated.points or stated.han):
@@ -63,7 +63,10 @@ def _price_as_typed(table: Table, paid: PaidWin, stated: StatedWin, chips: list[
 
 
 def _needs_whoever_deals(table: Table, win: Win, answer: Answer | None) -> list[Need]:
-    """So that staff are not asked again once they have named the dealer."""
+    """What else must be asked about the win, with each seat tried as the dealer.
+
+    Staff can then answer everything at once, and are not asked again after naming the dealer.
+    """
     tries = []
     for dealer in table.seats:
         table.dealer = dealer
@@ -74,7 +77,10 @@ def _needs_whoever_deals(table: Table, win: Win, answer: Answer | None) -> list[
 
 
 def _possible_winning_tiles(table: Table, win: Win) -> list[str]:
-    """For a hand that was read but for that tile, which was hidden or sorted in with the rest."""
+    """The tiles that the hand may have won on, if only the winning tile is unknown.
+
+    That tile was hidden, or was laid open among the others. In any other case the list is empty.
+    """
     player = table.players[win.actor]
     if winning_tile(table, win) != UNREAD or not all_known(player.waiting):
         return []
@@ -90,7 +96,7 @@ def _possible_winning_tiles(table: Table, win: Win) -> list[str]:
 def _price_on_any_of(
     table: Table, paid: PaidWin, tiles: list[str], answer: Answer | None, chips: list[int]
 ) -> PaidWin:
-    """It is paid if it makes no difference which of these it won on."""
+    """Price the win on each possible winning tile. Ask which it was only if the prices differ."""
     player, tries = table.players[paid.event.actor], []
     concealed, sorted_in = player.concealed, len(player.waiting) % 3 == 2
     for tile in tiles:
@@ -152,6 +158,7 @@ def _forced(table: Table, win: Win, answer: Answer | None) -> bool | None:
 
 
 def _as_answered(table: Table, win: Win, value: Value, answer: Answer | None) -> Value:
+    """The hand's value, adjusted for a forced deal-in or for staff's count of the red fives."""
     if value.yakuman:
         return value
     if is_free_deal_in(table, win) and _forced(table, win, answer):
@@ -186,7 +193,10 @@ def _fives_in_doubt(table: Table, win: Win) -> tuple[int, int]:
 
 
 def _unknown_han(table: Table, paid: PaidWin, value: Value, answer: Answer | None) -> list[Need]:
-    """What was not read, if the least and the most that it could add would pay differently."""
+    """The unread indicators and red fives to ask about.
+
+    Nothing is asked if the hand pays the same with the fewest and the most han that they could add.
+    """
     if value.yakuman:
         return []
     win, han = paid.event, dict(value.yaku)
@@ -210,6 +220,7 @@ def _unknown_han(table: Table, paid: PaidWin, value: Value, answer: Answer | Non
 
 
 def _outcome(table: Table, paid: PaidWin, value: Value) -> tuple[list[int], list[int]]:
+    """Each seat's change in points and in chips, if the win has this value."""
     price = price_of(value, paid.event.actor == table.dealer, table.rules)
     return _payments(table, paid, price, bool(value.yakuman)), _chips(table, paid, value)
 
@@ -247,5 +258,6 @@ def _chips(table: Table, paid: PaidWin, value: Value) -> list[int]:
         if awaited & riichi.discarded and not any(
             kind_of(d.pai) in awaited for d in riichi.passed if d.actor == winner
         ):
-            chips[winner] += rates.furiten_riichi_self_draw  # The shop pays this one.
+            # The shop pays these chips, so no player loses any.
+            chips[winner] += rates.furiten_riichi_self_draw
     return chips

@@ -17,7 +17,7 @@ Sides = Sequence[tuple[int, ...] | None]  # For each game, as `RecordedGame.side
 def to_mjai(
     judgement: Judgement, rules: RuleBook, names: Names = (), sides: Sides = ()
 ) -> tuple[str, list[str]]:
-    """The text, and what it could not hold. Raises RecordError if there is no hand to write."""
+    """The MJAI text, and notes on what it leaves out. Raises RecordError if there is no hand."""
     notes = Notes()
     games = outline_games(judgement, rules, names, sides, notes)
     return _json_lines(line for game in games for line in mjai_lines(game, notes)), list(notes)

@@ -10,10 +10,11 @@ from referee.tiles import KINDS, UNREAD, in_order, kind_of
 
 
 def invent_unseen(play: Play) -> list[int]:
-    """Name every unknown tile so that the play is possible.
+    """Replace every unknown tile in `play` with one that makes the play possible.
 
-    A discard is taken to be the tile just drawn, and melds to have been in the starting hand.
-    Returns the seats whose hands cannot be trusted: all of them, if an open tile was made up.
+    A discard is treated as the tile just drawn, and a meld's tiles as part of the starting hand.
+    Returns the seats whose concealed tiles were made up. If a face-up tile was made up, that is
+    every seat.
     """
     spare = _spare_tiles(play)
     made_up: set[int] = set()
@@ -88,6 +89,7 @@ def _actor(move: Move) -> int:
 
 
 def _set_mates(move: Call | ClosedKan) -> list[str]:
+    """Tiles that would complete this meld, to stand in for any that were not read."""
     kind = kind_of(
         move.pai if isinstance(move, Call) else min(move.consumed, key=lambda t: t == UNREAD)
     )

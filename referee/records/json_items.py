@@ -9,7 +9,8 @@ from urllib.parse import unquote
 from referee.records.record import RecordError
 
 _DECODER = json.JSONDecoder()
-# Files joined with `cat` keep each one's byte order mark, and copied lines their commas.
+# Between values, skip commas and byte order marks too: lines copied from an array end in a comma,
+# and files joined with `cat` each begin with a mark.
 _NEXT_VALUE = re.compile(r"[^\s,\ufeff]")
 _VIEWER_DATA = re.compile(r"[#&?]json=(.*)")
 
@@ -40,7 +41,7 @@ def items_in_addresses(text: str) -> Iterator[Item]:
 
 
 def _decoded(text: str, start: int, line: int) -> tuple[Any, int]:
-    """The value that begins at `start`, on that line of the file, and where it ends."""
+    """The JSON value that begins at `start`, and its end. `line` is its line, for messages."""
     try:
         return _DECODER.raw_decode(text, start)
     except json.JSONDecodeError as error:

@@ -1,4 +1,4 @@
-"""Tells the formats apart, within limits that a hostile file cannot get round."""
+"""Recognises a game record's format and reads it, with a limit on its unpacked size."""
 
 import gzip
 import io
@@ -15,7 +15,7 @@ from referee.records.tenhou6_reader import read_tenhou6
 MAX_RECORD_BYTES = 4_000_000  # A long game is 100 kB.
 _GZIP = b"\x1f\x8b"
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
-# Also in quotes, or as a browser's shortcut file holds it.
+# A web address: bare, in quotes, or inside a browser's .url shortcut file.
 _ADDRESS = re.compile(r"""(\[InternetShortcut\][^:]*|["']?)(https?://|tenhou\.net/)""")
 
 
@@ -26,7 +26,7 @@ def looks_like_record(head: bytes) -> bool:
 
 
 def read_record(data: bytes) -> Record:
-    """Raises RecordError."""
+    """Read a record in any of the formats, gzipped or not. Raises RecordError."""
     text = _text_of(data)
     if not text.strip():
         raise RecordError("the file is empty")

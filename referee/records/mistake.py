@@ -16,7 +16,7 @@ from referee.records.record import RecordError, first_fault
 from referee.state.position import Position
 
 _MAIN = "mistake.json"
-_MOST_BYTES = 8_000_000  # Of any file in it but the video, which is never read.
+_MOST_BYTES = 8_000_000  # The limit for each file in the zip. The video is never read.
 
 
 class Mistake(BaseModel):
@@ -26,13 +26,13 @@ class Mistake(BaseModel):
     rule_book: str
     start: Position
     hand: int
-    # The camera's telling of it, by hand. There are several if staff split or joined hands.
+    # The camera's events, by hand id. There are several hands if staff split or joined them.
     told: Annotated[dict[int, list[StoredEvent]], Field(max_length=20)]
     corrections: Annotated[
         list[Annotated[Edit, Field(discriminator="kind")]], Field(max_length=2000)
     ]
     decisions: Annotated[list[StoredEvent], Field(max_length=2000)]  # Fouls entered, and rulings.
-    shown: dict[str, Any]  # The hand as the dashboard had it, as `tenkame judge` prints one.
+    shown: dict[str, Any]  # The hand as the dashboard showed it, in the JSON of `tenkame judge`.
 
 
 def _log_name(hand: int) -> str:
@@ -51,7 +51,10 @@ def write_mistake(
 
 
 def read_mistake(path: Path) -> tuple[Mistake, dict[int, bytes]] | None:
-    """With its observation logs by hand. None if the file is no zip. Raises RecordError."""
+    """The mistake and its observation logs by hand id, or None if the file is not a zip.
+
+    Raises RecordError if it is a zip that cannot be read as a mistake file.
+    """
     with path.open("rb") as file:
         if file.read(4) != b"PK\x03\x04":
             return None

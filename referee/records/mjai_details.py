@@ -19,22 +19,24 @@ _LONGEST_LIST = 18
 
 
 class Details(BaseModel, extra="allow"):
-    """Any other key is a field of the line's event."""
+    """The `tenkame` key of one MJAI line. Keys not listed here are fields of the line's event."""
 
-    when: tuple[_Seconds, _Seconds, _Seconds] | None = None  # From the hand's start, with bounds.
-    implied: bool = False  # The line is there for other programs, and was not seen.
+    # Seconds from the hand's start: the best estimate, the earliest and the latest.
+    when: tuple[_Seconds, _Seconds, _Seconds] | None = None
+    # The move was not seen. It was written only because other programs need it.
+    implied: bool = False
     # On start_game.
     rules: str | None = None
     sides: Sides | None = None
     # On start_kyoku.
     filmed: bool = False
     unknown: list[Placeholder] = []
-    # On end_kyoku: those that have no line of their own.
+    # On end_kyoku: the events for which MJAI has no type of line.
     events: list["Details"] = []
 
 
 def checked_event(plain: dict[str, Any]) -> tuple[type[Event], dict[str, Any]]:
-    """The kind and fields of an event given as the archive stores it, but for its time."""
+    """Validate an event given in the archive's format without a time; return its class and fields."""
     stored = plain | {"when": {"t": 0, "earliest": 0, "latest": 0}, "kind": plain.get("type")}
     try:
         (event,) = restore_events([stored])
@@ -53,7 +55,7 @@ def checked_event(plain: dict[str, Any]) -> tuple[type[Event], dict[str, Any]]:
 
 
 def _check_value(key: str, value: Any) -> None:
-    """The events' own types allow any tile, seat and number."""
+    """Check tile names, seats and the size of numbers, which the event classes do not."""
     if isinstance(value, tuple):
         if len(value) > _LONGEST_LIST or (key == "consumed" and not value):
             raise RecordError(f"{key} has too many or too few items")

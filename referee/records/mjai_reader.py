@@ -61,7 +61,7 @@ _EVENTS: dict[str, tuple[type[Event], str, str]] = {
     "reach_withdrawn": (RiichiWithdrawn, "actor", ""),
     "foul": (StaffEntry, "actor rule", "cause pai"),
 }
-OURS = "tenkame"  # The key under which our exports keep what MJAI has no word for.
+OURS = "tenkame"  # The key under which our exports keep what MJAI cannot express.
 _OTHERS = ("start_game", "start_kyoku", "end_kyoku", "end_game", "reach_accepted", "none")
 
 
@@ -106,7 +106,7 @@ class _Start(BaseModel):
 
 
 def line_keys(line_type: str) -> list[str]:
-    """The fields of an event that its line holds under their own names."""
+    """The event's fields that are written as ordinary keys of its line."""
     return " ".join(_EVENTS[line_type][1:]).split()
 
 
@@ -126,7 +126,7 @@ def read_mjai(items: Iterable[Item]) -> Record:
 
 
 def _likely_rules(events: list[Event]) -> str:
-    """A parlour's book if the record holds anything that an online game cannot."""
+    """Guess the rule book: a parlour's if the record holds anything impossible online."""
     players = next((len(event.seats) for event in events if isinstance(event, HandStart)), 4)
     pulls_north = any(isinstance(event, SetAside) and event.pai == "N" for event in events)
     if pulls_north or not any(map(_needs_a_real_table, events)):
@@ -164,7 +164,8 @@ class _Reader:
         self._players: int | None = None  # Settled by a game's first hand.
 
     def read(self, line: _Line) -> None:
-        # Other writers add fields of their own, so only a near miss of one of ours is a mistake.
+        # Other programs add keys of their own, so unknown keys are ignored. One that differs from a
+        # known key only in case or hyphens is refused as a typing mistake.
         for key in line.model_extra or ():
             if key.lower().replace("-", "_") in _RareLine.model_fields:
                 raise RecordError(unknown("key", key, _RareLine.model_fields))
@@ -182,7 +183,8 @@ class _Reader:
         if not (ours := line.tenkame):
             self.record.add(event, **details)
         elif not ours.implied:
-            # A drawn hand's reason and tenpais are our verdict, and not what was seen.
+            # In our export of a filmed hand, the reason for a draw and who was tenpai are the
+            # referee's conclusions. They are dropped, so that they are worked out again.
             seen = {} if event is DrawnHand and ours.when else details
             self._add_in_full(ours, seen | {"type": line.type})
         if isinstance(line, _RareLine) and line.type in ("hora", "ryukyoku"):
@@ -201,7 +203,8 @@ class _Reader:
             case "hora":
                 return {"ura_markers": line.uradora_markers} | details
             case "ryukyoku":
-                # Points that change hands rule a triple ron out; otherwise the hands must tell.
+                # A triple ron pays nothing, so a payment rules it out. With no payment and no
+                # stated reason, the referee checks the three hands.
                 triple = (
                     True if line.reason == "sanchaho" else False if any(line.deltas or ()) else None
                 )
@@ -216,6 +219,7 @@ class _Reader:
         return details
 
     def _frame(self, line: _RareLine) -> None:
+        """Read a line that is not a move, such as the start or end of a hand."""
         if line.type not in _OTHERS:
             raise RecordError(unknown("type", line.type[:40], [*_EVENTS, *_OTHERS]))
         ours = line.tenkame or Details()
@@ -248,7 +252,7 @@ class _Reader:
         )
 
     def _three_players(self, start: _RareLine) -> bool:
-        """The four-entry dialect pads with a nameless player who has no points and no tiles."""
+        """Whether three play. One dialect lists a fourth player with no name, points or tiles."""
         fourth = [tile for tiles in (start.tehais or [])[3:] for tile in tiles if tile != UNREAD]
         penniless = not any(start.scores[3:]) if start.scores else any(self._names)
         return not fourth and not any(self._names[3:]) and penniless

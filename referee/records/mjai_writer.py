@@ -1,7 +1,7 @@
-"""Writes MJAI that other programs can play through, and that we judge exactly as we did before.
+"""Writes MJAI that other programs can replay, and that Tenkame judges the same as the original.
 
-The lines are MJAI's own, in strict turns. What MJAI has no word for goes under a `tenkame` key,
-which other programs ignore: when each move was seen and how surely, signals, and staff's word.
+The lines are standard MJAI, in strict turn order. Everything else goes under a `tenkame` key, which
+other programs ignore: each move's time and confidence, the table's signals, and staff's entries.
 """
 
 from collections.abc import Iterator
@@ -38,12 +38,14 @@ _DRAW_REASONS = {
     "nagashi": "nagashimangan",
     "exhaustive": "fanpai",
 }
-_TOUCH_MATTERS_WITHIN_S = 5.0  # Of a signal. It says who pressed, and nothing else.
+# A touch of the console only shows who pressed a button, so it is kept only if it is this close to
+# a signal.
+_TOUCH_MATTERS_WITHIN_S = 5.0
 _TICK_S = 0.001  # Times are written to three places.
 
 
 def mjai_lines(game: GameOutline, notes: Notes) -> Iterator[_Line]:
-    """Three players are in the `nukidora` dialect."""
+    """The lines of one game. A three-player game is written in the `nukidora` dialect."""
     yield {
         "type": "start_game",
         "names": game.names,
@@ -83,7 +85,8 @@ class _HandWriter:
         written = [*self._moves, *(event for event, _ in self._endings)]
         in_lines = [id(event) for event in written if id(event) in self._seen]
         self._others = [event for event in self._events if id(event) not in in_lines]
-        # Without times, a reader takes the lines' order for the order of events.
+        # Times are written if the hand was filmed, or if its lines are not in the order of its
+        # events.
         self._timed = hand.tehais is None or in_lines != list(map(id, self._events))
 
     def lines(self) -> Iterator[_Line]:
@@ -158,7 +161,7 @@ class _HandWriter:
         return line | ({OURS: details} if details else {})
 
     def _details(self, event: Event) -> _Line:
-        """The event as the archive stores it, less what goes without saying."""
+        """The event in the archive's format, without the fields that have their default values."""
         details = store_events([replace(event, place=None)])[0]
         when = details.pop("when")
         details.pop("kind", None)  # It is the type.
@@ -181,7 +184,7 @@ def _without_idle_touches(events: list[Event]) -> list[Event]:
 
 
 def _on_its_own_clock(events: list[Event]) -> list[Event]:
-    """Times count from the hand's start, and no two are equal, so that they give the order."""
+    """Count times from the hand's start, and make them all differ so that they give the order."""
     timed, origin, t = [], events[0].when.t, -_TICK_S
     for event in events:
         when = event.when

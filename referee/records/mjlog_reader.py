@@ -90,7 +90,7 @@ class _Reader:
                 self._winds = 2 if flags & _TWO_WINDS else 1
                 record.start_game(self._winds)
             case "UN" if not record.events and "n1" in element.attrib and "n0" in element.attrib:
-                # Any other names one player, who has reconnected.
+                # A later UN element names just one player, who has reconnected.
                 names = [unquote(element.get(f"n{seat}", "")) for seat in range(4)]
                 record.start_game(self._winds, names)
             case "INIT":
@@ -130,6 +130,7 @@ class _Reader:
             self.record.final_scores = [100 * int(score) for score in final.split(",")[:8:2]]
 
     def _meld(self, seat: int, code: int) -> None:
+        """Decode Tenhou's bit-packed number for a call, a kan or a north set aside."""
         record, target = self.record, (seat + code) % 4
         if code & 0x04:
             base, called = divmod(code >> 10, 3)

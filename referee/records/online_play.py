@@ -1,4 +1,4 @@
-"""A hand cut down to what can happen online: strict turns, and no flowers or marked tile."""
+"""Reduces a hand to what can happen online: strict turns, and no flowers or marked white tile."""
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -52,7 +52,7 @@ def as_played_online(hand: Outline, notes: Notes) -> Play:
 
 
 def _name_winning_draw(play: Play, tile: str) -> None:
-    """A camera sees it only when the hand is laid open."""
+    """Fill in the tile of the last draw, which a camera sees only when the hand is laid open."""
     for index, move in reversed(list(enumerate(play.moves))):
         if isinstance(move, Draw) and tile != UNREAD:
             play.moves[index] = replace(move, pai=tile)
@@ -61,14 +61,14 @@ def _name_winning_draw(play: Play, tile: str) -> None:
 
 
 def _without_flowers(events: list[Event], dealt: list[list[str]], notes: Notes) -> list[Event]:
-    """Each flower, in `dealt` too, becomes the tile that replaced it."""
+    """Remove the flowers: each one, drawn or in `dealt`, becomes the tile that replaced it."""
     events = list(events)
     while flower := next((e for e in events if isinstance(e, SetAside) and e.pai == FLOWER), None):
         notes.add("flowers are not held: each is shown as the tile that replaced it")
         at, seat = events.index(flower), flower.actor
         own = [e for e in events if isinstance(e, Draw | Discard) and e.actor == seat]
         later = [e for e in own if e in events[at:]]
-        # One that was forgotten is taken later, and shows as two draws with no discard between.
+        # A forgotten replacement is drawn later, and shows as two draws with no discard between.
         spare = [a for a, b in pairwise(later) if isinstance(a, Draw) and isinstance(b, Draw)]
         replacement = later[0] if later and isinstance(later[0], Draw) else next(iter(spare), None)
         tile = replacement.pai if replacement else UNREAD

@@ -1,4 +1,4 @@
-"""What both writers start from: judged hands in games, with the seats numbered as records do."""
+"""Prepares judged hands for both export formats: grouped into games, with seats renumbered."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -35,7 +35,7 @@ _INCIDENT_KEY = re.compile(r"(\S+) (.*?)(?: seat (\d))?")
 
 
 class Notes:
-    """What an export could not hold: each said once, in the order first met."""
+    """Notes on what an export leaves out, without repeats, in the order first added."""
 
     def __init__(self) -> None:
         self._said: dict[str, None] = {}
@@ -49,7 +49,7 @@ class Notes:
 
 @dataclass
 class Outline:
-    """One hand. Its seats are the record's, in which 0 deals first."""
+    """One hand, with its seats numbered as in a record: seat 0 is the game's first dealer."""
 
     players: int
     wind: int
@@ -57,8 +57,8 @@ class Outline:
     honba: int
     sticks: int
     scores: list[int]
-    unknown: list[str]  # MJAI's names for those of the above that are only placeholders.
-    indicator: str  # The first.
+    unknown: list[str]  # Which of the fields above are only placeholders, by their MJAI names.
+    indicator: str  # The first dora indicator.
     tehais: list[list[str]] | None  # None if it was filmed.
     events: list[Event]  # In time order, from its start on.
     result: Result
@@ -68,7 +68,7 @@ class Outline:
 @dataclass
 class GameOutline:
     rules: RuleBook
-    book_name: str | None  # If it is a shipped one.
+    book_name: str | None  # None unless it is a shipped rule book.
     east_only: bool
     names: list[str]  # Four, of which the last is "" with three players.
     sides: list[int]  # For each of the record's seats, where that player sat at the table.
@@ -168,13 +168,13 @@ def _outline(hand: Hand, order: list[int], rules: RuleBook, notes: Notes) -> Out
 
 
 def _first_indicator(events: list[Event]) -> Indicator | None:
-    """A camera tells of the hand's own indicator as an event. Any after a kan is the kan's."""
+    """The event in which the camera saw the first dora indicator, if that came before any kan."""
     first = next((e for e in events if isinstance(e, Indicator) or e.type.endswith("kan")), None)
     return first if isinstance(first, Indicator) else None
 
 
 def _with_rulings(hand: Hand, order: list[int]) -> list[Event]:
-    """The hand's events and then its rulings. Only an event that a ruling names keeps an id."""
+    """The hand's events, then its rulings. Only the events that a ruling refers to keep an id."""
     events = [event for event in hand.events if not isinstance(event, Ruling)]
     ids: dict[str, str] = {}
     rulings = []
@@ -225,9 +225,10 @@ def _reseated_result(result: Result, order: list[int]) -> Result:
 
 
 def in_turn(events: Sequence[Event], dealer: int) -> list[Event]:
-    """Formats have strict turns: a draw waits for the discard before it, and a call cancels it.
+    """Reorder events into the strict turns that record formats need.
 
-    A camera does not see the dealer's first draw, so that is added.
+    A premature draw moves to after the discard that it came before, or is dropped if that discard
+    was called. The dealer's first draw, which a camera does not see, is added.
     """
     ordered: list[Event] = []
     holder: int | None = dealer

@@ -1,4 +1,4 @@
-"""What every reader builds, so that one game gives the same events in any format."""
+"""The Record that every format's reader builds, so that a game gives the same events in each."""
 
 import re
 from bisect import bisect
@@ -16,7 +16,8 @@ _MAX_EVENTS_IN_A_HAND = 1000
 _MAX_POINTS = 10_000_000
 _MAX_COUNTERS = 999
 _LONGEST_NAME = 40
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]+")  # In a name, they could steer a terminal.
+# Control characters in a player's name could act as commands to a terminal.
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
 
 Placeholder = Literal["bakaze", "kyoku", "honba", "kyotaku", "scores"]
 Sides = Annotated[tuple[Annotated[int, Field(ge=0, le=3)], ...], Field(min_length=3, max_length=4)]
@@ -27,6 +28,7 @@ class RecordError(ValueError):
 
 
 def first_fault(error: ValidationError) -> str:
+    """The first of a validation's errors, as "where: what", without the value itself."""
     first = error.errors(include_input=False)[0]
     where = ".".join(str(part) for part in first["loc"][:6])
     message = first["msg"].removeprefix("Value error, ")
@@ -38,12 +40,16 @@ class RecordedGame:
     winds: int | None = None  # 1 for East only; None if the file does not say.
     names: tuple[str, ...] = ("",) * 4  # For seats 0 to 3; "" where there is none.
     sides: tuple[int, ...] | None = None  # In our exports, each seat's side of the filmed table.
-    first_hand: int = 0  # Its number in the record.
+    first_hand: int = 0  # The number of the game's first hand in the record.
 
 
 @dataclass
 class Record:
-    """Only our own exports have a clock. In any other record, each event's time is its number."""
+    """A game record as events.
+
+    Only Tenkame's own exports have times. In any other record, an event's time is its position in
+    the file.
+    """
 
     events: list[Event] = field(default_factory=list)
     games: list[RecordedGame] = field(default_factory=list)  # One for each GameStart.
@@ -63,7 +69,7 @@ class Record:
     def start_game(
         self, winds: int | None, names: Sequence[str] = (), sides: tuple[int, ...] | None = None
     ) -> None:
-        """It begins with its first hand, so a game without hands leaves no trace."""
+        """Note a new game. It is added with its first hand, so a game without hands is ignored."""
         self.end_hand()
         tidy = [_CONTROLS.sub(" ", name).strip()[:_LONGEST_NAME] for name in names[:4]]
         self._next_game = RecordedGame(winds, (*tidy, "", "", "", "")[:4], sides)
@@ -76,9 +82,10 @@ class Record:
         filmed: bool = False,
         **details: Any,
     ) -> None:
-        """`tehais` has one entry for each player. A detail of None follows from the hand before.
+        """Begin a hand. `tehais` has each player's dealt tiles.
 
-        Our own exports say which details are `unknown` placeholders, and if the hand was `filmed`.
+        A detail that is None carries over from the previous hand. Tenkame's own exports also say
+        which details are `unknown` placeholders, and whether the hand was `filmed`.
         """
         self.end_hand()
         if len(self.stated) >= _MAX_HANDS:
@@ -108,7 +115,7 @@ class Record:
     def add(
         self, event: type[Event], seconds: Sequence[float] | None = None, /, **details: Any
     ) -> None:
-        """`seconds` count from the hand's start: the time, and the bounds that it lies in."""
+        """Add an event. `seconds` are its time, earliest and latest, from the hand's start."""
         if self._next_game:
             raise RecordError(f"{event.__name__.lower()} comes before the start of any hand")
         if len(self.events) - self._hand_began > _MAX_EVENTS_IN_A_HAND:
@@ -123,7 +130,8 @@ class Record:
         if seconds:
             self._timed = True
             when = When(max(seconds[0], 0) + self._origin, *(t + self._origin for t in seconds[1:]))
-        else:  # Among lines that have times, one added by hand goes with the line before.
+        # A line with no time, added by hand to a timed export, gets the previous line's time.
+        else:
             when = When.at(self.events[-1].when.t if self._timed else self._latest + 1)
         self._latest = max(self._latest, when.t, when.latest)
         self.events.append(event(when=when, **details))
@@ -137,7 +145,7 @@ class Record:
             self.add(HandEnd)
 
     def state(self, deltas: Sequence[int] | None) -> None:
-        """Note a result's own deltas; a double ron has two."""
+        """Add a payment that the record states to the current hand's. A double ron has two."""
         if deltas is not None:
             pairs = zip(self.stated[-1] or [0] * 4, _for_four(deltas), strict=True)
             self.stated[-1] = [a + b for a, b in pairs]

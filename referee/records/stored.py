@@ -1,4 +1,4 @@
-"""Events and a game's state as plain data that reads back the same. Archives hold this format."""
+"""Converts events and games to and from plain data. This is the format that archives hold."""
 
 from collections.abc import Iterable
 from dataclasses import MISSING, asdict, fields
@@ -28,7 +28,7 @@ def _adapter(kind: type) -> TypeAdapter[Any]:
 
 
 def store_events(events: Iterable[Event]) -> list[dict[str, Any]]:
-    """Numbers are kept to three places, which for times is a millisecond."""
+    """Events as JSON-ready dicts. Numbers are rounded to three places: a millisecond for times."""
     return [
         {"type": event.type}
         | {
@@ -50,7 +50,8 @@ def _plain(value: Any) -> Any:
             return [_plain(item) for item in value]
         case float():
             return round(float(value), 3)
-    return _plain(value.item()) if hasattr(value, "item") else value  # NumPy's own numbers.
+    # `item` turns a NumPy number into Python's.
+    return _plain(value.item()) if hasattr(value, "item") else value
 
 
 def restore_events(stored: Iterable[dict[str, Any]]) -> list[Event]:

@@ -1,4 +1,4 @@
-"""Reads tenhou.net/6 JSON, whose lists for each seat have to be woven back into one order."""
+"""Reads tenhou.net/6 JSON. It lists each seat's moves apart, so the order of play is rebuilt."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -31,7 +31,7 @@ TILE_OF |= dict(zip((51, 52, 53), RED_FIVES, strict=True))
 DRAWN_TILE = 60
 _MELD = re.compile(r"((?:\d\d)*)([cpmkaf])(\d\d)((?:\d\d)*)")
 _CALLS = {"c": "chi", "p": "pon", "m": "daiminkan"}
-_MAX_STEPS = 20_000  # For one hand, however often its reading has to be taken back.
+_MAX_STEPS = 20_000  # Limits the search for one hand's order of play, backtracking included.
 
 _Codes = Annotated[list[int], Field(max_length=18)]
 _Moves = Annotated[list[int | str], Field(max_length=100)]
@@ -46,10 +46,10 @@ _DELTAS = TypeAdapter(list[int])
 
 
 class _Doubts(BaseModel):
-    """What in a hand of our own export is there only because the format needs it."""
+    """The parts of a hand that our own export made up, because the format has no "unknown"."""
 
     unknown: list[Placeholder] = []
-    made_up: list[int] = []  # The seats whose concealed tiles are.
+    made_up: list[int] = []  # The seats whose concealed tiles were made up.
 
 
 class _Ours(BaseModel):
@@ -69,7 +69,7 @@ class _File(BaseModel):
 
 
 def read_tenhou6(items: Iterable[Item]) -> Record:
-    """Each item is a game, or some hands of one, as the viewer's addresses are."""
+    """Read whole games, or parts of games such as the viewer's addresses hold."""
     record, last = Record(), None
     for where, value in items:
         try:
@@ -97,7 +97,7 @@ def read_tenhou6(items: Iterable[Item]) -> Record:
 
 
 def _goes_on(last: _File, file: _File) -> bool:
-    """Whether the same people play on, in a later round or with more counters."""
+    """Whether `file` continues the game in `last`: same names, later round or more counters."""
     if not (last.log and file.log and last.name == file.name):
         return False
     return last.log[-1][0][:2] < file.log[0][0][:2]
@@ -152,7 +152,11 @@ def _read_hand(record: Record, hand: tuple[Any, ...], doubts: _Doubts) -> None:
 
 
 def _meld(text: str) -> tuple[str, str, list[str], int]:
-    """Its letter, the tile after the letter, the other tiles, and how many of them come first."""
+    """Split a meld such as "15p1515".
+
+    Returns its letter, the tile after the letter, the other tiles, and how many of those come
+    before the letter.
+    """
     if not (match := _MELD.fullmatch(text)):
         raise RecordError(f"{text[:20]!r} is not a call")
     others = match[1] + match[4]
@@ -180,7 +184,7 @@ def _call(seat: int, text: str) -> dict[str, Any]:
 
 @dataclass
 class _State:
-    seat: int  # Who takes next.
+    seat: int  # The seat that draws or calls next.
     by_call: bool
     took: list[int]  # How far each seat's lists have been used.
     gave: list[int]
@@ -190,7 +194,11 @@ class _State:
 def _weave(
     took: Sequence[list[int | str]], gave: Sequence[list[int | str]], dealer: int
 ) -> list[_Step]:
-    """A call may be of a later copy of a discard, so each is tried and taken back if need be."""
+    """Merge what each seat took and gave into one order of play.
+
+    A call does not say which discard it took, and a player may discard the same tile twice. So each
+    possibility is tried, with backtracking.
+    """
     players = len(took)
     pending = [_State(dealer, False, [0] * players, [0] * players, [])]
     for _ in range(_MAX_STEPS):
@@ -233,7 +241,9 @@ def _turn(state: _State, took: list[int | str], gave: list[int | str]) -> str | 
         given = gave[state.gave[seat]] if state.gave[seat] < len(gave) else None
         state.gave[seat] += given is not None
         if steps[-1][1].get("kind") == "daiminkan":
-            continue  # Its entry is a filler, and is missing when the replacement wins.
+            # After an open kan, the list of discards holds a placeholder. That is missing if the
+            # replacement tile wins.
+            continue
         if given is None:
             return None
         if isinstance(given, str) and given.startswith("r"):
@@ -260,7 +270,10 @@ def _own_move(seat: int, text: str) -> _Step:
 
 
 def _with_indicators(steps: list[_Step], indicators: list[str]) -> list[_Step]:
-    """A closed kan's is turned at once; an open kan's, with the player's next move."""
+    """Insert the kans' dora indicators at the points where Tenhou turns them.
+
+    A closed kan's indicator is turned at once, and an open kan's with the player's next move.
+    """
     unturned = iter(indicators)
 
     def turned(count: int) -> list[_Step]:

@@ -7,12 +7,13 @@ from referee.scoring.value import YAKUMAN, Value
 
 MANGAN = Value((("", 5),))
 BAIMAN = Value((("", 8),))
+# The least han of each limit hand, and its base points.
 _LIMITS = ((13, 8000), (11, 6000), (8, 4000), (6, 3000), (5, 2000))
 
 
 @dataclass(frozen=True)
 class Price:
-    """Before counters and sticks."""
+    """What each payer owes for a win, before counters and sticks."""
 
     ron: int
     from_dealer: int  # On a self-draw.

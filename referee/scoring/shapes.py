@@ -52,7 +52,7 @@ def is_complete(concealed: Sequence[str]) -> bool:
 
 
 def waits(concealed: Sequence[str], rules: RuleBook) -> frozenset[str]:
-    """The kinds that complete these tiles, but for any of which they hold all four."""
+    """The kinds of tile that would complete these. A kind with all four held is left out."""
     counts = counts_of(concealed)
     if len(concealed) % 3 != 1 or len(concealed) > 13 or max(counts) > 4:
         return frozenset()

@@ -1,4 +1,8 @@
-"""A winning hand's yaku, han and fu. The `mahjong` library reads the tiles; the rest is ours."""
+"""A winning hand's yaku, han and fu.
+
+The `mahjong` library finds the yaku and fu that depend on the sets. The yaku of circumstance, the
+dora and the house rules are worked out here.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -62,7 +66,7 @@ class WinningHand:
 class Value:
     yaku: tuple[tuple[str, int], ...]  # Names with their han, dora included.
     fu: int = 0
-    yakuman: int = 0  # How many, not counting one made of thirteen han.
+    yakuman: int = 0  # How many yakuman it has. Thirteen han from ordinary yaku counts as none.
     at_least_mangan: bool = False
     wildcard_as: str | None = None
     is_open: bool = False
@@ -117,7 +121,7 @@ def _rank(value: Value) -> tuple[int, int, int]:
 
 
 def divisions(concealed: list[str], melds: tuple[Meld, ...] = ()) -> list[list[list[int]]]:
-    """Each way of reading a complete hand as groups of kind numbers."""
+    """Each way to divide a complete hand into sets and a pair, with tiles as indexes into KINDS."""
     tiles = [*concealed, *(tile for meld in melds for tile in meld.tiles)]
     return HandDivider.divide_hand(counts_of(tiles), _library_melds(melds))
 
@@ -176,7 +180,8 @@ def _readings(hand: WinningHand, rules: RuleBook, other_han: int) -> Iterator[tu
     scoring, counts = rules.scoring, counts_of(hand.tiles)
     seat_wind, round_wind = INDEX[hand.seat_wind], INDEX[hand.round_wind]
     norths = counts[INDEX["N"]] if scoring.north_is_yakuhai else 0
-    # The library values a pair by the winds it is told, so it is told those that give our fu.
+    # The library has no setting for a north pair or a 2-fu double-wind pair. So it is given
+    # whichever round wind makes it count the pair's fu as our rule book does.
     told_wind: int | None = round_wind
     if norths == 2 and counts[round_wind] < 3:
         told_wind = INDEX["N"]
@@ -184,13 +189,14 @@ def _readings(hand: WinningHand, rules: RuleBook, other_han: int) -> Iterator[tu
         told_wind = None
     config = HandConfig(
         is_tsumo=hand.self_draw,
-        # It reads no hand without a yaku, so it is lent one, which is left out below.
+        # The library refuses a hand with no yaku, and ours may come from circumstances. So it is
+        # given a last-tile yaku, which is dropped from its result below.
         is_haitei=hand.self_draw,
         is_houtei=not hand.self_draw,
         player_wind=seat_wind,
         round_wind=told_wind,
-        # It picks the reading that pays most, so it must know the other han; with fixed fu, so
-        # many that fu cannot matter.
+        # The library picks the division that pays most, which depends on the total han, so our
+        # other han are passed as dora. With fixed fu, enough are passed that it picks by han alone.
         num_nuki_dora=YAKUMAN if scoring.fixed_fu else max(other_han - 1, 0),
         options=OptionalRules(has_open_tanyao=scoring.open_tanyao, has_double_yakuman=False),
     )

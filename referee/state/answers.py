@@ -1,4 +1,4 @@
-"""Puts staff's word on a hand's ending in place of what was seen."""
+"""Applies staff's answer about a hand's ending, in place of what the camera saw."""
 
 from dataclasses import replace
 
@@ -10,7 +10,7 @@ from referee.tiles import UNREAD
 
 
 def stated_wins(table: Table, answer: Answer, seen: list[Win]) -> list[Win]:
-    """The wins that staff name, with the table changed to bear them out."""
+    """The wins that staff entered. The table is changed to agree with them."""
     wins = []
     for stated in answer.wins or ():
         if {stated.actor, stated.target} <= set(table.seats):
@@ -24,6 +24,7 @@ def stated_wins(table: Table, answer: Answer, seen: list[Win]) -> list[Win]:
 
 
 def _lay_out(table: Table, stated: StatedWin, win: Win) -> None:
+    """Set the winner's tiles and the winning tile on the table as staff stated them."""
     player = table.players[win.actor]
     waiting = list(stated.tiles) if stated.tiles else player.waiting
     if len(waiting) % 3 == 2 and stated.pai in waiting:
@@ -42,7 +43,7 @@ def _lay_out(table: Table, stated: StatedWin, win: Win) -> None:
 
 
 def apply_answer(table: Table, ending: Ending, answer: Answer) -> Ending:
-    """Indicators, riichi and tenpai, whoever it was that gave the ending."""
+    """Apply the answer's indicators, riichi and tenpai, whether staff or the camera gave `ending`."""
     if answer.dora_markers:
         table.indicators = list(answer.dora_markers)
     for seat in table.seats if answer.riichi is not None else ():

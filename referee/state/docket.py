@@ -1,4 +1,4 @@
-"""Turns findings into incidents by the rule book and staff's rulings, and puts them in force."""
+"""Turns findings into incidents, by the rule book and staff's rulings, and applies penalties."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -17,7 +17,7 @@ class Docket:
         self.incidents: list[Incident] = []
         self._hand, self._start, self._table = hand, start, table
         self._rulings = {ruling.on: ruling for ruling in rulings}
-        self.rulings: list[Ruling] = []  # Those that bore on something found.
+        self.rulings: list[Ruling] = []  # Only the rulings that matched a finding.
         self._entered: set[str] = set()
 
     def enter_all(self, findings: Iterable[Finding]) -> None:
@@ -25,7 +25,10 @@ class Docket:
             self.enter(finding)
 
     def enter(self, finding: Finding) -> Incident | None:
-        """None if it is allowed here, was dismissed, or has been entered already."""
+        """Record a finding as an incident, and apply its penalty.
+
+        Returns None if the rule book allows it, staff dismissed it, or it is recorded already.
+        """
         key = finding.key(self._start)
         if key in self._entered:
             return None
@@ -55,7 +58,10 @@ class Docket:
         return ruling is not None and ruling.verdict == "dismiss"
 
     def offenders(self, penalty: str, ran_out: bool = False) -> list[int | None]:
-        """Who has this penalty, counting those put off until the hand runs out if it did."""
+        """The seats that have this penalty.
+
+        If the wall `ran_out`, that includes penalties which apply only at an exhaustive draw.
+        """
         seats = [
             incident.seat
             for incident in self.incidents
@@ -64,7 +70,10 @@ class Docket:
         return list(dict.fromkeys(seats))
 
     def _setting(self, finding: Finding) -> tuple[Foul, str]:
-        """A barred win is punished as a false one."""
+        """The rule book's entry for a finding, and its cause.
+
+        A barred win counts as a false win.
+        """
         if finding.rule == "barred-action" and isinstance(finding.event, Win):
             cause = "only-said" if finding.event.only_said else "incomplete"
             return self._table.rules.foul("false-win"), cause
@@ -79,7 +88,7 @@ class Docket:
             earlier = player.bars.get(incident.penalty)
             if earlier is None or earlier.finding.confidence < finding.confidence:
                 player.bars[incident.penalty] = incident
-        # The stick of a withdrawn riichi is its deposit.
+        # A withdrawn riichi leaves its stick on the table as the deposit, so nothing more is due.
         if incident.penalty == "deposit" and finding.rule != "riichi-withdrawn":
             table.fines[finding.seat] += table.rules.scoring.deposit
         if finding.tile and (foul.check_tile or incident.penalty == "check-tile"):

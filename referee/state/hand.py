@@ -1,4 +1,4 @@
-"""Walks one hand's events: judge each, then apply it, until the hand is over."""
+"""Referees one hand: judges each event and then applies it, until the hand is over."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -56,16 +56,18 @@ class Hand:
     events: list[Event] = field(default_factory=list)  # In time order, from `start` on.
     position: Position = field(default_factory=Position)
     incidents: list[Incident] = field(default_factory=list)
-    rulings: list[Ruling] = field(default_factory=list)  # Dismissals too.
+    # The rulings that matched a finding, dismissals included.
+    rulings: list[Ruling] = field(default_factory=list)
     result: Result = field(default_factory=Result)
-    oddities: list[str] = field(default_factory=list)  # What cannot be, though it is no foul.
+    # Impossible things that are not fouls, such as a discard that was never held.
+    oddities: list[str] = field(default_factory=list)
 
 
 def referee_hand(hand: Hand, rules: RuleBook, rulings: Iterable[Ruling]) -> None:
     """Fill in the hand's incidents and result."""
     table = Table(hand.start, hand.position, rules)
     docket = Docket(hand.number, hand.start, table, rulings)
-    # These three read times and places, which the table does not keep.
+    # These checks need the events' times and places, which Table does not keep, so they run first.
     timed: dict[int, list[Finding]] = defaultdict(list)
     for finding in (
         *six_per_row(hand.events),
@@ -85,6 +87,7 @@ def referee_hand(hand: Hand, rules: RuleBook, rulings: Iterable[Ruling]) -> None
 
 
 def _surplus(hand: Hand) -> set[str]:
+    """An oddity for each kind of tile of which more than four were dealt or drawn."""
     dealt = [tile for tiles in hand.start.tehais or () for tile in tiles]
     drawn = [event.pai for event in hand.events if isinstance(event, Draw)]
     counts = Counter(map(kind_of, dealt + drawn))
@@ -112,7 +115,8 @@ class _Walk:
             event = table.turned_up(event)
         match event:
             case Win() if self._stated:
-                self._wins.append(event)  # Only for its ura indicators: staff say who won.
+                # Staff have said who won. This is kept for its tiles and ura indicators.
+                self._wins.append(event)
             case Answer() | Ruling():
                 pass
             case Win() if self._claimed or not self._over:
@@ -247,7 +251,7 @@ class _Walk:
     def _ending(self) -> Ending:
         table, drawn = self._table, self._drawn
         if self._overrun:
-            # A camera may have seen a riichi or a kan too many, so staff are asked.
+            # In a video, the abort may rest on a riichi or kan that was wrongly seen, so ask staff.
             return Ending("abort", self._overrun) if table.is_record else Ending(None)
         three_abort = "triple-ron" in table.rules.play.abortive_draws
         if self._wins and not (len(self._wins) == 3 and three_abort):
@@ -263,7 +267,8 @@ class _Walk:
             return Ending("win", wins=[Win(when=table.last_discard.when, actor=seat, target=seat)])
         if table.abort:
             return Ending("abort", table.abort)
-        # Flowers that were never drawn, or draws that were never seen, leave the count short.
+        # The wall may be empty though our count says otherwise: flowers may have stayed in the dead
+        # wall, or the camera may have missed draws.
         half = table.rules.draws_in_a_hand(len(table.seats)) / 2
         uncounted = not table.wall_certainty and (table.opener is None or table.draws_left < half)
         short = table.draws_left <= table.rules.tiles.flowers or uncounted
@@ -277,7 +282,7 @@ class _Walk:
             player.drawn or len(player.shown or ()) >= 13 for player in yet_to_discard
         ):
             return Ending("abort", "nine-terminals")
-        return Ending(None)  # An ending that was not read is not a draw.
+        return Ending(None)  # The ending is unknown. It must not be scored as a draw.
 
 
 def _nearest_first(wins: list[Win]) -> list[Win]:

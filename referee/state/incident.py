@@ -6,9 +6,10 @@ from typing import Any, Literal
 from referee.events import Event, StaffEntry
 from referee.rules.catalogue import Penalty
 
-SURE = 0.9  # The least confidence in an observation that may accuse anyone.
-DOUBTFUL = 0.8  # Enough to be worth a look, and no more.
-# These are states, which every later move would show again.
+SURE = 0.9  # An incident is marked `sure` only if all of its evidence has this confidence.
+DOUBTFUL = 0.8  # Evidence from this confidence up to SURE gives an incident marked `review`.
+# Each of these is a lasting state that every later move would show again, so it is reported once
+# for each player in a hand.
 _ONCE_A_HAND = (
     "tile-count",
     "riichi-hand-change",
@@ -20,22 +21,23 @@ _ONCE_A_HAND = (
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """Something that happened, before the rule book or staff have had their say."""
+    """A possible foul, before the rule book and staff's rulings are applied to it."""
 
     rule: str
     cause: str
     seat: int | None  # None: the camera could not tell who.
     event: Event  # The foul itself.
-    confidence: float  # Of the weakest sighting under it.
+    confidence: float  # The lowest confidence of the events that it depends on.
     evidence: tuple[Event, ...] = ()  # In time order; the event alone if empty.
     tile: str | None = None
     mended_at: float | None = None
 
     def key(self, hand: Event) -> str:
-        """Its name each time that the hand is told. `hand` is the hand's start."""
+        """An id that stays the same when the hand is decoded again. `hand` is the hand's start."""
         if self.rule in _ONCE_A_HAND and not isinstance(self.event, StaffEntry):
             return f"{self.rule} {event_name(hand)} seat {self.seat}"
-        # The discard that a draw came before is seen far better than the draw.
+        # A premature draw is keyed by the discard that it came before. The camera sees discards far
+        # more reliably than draws, so that id is the more stable one.
         event = self.evidence[-1] if self.cause == "early-draw" and self.evidence else self.event
         return f"{self.rule} {event_name(event)}"
 
@@ -49,7 +51,7 @@ class Incident:
     finding: Finding
     hand: int
     penalty: Penalty
-    key: str  # What a ruling names it by.
+    key: str  # The id by which a Ruling refers to it.
 
     @property
     def rule(self) -> str:

@@ -20,40 +20,47 @@ class InRiichi:
     event: Riichi
     double: bool
     waiting: list[str] | None = None  # The concealed tiles, once its discard is made.
-    discarded: frozenset[str] = frozenset()  # Kinds, up to and with that discard.
+    # The kinds that the player had discarded by the riichi discard, that one included.
+    discarded: frozenset[str] = frozenset()
+    # The stick is paid once the riichi discard has passed without a ron.
     paid: bool = False
     ippatsu: bool = True
     draws: int = 0
-    later_discards: int = 0  # By anyone.
-    passed: list[Discard] = field(default_factory=list)  # Own later discards too.
+    later_discards: int = 0  # Discards by any player since the riichi discard.
+    # The discards since the riichi that the player did not win on, their own included.
+    passed: list[Discard] = field(default_factory=list)
     kans: list[RiichiKan] = field(default_factory=list)
 
 
 @dataclass
 class Player:
     concealed: list[str]  # With UNREAD for each tile that has not been seen.
-    certainty: float  # That the number of those tiles is right.
-    reading: float = 1.0  # That the tiles seen of this player are rightly named.
-    hand_reading: float = 1.0  # The same without their discards.
+    certainty: float  # Probability that the number of concealed tiles is right.
+    reading: float = 1.0  # Probability that all of this player's visible tiles were read right.
+    hand_reading: float = 1.0  # The same, leaving out their discards.
     melds: list[Meld] = field(default_factory=list)
     set_aside: list[str] = field(default_factory=list)
     discards: list[str] = field(default_factory=list)
-    unseen_fives: int = 0  # Face down in closed kans, so that they may be red.
+    unseen_fives: int = 0  # Fives that lie face down in closed kans, and so may be red.
     was_called: bool = False
-    passed: set[str] = field(default_factory=set)  # Kinds let go since their own last discard.
-    drawn: str | None = None  # Held, with no discard made yet.
-    owed: int = 0  # Replacements for flowers, which may be taken at any time.
+    # The kinds that others have discarded since this player's last discard, for temporary furiten.
+    passed: set[str] = field(default_factory=set)
+    drawn: str | None = None  # The tile drawn this turn, until the player discards.
+    owed: int = 0  # Replacement tiles not yet drawn for flowers. They may be taken at any time.
     just_called: Call | None = None
     riichi: InRiichi | None = None
     withdrawn: InRiichi | None = None
     shown: tuple[str, ...] | None = None
-    liable: dict[str, int] = field(default_factory=dict)  # By yakuman, who fed its last set.
-    bars: dict[str, Incident] = field(default_factory=dict)  # By penalty.
-    check_tiles: dict[str, Incident] = field(default_factory=dict)  # By kind.
+    # For each yakuman, the seat that fed its last set (pao).
+    liable: dict[str, int] = field(default_factory=dict)
+    # The no-calls and dead-hand penalties in force.
+    bars: dict[str, Incident] = field(default_factory=dict)
+    # The kinds that they may not ron on.
+    check_tiles: dict[str, Incident] = field(default_factory=dict)
 
     @property
     def size(self) -> int:
-        """Thirteen between turns, however many kans there are."""
+        """The size of the hand with each meld counted as three. It should be 13 between turns."""
         return len(self.concealed) + 3 * len(self.melds) + self.owed
 
     @property

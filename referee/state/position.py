@@ -14,7 +14,7 @@ class Position:
     provisional: bool = False  # An earlier hand has an open question, so the scores may change.
 
     def passed(self, deals: int, seats: tuple[int, ...]) -> "Position":
-        """After the deal has moved on this many times."""
+        """The position after the deal has passed this many times."""
         after = self
         if self.dealer is not None and self.dealer in seats:
             after = replace(after, dealer=seats[(seats.index(self.dealer) + deals) % len(seats)])

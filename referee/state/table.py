@@ -33,8 +33,9 @@ class Table:
     def __init__(self, start: HandStart, position: Position, rules: RuleBook) -> None:
         self.rules, self.position = rules, position
         self.seats, self.dealer = start.seats, position.dealer
-        self.is_record = start.tehais is not None  # No camera sees the deal.
-        # None if the hand was not seen from the dealer's first move: its tiles cannot be counted.
+        self.is_record = start.tehais is not None  # Only a game record gives the tiles as dealt.
+        # The dealer, if the hand was seen from their first move. Otherwise None, and the tiles
+        # cannot be counted.
         self.opener = start.oya if start.oya == self.dealer else None
         certainty = 0.0 if self.opener is None else start.confidence
         dealt = dict(zip(start.seats, start.tehais or (), strict=False))
@@ -47,9 +48,9 @@ class Table:
         self.to_draw = self.opener
         self.holder: int | None = None  # Who must discard next.
         self.early: int | None = None  # Who has drawn while the holder has yet to discard.
-        self.offer: Offer | None = None  # Until it has been let go.
+        self.offer: Offer | None = None  # The tile that can be won on by ron right now.
         self.last_discard: Discard | None = None
-        self.uninterrupted = self.opener is not None  # By any call or kan.
+        self.uninterrupted = self.opener is not None  # No call or kan has been made yet.
         self.blind_until = float("-inf")
         self.rinshan = False
         self.kan_fed_by: int | None = None
@@ -65,7 +66,7 @@ class Table:
         return min(self.seats, key=lambda other: (other - seat - 1) % 4, default=seat)
 
     def others(self, seat: int) -> list[int]:
-        """In order of play."""
+        """The other seats, in order of play after this one."""
         return sorted(set(self.seats) - {seat}, key=lambda other: (other - seat) % 4)
 
     def wind_of(self, seat: int) -> str | None:
@@ -89,7 +90,7 @@ class Table:
 
     @property
     def abort(self) -> Abort | None:
-        """The abortive draw that follows if the last discard is let go."""
+        """The abortive draw that follows if nobody wins on the last discard."""
         if self.holder is not None or self.last_discard is None:
             return None
         players = [self.players[seat] for seat in self.seats]
@@ -105,17 +106,17 @@ class Table:
 
     @property
     def four_kans_winner(self) -> int | None:
-        """Where four kans need no pair: who wins if the last discard is let go."""
+        """Who wins once the last discard passes, in a rule book where four kans need no pair."""
         done = self.holder is None and len(self.kans) == 4 and len(set(self.kans)) == 1
         return self.kans[0] if done and self.rules.scoring.four_kans_need_no_pair else None
 
     @property
     def is_played_out(self) -> bool:
-        """The hand is over, unless someone wins on the last discard."""
+        """Whether the hand is over, unless someone wins on the last discard."""
         return self.exhausted or self.abort is not None or self.four_kans_winner is not None
 
     def prepare_for(self, event: Event) -> None:
-        """Settle what a move implies about the moment before it, ahead of judging the move."""
+        """Apply what must have happened before this move, so that it is judged on the right state."""
         if not isinstance(event, Draw | Offer | Call | Riichi):
             return
         if self._fourteenth_dealt and self.dealer is not None:
@@ -129,7 +130,7 @@ class Table:
             self.put_back(self.holder if self.last_discard and not self.rinshan else None)
 
     def let_go(self) -> None:
-        """Nobody won on the tile on offer."""
+        """Record that nobody won on the tile on offer. That affects furiten and riichi sticks."""
         offer, self.offer = self.offer, None
         if isinstance(offer, Discard | AddedKan):
             for seat, player in self.players.items():
@@ -143,9 +144,10 @@ class Table:
                 riichi.paid = True
                 self.sticks[offer.actor] += 1000
         elif offer:
-            self._interrupt()  # A kan that is robbed never took place.
+            self._interrupt()  # A kan ends ippatsu only now, when it can no longer be robbed.
 
     def put_back(self, seat: int | None) -> None:
+        """Return this seat's drawn tile to the wall."""
         if seat is not None and (drawn := self.players[seat].drawn) is not None:
             self.players[seat].give(drawn)
             self.players[seat].drawn = None
@@ -188,12 +190,14 @@ class Table:
                 self._doubt_everything()
 
     def _doubt_everything(self) -> None:
+        """Moves may have been missed, so stop trusting the counts of tiles and draws."""
         self.wall_certainty = 0.0
         self.uninterrupted = False
         for player in self.players.values():
             player.certainty, player.just_called, player.passed = 0.0, None, set()
 
     def _moved(self, seat: int, event: Event) -> Player:
+        """The seat's player, with their confidences lowered to this move's."""
         player = self.players[seat]
         player.certainty = min(player.certainty, event.confidence)
         player.reading = min(player.reading, event.reading)
@@ -224,7 +228,8 @@ class Table:
     def _draw(self, event: Draw) -> None:
         seat, player = event.actor, self._moved(event.actor, event)
         self.draws_left -= 1
-        # Of a draw that is inferred from the turn, the time is far less sure than the fact.
+        # A draw inferred from the turn order has a low confidence because its time is unknown. It
+        # almost certainly happened, so the wall's count stays at DOUBTFUL or better.
         self.wall_certainty = min(self.wall_certainty, max(event.confidence, DOUBTFUL))
         player.concealed.append(event.pai)
         if player.owed and seat != self.to_draw:
@@ -309,7 +314,10 @@ class Table:
         self._await_replacement(event)
 
     def turned_up(self, kan: ClosedKan) -> ClosedKan:
-        """A kan of fives holds every red one of its suit, also those that lie face down."""
+        """Fill in the red fives of a closed kan whose tiles lie partly face down.
+
+        The kan holds all four fives of its suit, so the rule book's set says how many are red.
+        """
         red = _red_five_of(kan)
         if not (red and kan.face_down) or self.rules.tiles.red_fives is None:
             return kan
@@ -333,6 +341,6 @@ class Table:
 
 
 def _red_five_of(kan: ClosedKan) -> str | None:
-    """None if it is no kan of fives."""
+    """The red five of the kan's suit, or None if it is not a kan of fives."""
     red = f"{kind_of(kan.consumed[0])}r" if kan.consumed else None
     return red if red in RED_FIVES else None

@@ -52,7 +52,7 @@ def _tenkame(
 
 
 def main() -> None:
-    cv2.setNumThreads(1)  # The pictures are too small for threads to pay.
+    cv2.setNumThreads(1)  # The pictures are too small to gain from threads.
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

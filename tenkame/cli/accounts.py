@@ -15,7 +15,7 @@ def password(
     data: Data = Path("tenkame-data"),
 ) -> None:
     """Set a new password for an account, and sign it out everywhere."""
-    from dashboard import ArchiveError  # These would slow every command.
+    from dashboard import ArchiveError  # Imported here, to keep the other commands quick to start.
     from tenkame.service.data_folder import DataFolder
 
     try:

@@ -28,7 +28,7 @@ from tenkame.inputs import display_name
 from tenkame.progress import progress_bar
 from tenkame.standing import Standing
 
-if TYPE_CHECKING:  # Each command imports the service itself, which would slow the others.
+if TYPE_CHECKING:  # Each command imports the service itself, to keep the others quick to start.
     from dashboard import Archive, Rules
     from tenkame.service.data_folder import DataFolder
 

@@ -1,4 +1,7 @@
-"""Backing a shop up, and restoring it. Each command imports the service itself, for speed."""
+"""`tenkame backup` and `restore`.
+
+They import the service only when run, to keep the other commands quick to start.
+"""
 
 from pathlib import Path
 from typing import Annotated

@@ -91,7 +91,8 @@ def judge(
     if observations and len(inputs) > 1:
         cause = "an observation log belongs to one video; judge them one at a time"
         raise InputError(observations, cause)
-    Standing.parse(standing, honba, sticks, scores)  # A mistake is told once, not for each input.
+    # Checked here, so that a mistake is reported once and not for each input.
+    Standing.parse(standing, honba, sticks, scores)
     outputs = _annotated_paths(inputs, annotate, ".mp4")
     job = partial(
         _judge_one,
@@ -107,7 +108,8 @@ def judge(
         weights=weights,
     )
     jobs = min(jobs or usual_jobs(), len(inputs))
-    if annotate and len(outputs) < len(inputs):  # An input given twice has one output.
+    # An input given twice must not be annotated by two jobs at once.
+    if annotate and len(outputs) < len(inputs):
         jobs = 1
     outcomes = _in_turn(job, inputs) if jobs == 1 else _at_once(job, inputs, jobs)
     with closing(outcomes):
@@ -181,7 +183,10 @@ def _at_once(job: Job, inputs: list[str], jobs: int) -> Generator[Outcome, None,
 
 
 def _report(outcomes: Iterable[Outcome], show: Callable[[dict[str, Any]], None] | None) -> None:
-    """A bad input does not stop the others."""
+    """Print each result or error.
+
+    A bad input does not stop the others, but sets the exit status.
+    """
     failed = False
     for outcome in outcomes:
         if isinstance(outcome, InputError):

@@ -45,7 +45,8 @@ def show_judgement(report: _Json) -> None:
 
     say(report["source"])
     if mistake := report.get("mistake"):
-        say(f"Staff wrote: {mistake['words']!r}")  # Quoted, so that it cannot steer the terminal.
+        # repr escapes control characters, which a terminal would act on.
+        say(f"Staff wrote: {mistake['words']!r}")
         same = "the same as" if mistake["same_as_shown"] else "different from"
         say(f"Today's result is {same} the one that they saw.")
     if hands:
@@ -89,7 +90,7 @@ def _hands_table(hands: list[_Json], filmed: bool) -> Table:
 
 
 def _about_payment(hand: _Json, filmed: bool) -> Iterator[str]:
-    """Why a payment is not known, or is not the record's own. Nothing where all is plain."""
+    """Lines that give a filmed win's value, or say why a payment is unknown or not the record's."""
     ours, recorded = hand["deltas"], hand.get("recorded_deltas")
     differs = recorded is not None and recorded != ours
     if recorded and differs:
@@ -148,7 +149,7 @@ def _seats_of(game: _Json, hands: list[_Json]) -> Sequence[int]:
 
 
 def _ledger_table(game: _Json, seats: Sequence[int], filmed: bool) -> Table:
-    """A row's chips follow its points, in brackets."""
+    """The score sheet. Each cell has its points, and then any chips in brackets."""
     players = [Column(_player(game, seat, filmed), justify="right") for seat in seats]
     table = Table("hand", "", *players, Column("table", justify="right"), box=box.SIMPLE)
     for row in game["rows"]:

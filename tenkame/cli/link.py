@@ -87,7 +87,7 @@ def _watch(settings: LinkSettings, as_json: bool) -> None:
             state = table.problem or "connected"
             if not table.connected:
                 state = f"{'link lost' if told else 'no link'}: {state}"
-            # Whatever its cause becomes, one outage is one line.
+            # Print one line for each outage, even if its cause changes meanwhile.
             if (now := (table.connected, table.connected and state)) != told and not table.starting:
                 print(f"{settings.port}: {state}", file=sys.stderr, flush=True)
                 told = now

@@ -1,4 +1,4 @@
-"""Options and endings that several commands share."""
+"""Options and helpers that several commands share."""
 
 import os
 import re
@@ -42,6 +42,7 @@ Scores = Annotated[
 
 
 def points(text: str | None) -> list[list[float]] | None:
+    """The (x, y) pairs in the text of --corners."""
     if text is None:
         return None
     numbers = [float(number) for number in re.findall(r"-?\d+(?:\.\d+)?", plain_text(text))]
@@ -49,7 +50,10 @@ def points(text: str | None) -> list[list[float]] | None:
 
 
 def keep_files_private() -> None:
-    """Footage is not masked, and a data folder made by hand is usually open to every user."""
+    """Make the files that this process creates readable by their owner only.
+
+    Footage is stored unmasked, and a data folder made by hand is usually open to every user.
+    """
     os.umask(0o077)
 
 

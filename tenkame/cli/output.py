@@ -59,7 +59,8 @@ def show_fouls(book: RuleBook, language: Language) -> None:
 
 
 def plain_console() -> Console:
-    return Console(markup=False, highlight=False, emoji=False)  # File names are only text.
+    # Rich must not read a file's or player's name as markup.
+    return Console(markup=False, highlight=False, emoji=False)
 
 
 def seat_label(seat: int | None, filmed: bool = True) -> str:

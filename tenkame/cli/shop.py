@@ -1,4 +1,7 @@
-"""The commands that run a shop. Each imports the service itself, which would slow the others."""
+"""The commands that run a shop.
+
+They import the service only when run, to keep the other commands quick to start.
+"""
 
 import getpass
 import json

@@ -27,7 +27,10 @@ def sync(path: Path) -> None:
 
 
 def write_whole(path: Path, text: str) -> None:
-    """A power cut leaves the old file or the new. Only its owner may read it, for the passwords."""
+    """Replace a file so that a power cut leaves either the old text or the new.
+
+    Only its owner may read the file, since it may hold passwords.
+    """
     part = path.with_name(f"{path.name}.part")
     try:
         path.parent.mkdir(mode=0o700, exist_ok=True)
@@ -42,10 +45,10 @@ def write_whole(path: Path, text: str) -> None:
 
 @contextmanager
 def new_file(path: Path) -> Iterator[BinaryIO]:
-    """A private file that gets its name only once it is complete and on the disk.
+    """Write a private file that appears under `path` only once it is complete and on the disk.
 
-    Until then it has no name, so a kill leaves nothing. FAT and network shares cannot do that.
-    There it has a temporary name, and the next use of the folder deletes what a kill has left.
+    Until then it has no name, so a killed process leaves nothing behind. FAT and network shares do
+    not support that. There it has a temporary name, and the next call deletes any that were left.
     """
     _delete_abandoned(path.parent)
     part = None
@@ -65,7 +68,8 @@ def new_file(path: Path) -> Iterator[BinaryIO]:
             if part:
                 Path(part).rename(path)
             else:
-                # Only when it is given a folder's descriptor does Python follow the link in /proc.
+                # Python follows the link in /proc only if it is given a `src_dir_fd`. Any
+                # descriptor will do, as the path is absolute.
                 os.link(f"/proc/self/fd/{descriptor}", path, src_dir_fd=descriptor)
     finally:
         if part:
@@ -76,5 +80,6 @@ def new_file(path: Path) -> Iterator[BinaryIO]:
 def _delete_abandoned(folder: Path) -> None:
     for part in folder.glob(f"{_PART}*"):
         with suppress(OSError), part.open("r+b") as file:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)  # Its writer holds this while alive.
+            # This fails while the file's writer is alive and holds the lock.
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             part.unlink()

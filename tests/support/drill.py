@@ -5,7 +5,7 @@ from itertools import cycle
 from models.simulator import Script
 
 _TILES = [f"{number}{suit}" for number in range(1, 10) for suit in "mps"] + list("ESWNFC")
-# Each step, and how many discards have been made when staff would tap Done.
+# Each step of the drill, and how many discards have been made when staff would tap Done.
 STEPS = {"play": 8, "quick-draw": 12, "premature-draw": 16, "full-rows": 24, "seventh-tile": 28}
 STEPS |= {"touch": 30}
 

@@ -1,4 +1,4 @@
-"""Short hands as a camera tells them, and a table that plays them into an archive."""
+"""Short hands as a camera reports them, and a table that plays them into an archive."""
 
 from dataclasses import replace
 from itertools import count
@@ -43,12 +43,13 @@ class Table:
         return games.start(self.name, rules(book), players, t=self.t, who="staff", **options)
 
     def plays(self, story, swept=True):
-        """A new hand. Return its id."""
+        """Store the story as a new hand, and return the hand's id."""
         self._key, self._began = f"{self.name} {next(_keys)}", self.t + 10
         self.retells(story, swept)
         return self.game.hands[-1].id
 
     def retells(self, story, swept=False, late=0.0):
+        """Store the story as a new revision of the latest hand, shifted `late` seconds."""
         told = Story()
         told.log = [_later(event, self._began + late) for event in story.log]
         told.t = story.t + self._began + late
@@ -66,7 +67,7 @@ class Table:
         self.archive.games.seat(game, players, "staff", self.t, rename=rename)
 
     def undoes(self, kind, game=None):
-        """The latest entry of this kind."""
+        """Undo the latest entry of this kind."""
         game = game or self.game.id
         entries = [e for e in self.archive.changes.listed(game) if e["kind"] == kind]
         self.archive.changes.undo(game, entries[-1]["id"], "staff")

@@ -1,4 +1,4 @@
-"""Devices on pseudo-terminals, for a Link in this process or another.
+"""Simulated serial devices on pseudo-terminals, for a Link in this process or another.
 
 `.port` is a symlink that stays the same while `unplug` and `plug` change the pty behind it.
 """
@@ -108,7 +108,7 @@ class FirmwarePeer(Peer):
     """
 
     def __init__(self, tmp_path, micropython_path, slower_ms=0):
-        """Reading the pins `slower_ms` less often leaves the PC's CPU to what is being measured."""
+        """`slower_ms` lengthens the pause between readings of the pins, to save CPU in benchmarks."""
         super().__init__(tmp_path)
         self._slower_ms = slower_ms
         self._micropython = micropython_path
@@ -152,5 +152,6 @@ def _pty():
 
 
 def _relay(source, sink):
-    with contextlib.suppress(BlockingIOError):  # A wire does not wait for a listener.
+    # As on a real wire, bytes that nobody reads are lost.
+    with contextlib.suppress(BlockingIOError):
         os.write(sink, os.read(source, 4096))

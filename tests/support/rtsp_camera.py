@@ -1,4 +1,4 @@
-"""A network camera on this machine, with the habits that MediaMTX does not have."""
+"""A simulated RTSP camera on loopback, for the quirks of real cameras that MediaMTX lacks."""
 
 import base64
 import hashlib
@@ -32,7 +32,7 @@ def _md5(*parts):
 
 
 class RtspCamera(socketserver.ThreadingTCPServer):
-    """Its login is admin:right. It is joined `before_key` frames before a key frame."""
+    """The login is admin:right. A client gets `before_key` frames before its first key frame."""
 
     daemon_threads = True
 
@@ -96,7 +96,7 @@ class _Session(socketserver.BaseRequestHandler):
         return fields["response"] == right
 
     def _play(self):
-        """Until the client hangs up. What comes before the key frame is sent at once."""
+        """Stream until the client hangs up. Frames before the first key frame are sent at once."""
         pictures, early, sequence = self.server.pictures, self.server.before_key, 0
         for n in range(10**6):
             units = pictures[(n - early) % len(pictures)]

@@ -1,4 +1,4 @@
-"""Writes logs the way a floor manager would tell them."""
+"""Builds logs of events for tests, in words that a floor manager could read."""
 
 from referee import (
     AddedKan,
@@ -95,7 +95,10 @@ class Story:
         )
 
     def fills(self, seat, *rows):
-        """Discards into these rows, in a hand of which nothing else is seen."""
+        """Add a discard to each of these rows.
+
+        The hand counts as joined midway, so no tile is counted.
+        """
         self.log[0] = HandStart(when=When.at(0), seats=self.seats, oya=None)
         for row in rows:
             self.discards(seat, row=row)
@@ -186,5 +189,6 @@ class Story:
 
 
 def changed(rules, section, **settings):
+    """A copy of a shipped rule book, with other settings in one section."""
     book = load_rule_book(rules)
     return book.model_copy(update={section: getattr(book, section).model_copy(update=settings)})

@@ -82,20 +82,26 @@ class Box:
             return
         if asked.open_until is not None and not self._is_over(asked.table, asked.open_until):
             if asked.has_masked:
-                return  # It will be asked for again.
+                return  # The dashboard's PC will ask again.
             asked.open_until = None
         self._asked[asked.incident] = asked
         if asked.hurry:
             self._cutter.hurry(("asked", asked.incident))
 
     def _is_over(self, table: str, t: float) -> bool:
-        """Whether all play up to `t` is over. The box's own archive decides, not whoever asks."""
+        """Whether every hand up to time `t` is over, so that a clip of it may be unmasked.
+
+        The box checks its own archive, so that a forged request cannot unmask a hand in play.
+        """
         hands = self._archive.hands.page(Filter(table=table))
         reached = any(hand.over and t <= hand.end for hand in hands)
         return reached and all(hand.over or t <= hand.start for hand in hands)
 
     def tasks(self) -> Iterator[Task]:
-        """The clips that the dashboard's PC has asked for. Those that it has masked come last."""
+        """The clips that the dashboard's PC has asked for.
+
+        Those of which it already has a masked copy come last.
+        """
         waiting = self._asked.copy().values()
         for asked in sorted(waiting, key=lambda each: (each.has_masked, -each.incident)):
             table, span = asked.table, (asked.start, asked.end)
@@ -114,6 +120,7 @@ class Box:
         except ValueError as error:
             _log.error("table %s: a clip cannot be sent: %s", asked.table, error)
             self.broker.send(self._name, Clip(table=asked.table, wanted=asked))
-        # If its hand has ended meanwhile, the newer request stays.
+        # If the hand ended during the cut, a request for the unmasked clip has replaced this one,
+        # and must stay.
         if self._asked[asked.incident].open_until == asked.open_until:
             del self._asked[asked.incident]

@@ -26,15 +26,15 @@ _PART_WITHIN_S = 10.0
 
 
 class TooSoon(Exception):
-    """A message is not acknowledged, so that it comes again."""
+    """Raised by a receiver that is not ready. The message gets no receipt, so it is sent again."""
 
 
 class Broker:
-    """One end of the exchange. `towards` is "up" on a box and "down" on the dashboard's PC.
+    """The connection to the broker. A box publishes on "up" topics, the dashboard's PC on "down".
 
-    The broker is trusted with nothing: what must arrive stays in the archive's outbox, and is sent
-    again until the other end says that it has stored it. Each table has one message under way at a
-    time, which keeps them in order, and storing one twice changes nothing.
+    Delivery does not rely on the broker. A message that must arrive stays in the archive's outbox,
+    and is sent again until the other PC returns a receipt. Each table has one message in flight at
+    a time, which keeps them in order. Storing a message twice changes nothing.
     """
 
     def __init__(
@@ -46,7 +46,8 @@ class Broker:
     ) -> None:
         self._config, self._archive, self._receive = config, archive, receive
         self._sends, self._hears = ("up", "down") if config.box else ("down", "up")
-        self._under_way: dict[str, tuple[bytes, bytes, float]] = {}  # Message, receipt, when sent.
+        # By table: the message in flight, the receipt expected for it, and when it was sent.
+        self._under_way: dict[str, tuple[bytes, bytes, float]] = {}
         self._lock = Lock()
         self._joiner = Joiner()
         self._complaints: set[str] = set()
@@ -72,7 +73,10 @@ class Broker:
         return self._client.is_connected()
 
     def last_words(self, topic: str, text: str) -> None:
-        """For the broker to publish if this PC is cut off. Give them before `start`."""
+        """Set the MQTT will, which the broker publishes if this PC is cut off.
+
+        Call before `start`.
+        """
         self._client.will_set(topic, text, qos=1, retain=True)
 
     def start(self) -> None:
@@ -93,9 +97,10 @@ class Broker:
             self._client.publish(topic, text, qos=1, retain=True)
 
     def send(self, box: str, message: Message) -> None:
-        """Once, if there is a connection: for what is soon out of date, or is asked for again.
+        """Send a message once, or not at all if there is no connection.
 
-        Raises ValueError if it is too long.
+        This suits a message that is soon out of date, or will be asked for again. Raises ValueError
+        if it is too long.
         """
         if self.connected:
             self._publish(box, "live", message.model_dump_json().encode())
@@ -104,11 +109,13 @@ class Broker:
         for level, packet in packets(channel, message):
             topic = f"tenkame/boxes/{box}/{self._sends}/{level}"
             sent = self._client.publish(topic, packet, qos=0 if level == "live" else 1)
-            # One part at a time, or the statuses behind them would be late and tables seem blind.
+            # Wait for each part. If all were queued at once, status messages would be stuck behind
+            # them, and the tables would be shown as blind.
             if level == "part" and not _is_accepted(sent):
                 return
 
     def queue(self, key: str, message: Message) -> None:
+        """Send a message that must arrive. It replaces a waiting one with the same key."""
         self._archive.relay.queue(message.table, key, message.model_dump_json().encode())
         self._courier.wake()
 
@@ -122,7 +129,8 @@ class Broker:
                 self._under_way[table] = (message, receipt, time.monotonic())
                 try:
                     self._publish(self._config.box or table.partition(".")[0], "kept", message)
-                except ValueError as error:  # It would hold up its table for ever.
+                # Drop it, or it would block its table's queue for ever.
+                except ValueError as error:
                     _log.error("table %s: a message cannot be sent: %s", table, error)
                     self._arrived(receipt)
                 with self._lock:  # The wait for its receipt counts from its last part.
@@ -130,7 +138,7 @@ class Broker:
                         self._under_way[table] = (message, receipt, time.monotonic())
 
     def _complain(self, trouble: str) -> None:
-        """Once, though it is tried again every few seconds."""
+        """Log each kind of trouble once, though the client tries again every few seconds."""
         if trouble not in self._complaints:
             self._complaints.add(trouble)
             _log.warning("the broker %s", trouble)
@@ -159,14 +167,15 @@ class Broker:
                     raise ValueError("it is too long")
                 self._receive(box, MESSAGE.validate_json(payload))
             except (ValueError, LookupError) as error:
-                # It is acknowledged all the same, or it would hold up its table for ever.
+                # It still gets a receipt, or it would block its table's queue for ever.
                 _log.error("a message of box %r is refused: %s", box, str(error)[:200])
             if channel == "kept":
                 topic = f"tenkame/boxes/{box}/{self._sends}/stored"
                 client.publish(topic, _receipt(payload), qos=1)
         except TooSoon:
             pass
-        except Exception:  # It would end the client's thread. The message will be sent again.
+        # An exception would end the client's thread. With no receipt, the message is sent again.
+        except Exception:
             _log.exception("a message of box %r could not be stored", box)
 
     def _arrived(self, receipt: bytes) -> None:
@@ -183,8 +192,8 @@ def _receipt(message: bytes) -> bytes:
 
 
 def _is_accepted(sent: mqtt.MQTTMessageInfo) -> bool:
-    """Waits for the broker to take it."""
-    if sent.rc != mqtt.MQTT_ERR_SUCCESS:  # There is no connection, or too much waits for one.
+    """Wait for the broker to acknowledge a packet, and return whether it did."""
+    if sent.rc != mqtt.MQTT_ERR_SUCCESS:  # There is no connection, or the client's queue is full.
         return False
     sent.wait_for_publish(_PART_WITHIN_S)
     return sent.is_published()

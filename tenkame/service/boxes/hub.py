@@ -33,7 +33,7 @@ _OFFLINE = json.dumps({"online": False, "alerts": 0, "blind": 0})
 _ASK_AGAIN_S, _REPEAT_LAMP_S = 15.0, 10.0
 _MOST_TABLES = 1000
 _STATUS_WITHIN_S = 3.0
-_SAME_DATE_S = 10.0  # Less may only be the message's delay.
+_SAME_DATE_S = 10.0  # A smaller difference between clocks may be only the message's delay.
 
 
 def is_remote(table: str) -> bool:
@@ -53,8 +53,8 @@ class Hub:
         for table, name in self._names.items():
             silent = Status(table=table, t=0, name=name, cause="box-silent")
             board.hear(silent, table.partition(".")[0])
-        # How far each box's date is behind ours. With no internet nothing sets it, and an incident
-        # that seems an hour old raises no alert.
+        # How many seconds each box's clock is behind ours. With no internet, clocks drift, and an
+        # incident that seemed an hour old would raise no alert.
         self._behind: dict[str, float] = {}
         self._first_heard: dict[str, float] = {}
         self._asked_at: dict[int, float] = {}
@@ -72,12 +72,13 @@ class Hub:
         self.broker.stop()
 
     def forget(self, table: str) -> None:
-        """It comes back if its box reports it again."""
+        """Remove a box's table from the dashboard. It returns if the box reports it again."""
         self._names.pop(table, None)
         self._archive.relay.set_remote_tables(self._names)
         self._board.remove(table)
 
     def hurry(self, incident: int) -> None:
+        """Someone has opened this incident, so ask the box to cut its clip first."""
         stored = self._archive.incidents.get(incident)
         new = stored.clip_state in ("wanted", "masked") and incident not in self._hurried
         if new and is_remote(stored.table):
@@ -97,7 +98,7 @@ class Hub:
         self._asked_at[clip.incident] = time.monotonic()
         has_masked = self._archive.incidents.get(clip.incident).clip_state == "masked"
         if has_masked and not unmasks_clips:
-            return  # It is unmasked once the box has been upgraded.
+            return  # This box is too old to unmask clips. It is asked again once upgraded.
         wanted = ClipWanted(
             table=clip.table,
             incident=clip.incident,
@@ -132,7 +133,11 @@ class Hub:
                 self._take(message)
 
     def _date_behind(self, box: str) -> float:
-        """A backlog waits for the status that tells, but a box with no tables left sends none."""
+        """How far the box's clock is behind ours, which its status messages give.
+
+        Raises TooSoon until the first status has come, so that a backlog is not stored with wrong
+        dates. The wait is short, because a box with no tables sends no status.
+        """
         first_heard = self._first_heard.setdefault(box, time.monotonic())
         if box not in self._behind and time.monotonic() < first_heard + _STATUS_WITHIN_S:
             raise TooSoon

@@ -1,4 +1,4 @@
-"""Long messages cross in parts, since Mosquitto refuses a packet of over 2,000,000 bytes."""
+"""Sends long messages in parts, since Mosquitto refuses a packet of over 2,000,000 bytes."""
 
 import time
 from dataclasses import dataclass, field
@@ -9,7 +9,8 @@ from pydantic import BaseModel, Field
 
 Channel = Literal["kept", "live"]
 MOST_BYTES = 100_000_000  # Of a whole message.
-_PART_CHARACTERS = 200_000  # At most 800 kB, and short enough for a status to get past.
+# At most 800 kB, and quick enough to send that status messages are not held up.
+_PART_CHARACTERS = 200_000
 _MOST_PARTS = MOST_BYTES // _PART_CHARACTERS
 _MOST_UNFINISHED = 8  # For each box.
 _ABANDONED_S = 120.0
@@ -75,7 +76,7 @@ class Joiner:
         return part.channel, whole
 
     def _forget_some(self, box: str) -> None:
-        """Those that were abandoned, and the box's oldest while it has too much under way."""
+        """Drop abandoned messages, and this box's oldest ones while it is over its limits."""
         for key, message in list(self._unfinished.items()):
             if time.monotonic() > message.heard_at + _ABANDONED_S:
                 del self._unfinished[key]

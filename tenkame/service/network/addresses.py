@@ -32,16 +32,18 @@ def own_names() -> list[str]:
         return ["localhost"]
     if not isinstance(name, str) or name == "localhost":
         return ["localhost"]
-    # An authority for the name "shop" could sign for every site under the top-level domain .shop.
+    # A bare host name is left out if it could be a top-level domain: an authority for "shop" could
+    # sign for every site under .shop.
     could_be_top_level = name.isalpha() or name.startswith("xn--")
     names = ["localhost", f"{name.partition('.')[0]}.local"]
     return names if could_be_top_level or name in names else [*names, name]
 
 
 def own_subnets() -> dict[Address, Subnet]:
-    """Each address, with the subnet in which a router may give the PC another.
+    """Each of this PC's addresses, with the subnet within which a router may change it.
 
-    The neighbours of a public IPv4 address are strangers, so its subnet is the address alone.
+    The addresses next to a public IPv4 address belong to strangers, so its subnet is that one
+    address.
     """
     subnets: dict[Address, Subnet] = {}
     for interface in psutil.net_if_addrs().values():

@@ -29,7 +29,7 @@ _Key = ec.EllipticCurvePrivateKey
 class Authority:
     root: x509.Certificate
     intermediate: x509.Certificate
-    key: _Key  # The intermediate's.
+    key: _Key  # The intermediate's private key.
 
     @classmethod
     def create(cls, names: Iterable[str], subnets: Iterable[Subnet]) -> Self:

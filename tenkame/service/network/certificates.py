@@ -32,7 +32,7 @@ class _Issued:
 
 
 class OwnCertificates:
-    """Issued by the shop's own authority for the address that a connection came in on.
+    """Certificates from the shop's own authority, one for each address that the PC is reached at.
 
     When the PC joins a subnet that no authority covers, another authority is made. The older ones
     stay in use for their own subnets, so a phone that trusts one is never asked again.
@@ -81,7 +81,7 @@ class OwnCertificates:
         return path
 
     def _save(self, path: Path) -> None:
-        """On a full disk the authority serves from memory, and is saved when there is room."""
+        """Save an authority. If the disk is full it is kept in memory, and saved at a later use."""
         try:
             write_whole(path, self._authorities[path].private_pem().decode())
         except InputError as error:
@@ -102,7 +102,7 @@ class OwnCertificates:
             return issued
 
     def _today(self) -> datetime:
-        """If the clock has been reset, the last day on which it was believable."""
+        """Today's date. If the clock has been reset, the last date on which it was plausible."""
         now, mark = time.time(), self._folder / "last-issued"
         with suppress(OSError):
             if now >= _EARLIEST_DATE:

@@ -1,4 +1,7 @@
-"""The URLs to tell people. The service can start before the router has given the PC an address."""
+"""The dashboard's URLs, to show to people.
+
+They are worked out on each use, since the service can start before the PC has an address.
+"""
 
 import socket
 
@@ -14,7 +17,7 @@ class Urls:
         self._own = own
 
     def dashboard(self) -> list[str]:
-        """The PC's own browser needs no certificate, unless the config names one."""
+        """The dashboard's URLs. Loopback uses plain HTTP, unless the config names a certificate."""
         return [
             self._url("http" if address.is_loopback and self._own else "https", address)
             for address in reachable_at(self._host)

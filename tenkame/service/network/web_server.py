@@ -23,7 +23,10 @@ _Contexts = Callable[[Address], ssl.SSLContext]
 
 @contextmanager
 def listening(host: str, port: int) -> Iterator[socket.socket]:
-    """Bound first, so that a taken port is known at once and an early visitor waits."""
+    """A listening socket, opened before the service starts.
+
+    A port that is in use is then reported at once, and an early visitor waits and is not refused.
+    """
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)
@@ -31,7 +34,8 @@ def listening(host: str, port: int) -> Iterator[socket.socket]:
         cause = f"it is in use or not allowed on {host}; pick another with --port"
         raise InputError(f"port {port}", cause) from error
     with listener:
-        # Asyncio leaves this off for such a socket, and each answer then waits 40 ms for an ACK.
+        # Asyncio does not set TCP_NODELAY on a socket made this way. Without it, each response
+        # waits 40 ms for an ACK.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         yield listener
 
@@ -41,20 +45,23 @@ def local_address(connection: socket.socket) -> Address:
 
 
 def web_server(app: ASGIApp, tls: _Contexts | None = None) -> uvicorn.Server:
-    """`tls` gives the certificate for one of the PC's addresses. Without it there is only HTTP.
+    """A server for the app. From this call on, Ctrl+C and SIGTERM make its `run` return.
 
-    From now on Ctrl+C and SIGTERM make the server's `run` return.
+    `tls` gives the certificate for each of the PC's addresses. Without it, only HTTP is served.
     """
     config = uvicorn.Config(
         app,
-        lifespan="off",  # There is none, and a second Ctrl+C would log its cancelling.
+        # The app has no lifespan handler, and a second Ctrl+C would log an error about cancelling
+        # it.
+        lifespan="off",
         log_config=None,
         log_level="warning",
         timeout_graceful_shutdown=2,
         proxy_headers=False,
     )
     server = _BothSchemes(config, tls) if tls else uvicorn.Server(config)
-    # Uvicorn raises the signal again when it has stopped, and workers have yet to be.
+    # Uvicorn raises the signal again once it has stopped. The default handler would then end this
+    # process before the workers have been stopped.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: setattr(server, "should_exit", True))
     return server
@@ -93,7 +100,7 @@ class _BothSchemes(uvicorn.Server):
             task.add_done_callback(self._tasks.discard)
 
     async def _hand_over(self, connection: socket.socket) -> None:
-        handed_over = False  # Then asyncio closes it.
+        handed_over = False  # Once asyncio has the connection, asyncio closes it.
         try:
             async with asyncio.timeout(_SILENT_S):
                 is_tls = await _first_byte(connection) == _TLS_HANDSHAKE
@@ -113,7 +120,7 @@ class _BothSchemes(uvicorn.Server):
 
 
 async def _first_byte(connection: socket.socket) -> bytes:
-    """It is left in the socket, to be read again."""
+    """Wait for the first byte and peek at it, leaving it in the socket to be read again."""
     loop, arrived = asyncio.get_running_loop(), asyncio.Event()
     loop.add_reader(connection, arrived.set)
     try:
