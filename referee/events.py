@@ -300,7 +300,7 @@ class RiichiWithdrawn(Event):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class HandCounted(Event):
-    """How many tiles a player had standing between turns, sent when the moves give another count."""
+    """A player's count of standing tiles between turns, sent if the moves give another count."""
 
     name = "count"
 

@@ -34,7 +34,7 @@ _EARLIER_WINS = (
 
 
 def _add_earlier_hands(archive: Archive, game: int) -> None:
-    """Add two hands before the recording, so that it is East 3 and its fouls have scores to move."""
+    """Add two hands before the recording, so that it is East 3 of a game with known scores."""
     filmed = next(iter(archive.games.hand_ids(game)), None)
     for dealer, win in enumerate(_EARLIER_WINS):
         answer = Answer(when=When.at(0), ending="win", wins=(win,))

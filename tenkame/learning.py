@@ -75,7 +75,7 @@ def learn_tiles(
 
 
 def _check_free(out: Path) -> None:
-    """Refuse a folder of trained networks, whose files have the same names as those written here."""
+    """Refuse a folder of trained networks, since learning would write over their files."""
     if any(out.glob("*.onnx")) and not (out / LEARNT_FILE).exists():
         raise InputError(out, "holds trained networks, which are not written over; name another")
 

@@ -79,7 +79,7 @@ class Link:
 
     @property
     def starting(self) -> bool:
-        """Whether the port has only just opened, so that it is too soon to call the device silent."""
+        """Whether the port has only just opened, so that silence is not yet a fault."""
         waited = time.monotonic() - self._opened
         return self.port_open and not self.connected and waited < _SILENT_S
 

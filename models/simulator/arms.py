@@ -52,7 +52,7 @@ class Arm:
     spread: float = 0.3  # 0 is a pinch, 1 an open hand.
 
     def limbs(self) -> tuple[list[_Limb], list[_Limb]]:
-        """The arm's bare segments and its sleeved ones, each list in drawing order: lowest first."""
+        """The arm's bare segments and its sleeved ones, each in drawing order."""
         reach = self.tip[:2] - self.shoulder[:2]
         length = float(np.hypot(*reach))
         outward = np.array([-reach[1], reach[0]]) / length * self.side

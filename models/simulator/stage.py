@@ -41,7 +41,7 @@ class Hand:
         return (0.22 + float(np.hypot(*(place - self.points[-1][:2]))) / 1500) / self.haste
 
     def go(self, place: Array, height: float, arrive: float = -np.inf) -> float:
-        """Move to `place`, arriving at time `arrive` or as soon after as possible; return that time."""
+        """Reach `place` at time `arrive`, or as soon after as possible. Return that time."""
         travel = self.travel_time(place)
         self.stay(arrive - travel - self.free_at)
         self.times.append(self.free_at + travel)
@@ -76,7 +76,7 @@ class Hand:
             self.go(point[:2], float(point[2]), arrive)
 
     def stillness(self, t: float) -> float:
-        """The whole length of the pause that the hand is in at time `t`, or zero if it is moving."""
+        """The length of the pause that the hand is in at time `t`, or zero if it is moving."""
         index = bisect_right(self.times, t)
         if index == len(self.times):
             return np.inf

@@ -36,7 +36,7 @@ class Details(BaseModel, extra="allow"):
 
 
 def checked_event(plain: dict[str, Any]) -> tuple[type[Event], dict[str, Any]]:
-    """Validate an event given in the archive's format without a time; return its class and fields."""
+    """Validate an event in the archive's format, less its time. Return its class and fields."""
     stored = plain | {"when": {"t": 0, "earliest": 0, "latest": 0}, "kind": plain.get("type")}
     try:
         (event,) = restore_events([stored])

@@ -43,7 +43,7 @@ def _lay_out(table: Table, stated: StatedWin, win: Win) -> None:
 
 
 def apply_answer(table: Table, ending: Ending, answer: Answer) -> Ending:
-    """Apply the answer's indicators, riichi and tenpai, whether staff or the camera gave `ending`."""
+    """Apply the answer's indicators, riichi and tenpai to an ending, seen or entered."""
     if answer.dora_markers:
         table.indicators = list(answer.dora_markers)
     for seat in table.seats if answer.riichi is not None else ():

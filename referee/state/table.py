@@ -116,7 +116,7 @@ class Table:
         return self.exhausted or self.abort is not None or self.four_kans_winner is not None
 
     def prepare_for(self, event: Event) -> None:
-        """Apply what must have happened before this move, so that it is judged on the right state."""
+        """Apply what must have happened before this move, ahead of judging the move itself."""
         if not isinstance(event, Draw | Offer | Call | Riichi):
             return
         if self._fourteenth_dealt and self.dealer is not None:

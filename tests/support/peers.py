@@ -108,7 +108,7 @@ class FirmwarePeer(Peer):
     """
 
     def __init__(self, tmp_path, micropython_path, slower_ms=0):
-        """`slower_ms` lengthens the pause between readings of the pins, to save CPU in benchmarks."""
+        """`slower_ms` makes it read its pins less often, to save CPU in benchmarks."""
         super().__init__(tmp_path)
         self._slower_ms = slower_ms
         self._micropython = micropython_path
