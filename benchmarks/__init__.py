@@ -1,1 +1,1 @@
-"""Measurements behind the figures in docs/figures.md."""
+"""Measurements behind the figures in docs/developer/figures.md."""

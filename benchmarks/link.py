@@ -1,4 +1,4 @@
-"""The figures in docs/link.md: `python -m benchmarks.link`."""
+"""The figures in docs/reference/link.md: `python -m benchmarks.link`."""
 
 import multiprocessing
 import random

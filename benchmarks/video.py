@@ -1,4 +1,4 @@
-"""Prints the video figures in docs/figures.md. Run it again to resume."""
+"""Prints the video figures in docs/developer/figures.md. Run it again to resume."""
 
 import argparse
 import time

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Installs Tenkame as docs/install.md says, outside the checkout, and runs it.
+"""Installs Tenkame as docs/reference/install.md says, outside the checkout, and runs it.
 
 One environment gets a wheel built from the working tree, from a wheelhouse with no index. Another
 gets the last commit, through git; it starts as a copy of the first less Tenkame, to save time.

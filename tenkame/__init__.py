@@ -1,6 +1,6 @@
 """Tenkame, a camera referee for automatic riichi mahjong tables.
 
-The names here are the whole public Python interface; docs/reference.md describes them.
+The names here are the whole public Python interface; docs/reference/commands.md describes them.
 """
 
 from hardware import InputError

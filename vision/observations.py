@@ -2,7 +2,7 @@
 
 Places are millimetres from the middle of the mat, with x towards seat 1 and y towards seat 0.
 Times are seconds on the input's clock. A report's `id` is unique in its hand and never changes,
-though the report itself can grow. docs/observations.md describes the format.
+though the report itself can grow. docs/developer/observations.md describes the format.
 """
 
 import codecs

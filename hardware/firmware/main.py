@@ -1,7 +1,7 @@
 """Tenkame's firmware for a Raspberry Pi Pico. Copy it to the board as main.py.
 
 This is MicroPython. It reports contacts between GP2..GP9 and ground over USB, a line for every
-change and ten a second besides, and takes no commands. docs/link.md defines the lines.
+change and ten a second besides, and takes no commands. docs/reference/link.md defines the lines.
 """
 
 import binascii

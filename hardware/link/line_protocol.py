@@ -1,4 +1,4 @@
-"""The line protocol that hardware/firmware speaks, without the I/O. docs/link.md defines it."""
+"""The protocol of hardware/firmware, without the I/O. docs/reference/link.md defines it."""
 
 import math
 import re

@@ -1,4 +1,4 @@
-"""What a rule book can say. docs/rule-books.md explains each key."""
+"""What a rule book can say. docs/reference/rule-books.md explains each key."""
 
 from typing import Annotated, Literal, Self
 

@@ -70,7 +70,7 @@ def simulate(
 
 
 def train(
-    data: Annotated[Path, Argument(help="A folder with train/ and art/; see docs/models.md.")],
+    data: Annotated[Path, Argument(help="Has train/ and art/; see docs/developer/models.md.")],
     out: Annotated[Path, Option(help="Where the networks and checkpoints go.")] = Path("runs"),
     effort: Annotated[float, Option(min=0.001, max=20, help="Scales examples and steps.")] = 1.0,
     corrections: Annotated[

@@ -1,4 +1,4 @@
-"""The shop's config file. docs/running.md explains each key."""
+"""The shop's config file. docs/reference/service.md explains each key."""
 
 import re
 import unicodedata

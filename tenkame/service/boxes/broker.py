@@ -1,4 +1,4 @@
-"""Messages between PCs, through an MQTT broker. docs/boxes.md lists the topics."""
+"""Messages between PCs, through an MQTT broker. docs/reference/boxes.md lists the topics."""
 
 import logging
 import socket

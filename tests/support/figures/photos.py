@@ -69,7 +69,7 @@ class PhotoScore:
 
 
 def print_photos(tiles: Path) -> list[str]:
-    """Print the figures in docs/models.md, and return the mistakes."""
+    """Print the figures in docs/developer/models.md, and return the mistakes."""
     sets = {"scenes": sorted(tiles.glob("scenes/*"))}
     sets |= {f"dev/{folder.name}": [folder] for folder in sorted(tiles.glob("dev/*"))}
     print_rivers()
