@@ -57,7 +57,7 @@ def _events(search: Search, story: Story) -> list[Event]:
     rows = [show.opening for show in ending.shows if show.opening.seen > last_discard]
     stopped = min([scene.cleared, *(row.when.t for row in rows)])
     played = {tile for _, tile in search.lying} | story.faces(scene)
-    riichi = [
+    riichi: list[Event] = [
         event
         for seat in seats
         for event in riichi_events(scene, seat, play.rivers[seat], moves, search.endings.openings)
