@@ -202,7 +202,7 @@ def _unknown_han(table: Table, paid: PaidWin, value: Value, answer: Answer | Non
     win, han = paid.event, dict(value.yaku)
     turned = len(table.indicators)
     if not table.is_record and not (answer and answer.dora_markers):
-        turned = max(turned, 1 + len(table.kans) - table.rinshan)
+        turned = max(turned, 1 + table.kans_turned)
     unread_dora = turned - sum(tile != UNREAD for tile in table.indicators)
     unread_ura = 0
     if "riichi" in han or "double-riichi" in han:

@@ -55,6 +55,9 @@ class Table:
         self.rinshan = False
         self.kan_fed_by: int | None = None
         self.kans: list[int] = []
+        # How many kans must have had their indicator turned: a closed kan's at once, and an open
+        # kan's by the next discard or the next kan's replacement tile.
+        self.kans_turned = 0
         self.oddities: set[str] = set()
         # Points put on the table in this hand, by seat: for riichi, and as a penalty.
         self.sticks: Counter[int] = Counter()
@@ -228,6 +231,7 @@ class Table:
     def _draw(self, event: Draw) -> None:
         seat, player = event.actor, self._moved(event.actor, event)
         self.draws_left -= 1
+        self.kans_turned = max(self.kans_turned, len(self.kans) - 1)
         # A draw inferred from the turn order has a low confidence because its time is unknown. It
         # almost certainly happened, so the wall's count stays at DOUBTFUL or better.
         self.wall_certainty = min(self.wall_certainty, max(event.confidence, DOUBTFUL))
@@ -258,7 +262,7 @@ class Table:
         elif player.riichi:
             player.riichi.ippatsu = False
         self.offer = self.last_discard = event
-        self.rinshan, self.kan_fed_by = False, None
+        self.rinshan, self.kan_fed_by, self.kans_turned = False, None, len(self.kans)
         self.holder, self.early = (None if self.early == seat else self.early), None
         self.to_draw = self.seat_after(seat) if self.holder is None else None
 
@@ -301,6 +305,7 @@ class Table:
             for tile in event.consumed:
                 self._give(event.actor, tile)
             player.melds.append(Meld("ankan", event.consumed))
+            self.kans_turned = len(self.kans) + 1
             if self.rules.tiles.red_fives is None and _red_five_of(event):
                 player.unseen_fives += event.face_down or 0
         else:

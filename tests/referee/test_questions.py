@@ -71,6 +71,12 @@ def test_a_kans_indicator_that_was_not_seen_is_asked_for():
     assert needs(with_a_kan_of_fives()) == ("dora",)
 
 
+def test_a_closed_kans_indicator_counts_for_a_win_on_its_replacement_tile():
+    story = opening().turn(0).draws(1).add(ClosedKan, actor=1, consumed=("4p",) * 4, face_down=2)
+    story.draws(1, "4s").shows(1, "234m 567m 88p 23s").add(referee.Win, actor=1, target=1, pai="4s")
+    assert needs(story) == ("dora",)
+
+
 def test_a_five_that_may_be_red_is_asked_about():
     assert needs(won(unsure_fives=1)) == ("red-fives",)
 
