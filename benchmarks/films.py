@@ -15,7 +15,7 @@ from tests.support.figures.records import tenhou_files
 
 # The seeds of docs/developer/figures.md.
 # Once code has been changed to mend these films, take new ones.
-FIRST_SEED = 20_000
+FIRST_SEED = 30_000
 _KEPT_IN_A_GAME = 7  # Of the ten habits that development never saw.
 _GAME_HANDS = range(3, 7)  # Short games, so that the same time shows more tables and people.
 
