@@ -1,7 +1,7 @@
 """The ending of the best story as events. One that is in doubt is left for staff to enter."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from referee import (
@@ -38,7 +38,7 @@ class EndingEvents:
         self._search, self._scene, self._story = search, search.scene, story
         self._landed, self._played = play.landed, played
 
-    def events(self, after: float, riichi: list[Event], dead: DeadWall) -> Iterator[Event]:
+    def events(self, after: float, riichi: Sequence[Event], dead: DeadWall) -> Iterator[Event]:
         """An ending that was not read gives no win and no draw, so that staff are asked."""
         ending, scene = self._story.ending, self._scene
         in_riichi = {event.actor for event in riichi if isinstance(event, Riichi)}
@@ -153,7 +153,7 @@ class EndingEvents:
                 show = Show(row, 0, (UNREAD,) * len(tiles))
                 yield replace(self._shown(show, _not_before(row.when, after)), confidence=GUESSED)
 
-    def false_wins_in_play(self, riichi: list[Event]) -> Iterator[Event]:
+    def false_wins_in_play(self, riichi: Sequence[Event]) -> Iterator[Event]:
         """A hand that was laid open as a win, and was none, with play going on after it."""
         endings = self._search.endings
         for row in endings.openings:
