@@ -2,7 +2,6 @@
 
 from dashboard.archive import ARCHIVE_FILE, EVIDENCE_FOLDER, Archive
 from dashboard.archive.clock import SAVE_EVERY_S
-from dashboard.archive.errors import ArchiveError, Conflict, NotFound
 from dashboard.archive.types import (
     IMPORTS,
     Correction,
@@ -17,6 +16,7 @@ from dashboard.archive.types import (
     StoredHand,
     WantedClip,
 )
+from dashboard.errors import ArchiveError, Conflict, NotFound, ShopError
 from dashboard.shop import (
     BOOK_NAME,
     PLAN_HALF_MM,
@@ -24,7 +24,6 @@ from dashboard.shop import (
     Check,
     Corners,
     Shop,
-    ShopError,
     ShopSettings,
     TableSettings,
     TableStatus,

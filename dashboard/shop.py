@@ -24,10 +24,6 @@ BlindCause = Literal[
 PLAN_HALF_MM = 370  # Clips and live pictures show the mat from above, this far from its middle.
 
 
-class ShopError(ValueError):
-    """A setting or an upload is refused; the message says why."""
-
-
 class TableStatus(BaseModel):
     id: str
     name: str

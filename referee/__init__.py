@@ -1,5 +1,6 @@
 """The game: tiles, events, rule books, fouls, scoring and game records. Internal to Tenkame."""
 
+from referee.errors import CodedError, coded_cause
 from referee.events import (
     AddedKan,
     Answer,
@@ -114,6 +115,7 @@ __all__ = [
     "Call",
     "CallKind",
     "ClosedKan",
+    "CodedError",
     "Collapse",
     "ConsoleTouch",
     "Counted",
@@ -168,6 +170,7 @@ __all__ = [
     "changed",
     "chips_for",
     "chombo_payments",
+    "coded_cause",
     "dismissals",
     "entries",
     "first_problem",

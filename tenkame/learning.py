@@ -57,6 +57,9 @@ def learn_tiles(
             source,
             f"the tiles laid as {first} and {second} look the same; check both, "
             "and leave a gap for a tile that the set does not have",
+            "tile-twins",
+            first,
+            second,
         )
     try:
         save_learnt(reader, tiles, out)
@@ -95,7 +98,8 @@ def _check_order(names: dict[Place, str], faces: dict[Place, Face]) -> None:
     in_place = {names[at] for at in faces if sure.get(at, names[at]) == names[at]}
     for at, seen in sure.items():
         if seen not in in_place:
-            raise SightError(f"{_where(at)} should be {names[at]}, but looks like {seen}")
+            cause = f"{_where(at)} should be {names[at]}, but looks like {seen}"
+            raise SightError(cause, "tile-order", at[0] + 1, at[1] + 1, names[at], seen)
 
 
 def _check_complete(names: dict[Place, str], faces: dict[Place, Face]) -> None:
@@ -108,7 +112,11 @@ def _check_complete(names: dict[Place, str], faces: dict[Place, Face]) -> None:
         if name not in (FLOWER, WILDCARD, *RED_FIVES) and name not in kinds:
             raise SightError(
                 f"no face was found at {_where(at)}, where {name} should be; "
-                "push the tiles together, and keep hands and glare off them"
+                "push the tiles together, and keep hands and glare off them",
+                "tile-missing",
+                at[0] + 1,
+                at[1] + 1,
+                name,
             )
 
 

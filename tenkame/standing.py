@@ -68,9 +68,8 @@ class Standing:
         first = min(starts, key=lambda start: start.when.t, default=None)
         seats = first.seats if first else tuple(range(max(book.game.players)))
         if self.kyoku > len(seats):
-            raise InputError(
-                "standing", f"{len(seats)} players have no hand {self.kyoku} in a round"
-            )
+            cause = f"{len(seats)} players have no hand {self.kyoku} in a round"
+            raise InputError("standing", cause, "upload-no-such-hand", len(seats), self.kyoku)
         return Position(
             wind=self.wind,
             kyoku=self.kyoku,

@@ -71,7 +71,7 @@ def watch_video(
             frames = _annotated(watched(), watcher, signals, book)
             hardware.write_video(other_file(annotate, video), frames, rate=source.rate)
     if watcher.problem:
-        raise InputError(video, watcher.problem)
+        raise InputError(video, watcher.problem, "no-mat")
     log = watcher.log()
     if output:
         try:

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 
 from dashboard.archive.clock import Clock
 from dashboard.archive.database import Database
-from dashboard.archive.errors import ArchiveError, Conflict, NotFound
+from dashboard.errors import ArchiveError, Conflict, NotFound
 
 Role = Literal["manager", "staff"]
 SESSION_S = 30 * 24 * 3600
@@ -56,13 +56,13 @@ class Accounts:
     def claim(self, code: str, name: str, password: str) -> Account:
         """Make the first manager."""
         if (right := self.setup_code()) is None:
-            raise Conflict("the first account has been made already")
+            raise Conflict("claimed")
         if not secrets.compare_digest(_letters(code), _letters(right)):
-            raise ArchiveError("that is not the set-up code")
+            raise ArchiveError("wrong-code", field="code")
         hashed = _hashed(password)
         with self._database.writing(news=False) as db:
             if not db.execute("DELETE FROM meta WHERE key = 'setup-code'").rowcount:
-                raise Conflict("the first account has been made already")
+                raise Conflict("claimed")
             return _insert(db, name, hashed, "manager")
 
     def add(self, name: str, password: str, role: Role) -> Account:
@@ -142,7 +142,7 @@ def _digest(token: str) -> str:
 
 def _hashed(password: str) -> str:
     if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
-        raise ArchiveError(f"a password has {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters")
+        raise ArchiveError("password", SHORTEST_PASSWORD, LONGEST_PASSWORD, field="password")
     with _HASHING:
         return _HASHER.hash(unicodedata.normalize("NFKC", password))
 
@@ -154,20 +154,20 @@ def _nobodys_password() -> str:
 
 def _insert(db: Connection, name: str, hashed: str, role: Role) -> Account:
     if not spelling(name):
-        raise ArchiveError("give a name")
+        raise ArchiveError("no-name", field="name")
     query = "INSERT INTO accounts VALUES (NULL, ?, ?, ?, ?, NULL) RETURNING *"
     try:
         rows = db.execute(query, [name.strip(), spelling(name), role, hashed]).fetchall()
     except IntegrityError as error:
-        raise Conflict("that name is taken") from error
+        raise Conflict("name-taken", field="name") from error
     return _account_of(rows[0])
 
 
 def _changed(db: Connection, query: str, values: list[object]) -> Account:
     if not (rows := db.execute(query, values).fetchall()):
-        raise NotFound("there is no such account")
+        raise NotFound("no-account")
     if not db.execute("SELECT 1 FROM accounts WHERE role = 'manager'").fetchone():
-        raise ArchiveError("the shop must keep one manager")
+        raise ArchiveError("last-manager")
     return _account_of(rows[0])
 
 

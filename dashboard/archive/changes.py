@@ -9,7 +9,6 @@ from typing import Any
 from dashboard.archive.clock import Clock
 from dashboard.archive.database import Database
 from dashboard.archive.drafts import writing_game
-from dashboard.archive.errors import ArchiveError, Conflict, NotFound
 from dashboard.archive.game_log import append, edited_hands, game_row, last_hand, read_log
 from dashboard.archive.hand_rows import empty_hand, hand_row, result_kind
 from dashboard.archive.judging import judge_game
@@ -19,6 +18,7 @@ from dashboard.archive.score_sheet import score_sheet
 from dashboard.archive.tellings import save_rules, stored_book
 from dashboard.archive.types import Rules, Standing
 from dashboard.archive.undoing import listed_entries, undo
+from dashboard.errors import ArchiveError, Conflict, NotFound
 from referee import (
     FIRST_HAND,
     Answer,
@@ -81,7 +81,7 @@ class Changes:
         with self._editing(hand) as own:
             was = own.event(event)
             if not is_move(was) or was is own.event(after):
-                raise ArchiveError("that cannot be moved there")
+                raise ArchiveError("no-move")
             stored = store_events([was])[0]
             return own.enter(Moved(hand=hand, event=event, after=after, was=stored, who=who))
 
@@ -95,7 +95,7 @@ class Changes:
     ) -> int:
         """One that no camera saw, given by its result. Return its id."""
         if answer.ending is None:
-            raise ArchiveError("say how the hand ended")
+            raise ArchiveError("no-ending", field="how")
         with writing_game(self._database, game) as db:
             row, now, last = game_row(db, game), self._clock.now(), last_hand(db, game)
             if before is None and last and not last["finished"]:
@@ -105,7 +105,7 @@ class Changes:
                     before = last["id"]
             beside = last if before is None else hand_row(db, before)
             if beside and beside["game"] != game:
-                raise NotFound("there is no such hand")
+                raise NotFound("no-hand")
             book = beside["rule_book"] if beside else row["rule_book"]
             t = max(beside["start"], 0 if before else beside["end"]) if beside else 0.0
             seats = tuple(score_sheet(db, row).seats)
@@ -124,7 +124,7 @@ class Changes:
             row, first = own.row, own.event(event)
             _check_over(row)
             if not is_move(first) or not any(map(is_move, own.events[: own.events.index(first)])):
-                raise ArchiveError("a hand can be split only between two of its moves")
+                raise ArchiveError("split-where")
             dealer = first.actor if isinstance(first, Draw | Discard) else None
             alike = {key: row[key] for key in ("footage", "rule_book", "kept", "finished", "over")}
             alike["at"] = row["at"] + (first.when.t - row["start"] if row["footage"] else 0)
@@ -137,11 +137,11 @@ class Changes:
         """The hand is the rest of the one before it. Return that one's id."""
         with self._editing(hand) as own:
             if not own.row["number"]:
-                raise ArchiveError("there is no earlier hand in this game")
+                raise ArchiveError("no-earlier")
             earlier = hand_row(own.db, own.log.hands[own.row["number"] - 1])
             _check_over(own.row, earlier)
             if earlier["footage"] != own.row["footage"]:
-                raise ArchiveError("only hands from one recording can be joined")
+                raise ArchiveError("one-recording")
             own.enter(Joined(hand=hand, into=earlier["id"], who=who), since=earlier["id"])
             return int(earlier["id"])
 
@@ -171,7 +171,7 @@ class Changes:
 
 def _check_over(*hands: Row) -> None:
     if not all(hand["over"] and hand["finished"] for hand in hands):
-        raise Conflict("hands can be split or joined only once they are over")
+        raise Conflict("cut-when-over")
 
 
 class _Hand:
@@ -186,7 +186,7 @@ class _Hand:
     def event(self, name: str) -> Event:
         if found := next((event for event in self.events if event.id == name), None):
             return found
-        raise Conflict("the hand has changed since it was shown")
+        raise Conflict("moved-on")
 
     def enter(self, entry: Entry, since: int | None = None) -> int:
         entered = append(self.db, self.row["game"], entry)
@@ -212,7 +212,7 @@ class _Hand:
                 )
                 append(self.db, self.row["game"], start)
         if not (stored or said):
-            raise ArchiveError("the answer is empty")
+            raise ArchiveError("no-answer")
         entry = self.enter(Answered(hand=hand, answer=stored, said=said, who=who))
         question = json.loads(hand_row(self.db, hand)["summary"])["result"]["question"]
         if (
@@ -220,5 +220,5 @@ class _Hand:
             and any(win.tiles for win in answer.wins or ())
             and "hand" in (question or {}).get("needs", ())
         ):
-            raise ArchiveError("those tiles do not win; check them, or give han and fu")
+            raise ArchiveError("no-win")
         return entry

@@ -10,9 +10,9 @@ from pydantic import BaseModel
 from dashboard.archive.accounts import spelling
 from dashboard.archive.clock import Clock
 from dashboard.archive.database import Database
-from dashboard.archive.errors import ArchiveError, NotFound
 from dashboard.archive.listing import where
 from dashboard.archive.types import IMPORTS, Filter
+from dashboard.errors import ArchiveError, NotFound
 
 # Whom an incident is against. It is written as in its index, or SQLite would not use that.
 ACCUSED = "json_extract(players, '$[' || coalesce(ruled_seat, seat) || ']')"
@@ -111,28 +111,28 @@ class Customers:
         with self._database.reading() as db:
             row = db.execute("SELECT id, name FROM customers WHERE id = ?", [customer]).fetchone()
         if row is None:
-            raise NotFound("there is no such customer")
+            raise NotFound("no-customer")
         return Customer(**row)
 
     def add(self, typed: str) -> Customer:
         """Or the one who has this name already."""
         with self._database.writing() as db:
             if not (name := _enrol(db, typed, self._clock.now())):
-                raise ArchiveError("give a name")
+                raise ArchiveError("no-name", field="name")
             return Customer(**dict(_named(db, name) or {}))
 
     def rename(self, customer: int, typed: str, *, merge: bool = False) -> Customer:
         """In all their games. With `merge`, another's name makes the two one customer."""
         old, name = self.get(customer), " ".join(typed.split())
         if not name:
-            raise ArchiveError("give a name")
+            raise ArchiveError("no-name", field="name")
         with self._database.writing() as db:
             other, games = _named(db, name), games_naming(db, old.name)
             if other and other["id"] != customer:
                 if not merge:
-                    raise ArchiveError("that name is taken")
+                    raise ArchiveError("name-taken", field="name")
                 if set(games) & set(games_naming(db, other["name"])):
-                    raise ArchiveError("those two have played in the same game")
+                    raise ArchiveError("met", field="name")
                 db.execute("DELETE FROM customers WHERE id = ?", [customer])
                 customer, name = other["id"], other["name"]
             query = "UPDATE customers SET name = ?, spelling = ? WHERE id = ?"

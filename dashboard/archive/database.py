@@ -11,13 +11,12 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from dashboard.archive.errors import ArchiveError
 from dashboard.archive.schema import migrate
+from dashboard.errors import ArchiveError
 
 _RESERVE_BYTES = 16_000_000
 _LOW_BYTES = 2_000_000  # More than any one transaction writes.
 _MOST_SPARE = 6
-_DAMAGED = "the archive is damaged; `tenkame restore` a backup into a new folder"
 
 
 @contextmanager
@@ -26,33 +25,28 @@ def explained() -> Iterator[None]:
     try:
         yield
     except sqlite3.OperationalError as error:  # Locked, read-only or out of room.
-        raise ArchiveError(f"the archive cannot be used: {error}") from error
+        raise ArchiveError("archive-unusable", error) from error
     except sqlite3.DatabaseError as error:
-        raise ArchiveError(_DAMAGED) from error
+        raise ArchiveError("archive-damaged") from error
 
 
 def check_pages(db: sqlite3.Connection) -> None:
     """Opening reads only the first page, and this reads them all."""
     if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
-        raise ArchiveError(_DAMAGED)
+        raise ArchiveError("archive-damaged")
 
 
 def refuse_if_empty(path: Path) -> None:
     """SQLite would take an empty file for a new database, and delete the log beside it."""
     if not path.stat().st_size:
-        raise ArchiveError(
-            "the archive is empty; put it back, or `tenkame restore` a backup into a new folder"
-        )
+        raise ArchiveError("archive-empty")
 
 
 def _refuse_if_read_only(path: Path) -> None:
     """SQLite would open it, and fail only at the first write."""
     for file in (path.parent, path, Path(f"{path}-wal"), Path(f"{path}-shm")):
         if not os.access(file, os.W_OK) and file.exists():
-            raise ArchiveError(
-                f"the archive is read-only: this user may not write to {file.absolute().name}, or "
-                "its disk is mounted read-only"
-            )
+            raise ArchiveError("archive-read-only", file.absolute().name)
 
 
 def _create_if_missing(path: Path) -> None:

@@ -11,7 +11,7 @@ from sqlite3 import Connection
 from typing import Any, TypeAlias
 
 from dashboard.archive.database import Database
-from dashboard.archive.errors import Conflict
+from dashboard.errors import Conflict
 
 _Rows: TypeAlias = dict[int, tuple[Any, ...]]  # By their first column, which is the primary key.
 
@@ -27,7 +27,6 @@ _OF_A_GAME = {
 }
 _LONG_GAME_HANDS = 25
 _ONE_EDIT = {"hands": 1, "entries": 4, "decisions": 1}
-_CHANGED = "the game has moved on since this was shown"
 
 
 def writing_game(database: Database, game: int) -> AbstractContextManager[Connection]:
@@ -69,11 +68,11 @@ def drafting(database: Database, game: int | None, new: dict[str, int]) -> Itera
     try:
         with database.writing() as db:
             if _rows_of(db, game) != original:
-                raise Conflict(_CHANGED)
+                raise Conflict("game-moved-on")
             for table, rows in after.items():
                 _save(db, table, before[table], rows)
     except sqlite3.IntegrityError as error:  # The same hands, or another rule book, came first.
-        raise Conflict(_CHANGED) from error
+        raise Conflict("game-moved-on") from error
 
 
 def _set_last_ids(db: Connection, last_ids: dict[str, int]) -> None:

@@ -9,7 +9,6 @@ from pydantic import BaseModel
 
 from dashboard.archive.clock import Clock
 from dashboard.archive.database import Database
-from dashboard.archive.errors import Conflict
 from dashboard.archive.game_log import latest_game
 from dashboard.archive.incidents import record_decision
 from dashboard.archive.judging import judge_hand
@@ -17,6 +16,7 @@ from dashboard.archive.self_checks import Remedy, remedy_for
 from dashboard.archive.table_games import end_game
 from dashboard.archive.tellings import stored_telling
 from dashboard.archive.types import Decision
+from dashboard.errors import Conflict
 from referee import Discard, RuleBook
 from referee.self_check import SelfCheck, doubtful_discards
 
@@ -91,7 +91,7 @@ class Drills:
             if step in steps[: len(marks) - 1]:
                 return
             if not row or not _running(db, table) or steps[len(marks) - 1] != step:
-                raise Conflict("the drill is not at that step")
+                raise Conflict("drill-step")
             until = time.time() if step == steps[-1] else row["until"]
             query = "UPDATE drills SET marks = ?, until = ? WHERE id = ?"
             db.execute(query, [json.dumps([*marks, t]), until, row["id"]])

@@ -4,8 +4,8 @@ import time
 from functools import lru_cache
 from sqlite3 import Connection, Row
 
-from dashboard.archive.errors import NotFound
 from dashboard.archive.tellings import stored_telling
+from dashboard.errors import NotFound
 from referee import EditedHands, GameLog, of_hand
 from referee.ledger.entries import ENTRY, Began, Entry
 
@@ -14,7 +14,7 @@ def read_log(db: Connection, game: int) -> GameLog:
     """Callers share the result, and must not change it."""
     rows = db.execute("SELECT id, body FROM entries WHERE game = ? ORDER BY id", [game]).fetchall()
     if not rows:
-        raise NotFound("there is no such game")
+        raise NotFound("no-game")
     return _parsed(tuple(map(tuple, rows)))
 
 
@@ -47,7 +47,7 @@ def new_game(
 def game_row(db: Connection, game: int) -> Row:
     row: Row | None = db.execute("SELECT * FROM games WHERE id = ?", [game]).fetchone()
     if row is None:
-        raise NotFound("there is no such game")
+        raise NotFound("no-game")
     return row
 
 

@@ -8,7 +8,6 @@ from dashboard.archive.clock import Clock
 from dashboard.archive.customers import seated_names
 from dashboard.archive.database import Database
 from dashboard.archive.drafts import writing_game
-from dashboard.archive.errors import ArchiveError, Conflict
 from dashboard.archive.game_log import (
     append,
     game_row,
@@ -25,6 +24,7 @@ from dashboard.archive.score_sheet import score_sheet
 from dashboard.archive.table_games import end_game, next_game, open_game
 from dashboard.archive.tellings import save_rules
 from dashboard.archive.types import Correction, Rules, Standing, StoredGame
+from dashboard.errors import ArchiveError, Conflict
 from referee import Position
 from referee.ledger.entries import Began, Rebooked, Seated, Split
 
@@ -80,7 +80,7 @@ class Games:
             row = hand_row(db, hand)
             latest = latest_game(db, row["table_id"])
             if latest is None or latest["id"] != row["game"] or not row["number"]:
-                raise Conflict("a new game can begin only at a later hand of the table's last game")
+                raise Conflict("new-game-where")
             return self._begin(db, row["table_id"], rules, (), None, who, self._clock.now(), row)
 
     def _begin(
@@ -98,7 +98,7 @@ class Games:
             log = read_log(db, first["game"])
             hands = log.hands[first["number"] :]
             if any(isinstance(e, Split) and e.into == first["id"] for e in log.in_force):
-                raise Conflict("a new game cannot begin in the second part of a split hand")
+                raise Conflict("new-game-split")
             was_ended = bool(game_row(db, first["game"])["ended"])
             db.execute("UPDATE games SET ended = TRUE WHERE id = ?", [first["game"]])
         game = next_game(
@@ -177,7 +177,7 @@ class Games:
         with writing_game(self._database, game) as db:
             sheet = score_sheet(db, game_row(db, game))
             if given.version not in (None, sheet.version):
-                raise Conflict("the game has moved on since this was shown")
+                raise Conflict("game-moved-on")
             self._attend(db, game)
             if entry := correction_of(sheet, given, who):
                 append(db, game, entry)
@@ -194,7 +194,7 @@ class Games:
     def open_at(self, game: int, start: Standing, who: str, winds: int | None = None) -> None:
         """Say where the game stood at its first hand. Scores left out are the rule book's."""
         if start.wind is None or start.kyoku is None:
-            raise ArchiveError("give the round's wind and its number")
+            raise ArchiveError("no-round", field="wind")
         position = Position(
             start.wind, start.kyoku, start.dealer, start.honba or 0, start.pot or 0, start.scores
         )

@@ -6,9 +6,9 @@ from sqlite3 import Connection, Row
 from typing import Any
 from uuid import uuid4
 
-from dashboard.archive.errors import NotFound
 from dashboard.archive.tellings import save_telling
 from dashboard.archive.types import StoredHand
+from dashboard.errors import NotFound
 from referee import GameLog, HandStart, When
 
 HANDS = """
@@ -22,7 +22,7 @@ MADE_BY_STAFF = "staff "  # How the key of a hand begins that no camera or file 
 def hand_row(db: Connection, hand: int) -> Row:
     row: Row | None = db.execute(f"{HANDS} WHERE hands.id = ? AND listed", [hand]).fetchone()
     if row is None:
-        raise NotFound("there is no such hand")
+        raise NotFound("no-hand")
     return row
 
 

@@ -10,7 +10,6 @@ from sqlite3 import Connection
 from dashboard.archive.clock import Clock
 from dashboard.archive.database import Database
 from dashboard.archive.drafts import drafting
-from dashboard.archive.errors import Conflict
 from dashboard.archive.evidence import Evidence
 from dashboard.archive.game_log import append, game_row, new_game
 from dashboard.archive.hand_rows import MADE_BY_STAFF, insert_hand
@@ -18,6 +17,7 @@ from dashboard.archive.hands import told_columns
 from dashboard.archive.judging import judge_game
 from dashboard.archive.tellings import save_rules, save_telling
 from dashboard.archive.types import IMPORTS, ImportedGame, Rules, SeenHand
+from dashboard.errors import Conflict
 from referee import HandStart, store_events
 from referee.ledger.entries import Began, Dealt, Ended, Seated
 
@@ -126,9 +126,9 @@ class Imports:
         held = f"SELECT 1 FROM incidents WHERE hand IN (SELECT id FROM ({own})) AND held"
         with self._database.writing() as db:
             if any(game_row(db, game)["source"] is None for game in games):
-                raise Conflict("only an uploaded game can be deleted")
+                raise Conflict("upload-only")
             if db.execute(held, [json.dumps(games)]).fetchone():
-                raise Conflict("it has a held incident; release that first")
+                raise Conflict("upload-held")
             hands = dict(db.execute(own, [json.dumps(games)]).fetchall())
             db.executemany("DELETE FROM games WHERE id = ?", [[game] for game in games])
             unused = [name for name in set(hands.values()) if name and not _uses(db, name)]

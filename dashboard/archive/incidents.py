@@ -10,7 +10,6 @@ from dashboard.archive.case import insert_incident
 from dashboard.archive.clock import Clock
 from dashboard.archive.customers import nth_this_month
 from dashboard.archive.database import Database
-from dashboard.archive.errors import ArchiveError, Conflict, NotFound
 from dashboard.archive.game_log import append, last_hand, latest_game, read_log
 from dashboard.archive.hand_rows import empty_hand, hand_row
 from dashboard.archive.judging import judge_game, judge_hand, recount_repeats
@@ -20,6 +19,7 @@ from dashboard.archive.score_sheet import score_sheet
 from dashboard.archive.table_games import is_open, open_game
 from dashboard.archive.tellings import save_rules, stored_book
 from dashboard.archive.types import BOOKMARK, Decision, IncidentFilter, Rules, StoredIncident
+from dashboard.errors import ArchiveError, Conflict, NotFound
 from referee import CAUSES, NAMES
 from referee.ledger.entries import Dealt
 
@@ -59,7 +59,7 @@ class Incidents:
         with self._database.writing() as db:
             row = _row(db, incident)
             if row["version"] != version:
-                raise Conflict("this incident has just been decided or revised")
+                raise Conflict("conflict")
             record_decision(db, incident, decision, who)
             if row["hand"] and decision.action in ("confirm", "dismiss", "undo"):
                 judge_hand(db, row["hand"], self._clock.now())
@@ -85,16 +85,16 @@ class Incidents:
         """
         causes = CAUSES.get(rule, ())
         if not causes or cause not in (None, *causes) or tile not in (None, *NAMES):
-            raise ArchiveError("there is no such foul, cause or tile")
+            raise ArchiveError("no-foul")
         with self._database.writing() as db:
             row = _hand_for_foul(db, table, t, rules, hand, self._clock.now())
             seats = json.loads(row["summary"])["seats"]
             book = stored_book(db, row["rule_book"]).for_players(len(seats))
             foul = book.foul(rule)
             if foul.penalty_for(cause or causes[0]) == "allowed":
-                raise ArchiveError("this table's rule book allows that")
+                raise ArchiveError("allowed")
             if seat not in seats:
-                raise ArchiveError("nobody sits there")
+                raise ArchiveError("empty-seat")
             earlier = times_before(db, foul, rule, seat, row["game"], math.inf, time.time())
             penalty = foul.penalty_for(cause or causes[0], earlier)
             told = {"rule": rule, "cause": cause or causes[0], "seat": seat, "penalty": penalty}
@@ -176,7 +176,7 @@ def _hand_for_foul(
 def _row(db: Connection, incident: int) -> Row:
     row: Row | None = db.execute(f"{_INCIDENTS} WHERE incidents.id = ?", [incident]).fetchone()
     if row is None:
-        raise NotFound("there is no such incident")
+        raise NotFound("no-incident")
     return row
 
 
@@ -192,7 +192,7 @@ def record_decision(
     row = _row(db, incident)
     seats = json.loads(row["summary"])["seats"] if row["hand"] else range(4)
     if decision.seat not in (None, *seats):
-        raise ArchiveError("nobody sits there")
+        raise ArchiveError("empty-seat")
     db.execute(
         """INSERT INTO decisions
            VALUES (NULL, :incident, :action, :seat, :penalty, :note, :who, :at)""",
@@ -207,7 +207,7 @@ def record_decision(
             case "undo" if verdicts:
                 verdicts.pop()
             case "undo":
-                raise ArchiveError("there is nothing to undo")
+                raise ArchiveError("nothing-to-undo")
             case "hold" | "release":
                 held = past["action"] == "hold"
         note = note if past["note"] is None else past["note"]
@@ -215,7 +215,7 @@ def record_decision(
     if verdicts and verdicts[-1]["action"] == "confirm":
         status, seat, penalty = "confirmed", verdicts[-1]["seat"], verdicts[-1]["penalty"]
         if row["origin"] != BOOKMARK and seat is None and row["seat"] is None:
-            raise ArchiveError("the camera could not tell who; choose the seat")
+            raise ArchiveError("seat-needed", field="seat")
     elif verdicts:
         status = "dismissed"
     elif row["status"] == "withdrawn":

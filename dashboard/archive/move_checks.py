@@ -3,7 +3,7 @@
 from dataclasses import fields
 from typing import Any
 
-from dashboard.archive.errors import ArchiveError
+from dashboard.errors import ArchiveError
 from referee import (
     NAMES,
     AddedKan,
@@ -50,9 +50,9 @@ def new_move(told: dict[str, Any], seats: tuple[int, ...]) -> Event:
     try:
         move = restore_events([told | {"when": when, "kind": told.get("type")}])[0]
     except (ValueError, TypeError) as error:
-        raise ArchiveError("that is not a whole move") from error
+        raise ArchiveError("half-move") from error
     if not is_move(move):
-        raise ArchiveError("that is not a whole move")
+        raise ArchiveError("half-move")
     _check(move, seats)
     return move
 
@@ -60,14 +60,14 @@ def new_move(told: dict[str, Any], seats: tuple[int, ...]) -> Event:
 def check_change(event: Event, changes: dict[str, Any] | None, seats: tuple[int, ...]) -> None:
     if changes is None:
         if isinstance(event, HandStart | HandEnd | Answer):
-            raise ArchiveError("that cannot be struck out")
+            raise ArchiveError("no-strike")
         return
     own = {field.name for field in fields(event) if not isinstance(event, Answer)}
     _check_fields(set(changes), tuple(own & {*TILE_FIELDS, *_OTHER_FIELDS}))
     try:
         result = changed(event, changes)
     except ValueError as error:
-        raise ArchiveError("give one tile as a name, and several as a list") from error
+        raise ArchiveError("tile-or-list") from error
     if isinstance(result, HandStart):
         seats = result.seats
         if (
@@ -75,24 +75,24 @@ def check_change(event: Event, changes: dict[str, Any] | None, seats: tuple[int,
             or len(seats) < 3
             or result.oya not in (None, *seats)
         ):
-            raise ArchiveError("a hand has three or four seats, and its dealer is one of them")
+            raise ArchiveError("seats")
     _check(result, seats, sizes=bool(changes.keys() & {"consumed", "kind"}))
 
 
 def _check_fields(given: set[str], allowed: tuple[str, ...]) -> None:
     for key in sorted(given - set(allowed)):
-        raise ArchiveError(f"this move has nothing under {key!r}")
+        raise ArchiveError("no-field", key)
 
 
 def _check(event: Event, seats: tuple[int, ...], sizes: bool = True) -> None:
     _check_tiles(event)
     if not event.seats_named <= set(seats):
-        raise ArchiveError("nobody sits there")
+        raise ArchiveError("empty-seat")
     if isinstance(event, Call) and event.actor == event.target:
-        raise ArchiveError("a call is made on another player's discard")
+        raise ArchiveError("own-discard")
     size = _CONSUMED.get(event.type)
     if sizes and size and len(getattr(event, "consumed", ())) != size:
-        raise ArchiveError(f"give {size} tiles from the hand")
+        raise ArchiveError("meld-size", size, field="consumed")
 
 
 def _check_tiles(holder: Event | StatedWin) -> None:
@@ -100,7 +100,7 @@ def _check_tiles(holder: Event | StatedWin) -> None:
         value = getattr(holder, key, None) or ()
         tiles = [value] if isinstance(value, str) else value
         if len(tiles) > _MOST_TILES or not set(tiles) <= NAMES:
-            raise ArchiveError("those are not the names of tiles")
+            raise ArchiveError("no-tile")
 
 
 def check_answer(
@@ -109,23 +109,23 @@ def check_answer(
     wins = answer.wins or ()
     named = {*(answer.tenpai or ()), *(answer.riichi or ())}
     if not named | {seat for win in wins for seat in (win.actor, win.target)} <= set(seats):
-        raise ArchiveError("nobody sits there")
+        raise ArchiveError("empty-seat")
     if (answer.ending == "win") != bool(wins):
-        raise ArchiveError("say who won, and from whom")
+        raise ArchiveError("no-winner")
     winners, payers = {win.actor for win in wins}, {win.target for win in wins}
     if len(wins) > 1 and (len(winners) < len(wins) or len(payers) > 1 or payers & winners):
-        raise ArchiveError("several players can win only on the same discard")
+        raise ArchiveError("winners")
     _check_tiles(answer)
     for win in wins:
         _check_tiles(win)
         if sum(bool(given) for given in (win.tiles, win.han, win.points)) > 1:
-            raise ArchiveError("give the tiles, or han and fu, or the payment")
+            raise ArchiveError("one-price")
         if win.han and win.han < _MANGAN_HAN and not (win.fu or book.scoring.fixed_fu):
-            raise ArchiveError("give the fu too")
+            raise ArchiveError("no-fu")
         if (
             win.points
             and win.actor == win.target
             and dealer not in (None, win.actor)
             and not win.dealer_pays
         ):
-            raise ArchiveError("give what the dealer pays too")
+            raise ArchiveError("no-dealer-share")

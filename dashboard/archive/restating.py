@@ -1,7 +1,7 @@
 """Turns the figures that staff type into a correction: what they change, and nothing else."""
 
-from dashboard.archive.errors import ArchiveError, Conflict
 from dashboard.archive.types import Correction, Standing, StoredGame
+from dashboard.errors import ArchiveError, Conflict
 from referee import Counted, Restatement, Row, summed
 from referee.ledger.entries import Corrected
 
@@ -10,11 +10,11 @@ _STICK = 1000
 
 def check_standing(standing: Standing, seats: list[int]) -> None:
     if standing.dealer not in (None, *seats):
-        raise ArchiveError("nobody sits there")
+        raise ArchiveError("empty-seat")
     if (standing.kyoku or 0) > len(seats):
-        raise ArchiveError("a round has only as many hands as there are players")
+        raise ArchiveError("long-round", field="kyoku")
     if standing.scores and any(standing.scores[seat] for seat in range(4) if seat not in seats):
-        raise ArchiveError("nobody sits there")
+        raise ArchiveError("empty-seat")
 
 
 def correction_of(sheet: StoredGame, given: Correction, who: str) -> Corrected | None:
@@ -31,7 +31,7 @@ def correction_of(sheet: StoredGame, given: Correction, who: str) -> Corrected |
         said["dealer"] = given.dealer
     covers: dict[int, Counted] = {}
     if (given.scores or given.chips) and sheet.withheld and hand:
-        raise Conflict("a win is waiting for its tiles to be swept; correct the scores after")
+        raise Conflict("unswept")
     pot = _checked_pot(sheet, given.scores, given.pot) if given.scores else None
     if (
         given.scores
@@ -50,14 +50,12 @@ def correction_of(sheet: StoredGame, given: Correction, who: str) -> Corrected |
         }
     if given.chips:
         if any(given.chips[seat] for seat in range(4) if seat not in sheet.seats):
-            raise ArchiveError("nobody sits there")
+            raise ArchiveError("empty-seat")
         said["chips"] = tuple(a - b for a, b in zip(given.chips, sheet.shop_points, strict=True))
     if hand and "pot" in said:  # The ledger wants it as it was at the start of the hand.
         said["pot"] -= sum(row.pot for row in sheet.rows if row.hand_id == hand.id)
         if said["pot"] < 0:
-            raise ArchiveError(
-                "there are more sticks from this hand; strike out the riichi instead"
-            )
+            raise ArchiveError("own-sticks", field="pot")
     restatement = Restatement(**said)
     if restatement == Restatement() and not covers:
         return None
@@ -73,7 +71,7 @@ def _checked_pot(sheet: StoredGame, scores: tuple[int, ...], pot: int | None) ->
         pot = left
     if pot != left:
         total = sum(scores) + (pot or 0)
-        raise ArchiveError(f"the scores and sticks add up to {total:,}, and not to {sheet.total:,}")
+        raise ArchiveError("total", f"{total:,}", f"{sheet.total:,}", field="scores")
     return left
 
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from dashboard.archive.database import Database
-from dashboard.archive.errors import NotFound
 from dashboard.archive.tellings import stored_telling
+from dashboard.errors import NotFound
 from referee import UNREAD, Discard
 
 CAMERA_FOULS = ("premature-draw", "six-per-row", "button-press")  # Those that it is trialled on.
@@ -79,7 +79,7 @@ class Trials:
                    SELECT table_id, ?, id, ? FROM hands WHERE id = ? AND table_id = ? AND over"""
         with self._database.writing() as db:
             if not db.execute(query, [time.time(), verdict, hand, table]).rowcount:
-                raise NotFound("there is no such hand")
+                raise NotFound("no-hand")
 
     def add_miss(self, table: str, rule: str) -> None:
         """It counts against the camera, and nobody is penalised."""

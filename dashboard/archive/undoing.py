@@ -3,7 +3,6 @@
 from sqlite3 import Connection
 from typing import Any
 
-from dashboard.archive.errors import ArchiveError, Conflict, NotFound
 from dashboard.archive.game_log import (
     append,
     edited_hands,
@@ -13,6 +12,7 @@ from dashboard.archive.game_log import (
     read_log,
 )
 from dashboard.archive.judging import judge_game, name_incidents
+from dashboard.errors import ArchiveError, Conflict, NotFound
 from referee import GameLog
 from referee.ledger.entries import Began, Dealt, Ended, Entry, Undone
 
@@ -43,11 +43,11 @@ def undo(db: Connection, game: int, number: int, who: str, now: float) -> None:
     log = read_log(db, game)
     entry = next((each for each in log.entries if each.id == number), None)
     if entry is None:
-        raise NotFound("there is no such entry")
+        raise NotFound("no-entry")
     if number in log.undone:
         return
     if not _may_be_undone(entry, log, game_row(db, game)["source"] is not None):
-        raise ArchiveError("that cannot be undone")
+        raise ArchiveError("no-undo")
     if isinstance(entry, Ended):
         _reopen(db, game, now)
     append(db, game, Undone(entry=number, who=who))
@@ -63,7 +63,7 @@ def _reopen(db: Connection, game: int, now: float) -> None:
     query = "SELECT count(*) FROM games WHERE table_id = ? AND source IS NULL AND id > ?"
     (later,) = db.execute(query, [row["table_id"], game]).fetchone()
     if later > 1 or (later and latest["ended"]):
-        raise Conflict("another game has been played at this table since")
+        raise Conflict("game-since")
     if later:
         hands = [
             hand for (hand,) in db.execute("SELECT id FROM hands WHERE game = ?", [latest["id"]])

@@ -29,7 +29,7 @@ def change_backups(visit: Manager, change: BackupSettings) -> BackupStatus:
     try:
         _backups(visit).change(BackupSettings(**before.model_dump() | given))
     except BackupError as error:
-        raise Refusal(400, f"backup-{error.problem}") from error
+        raise Refusal(400, f"backup-{error.problem}", field="folder") from error
     after = _backups(visit).status()
     if changes := describe_changes(visit.say, "backup", before, after, given):
         visit.log("change-backups", subject=changes)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from dashboard.archive.erasures import Holding
-from dashboard.shop import ShopError
+from dashboard.errors import ShopError
 from dashboard.web.visit import Visit
 
 _CHUNK_BYTES = 1 << 20
@@ -62,19 +62,19 @@ def _files(
         for number in set(archive.games.hand_ids(game)) & set(holding.hands):
             hand = archive.hands.get(number)
             if not hand.over:
-                left_out.append(f"hand {number}: {visit.say('error.not-over')}")
+                left_out.append(f"hand {number}: {visit.say.error('not-over')}")
                 continue
             if observations := archive.hands.observations(number):
                 yield f"hands/{number}.observations.json.gz", observations
             try:
                 video = visit.shop.hand_video(hand)
             except ShopError as error:
-                left_out.append(f"hand {number}: {visit.say.problem(str(error))}")
+                left_out.append(f"hand {number}: {visit.say.explain(error)}")
                 continue
             if video:
                 yield f"hands/{number}.mp4", video[0]
             else:
-                left_out.append(f"hand {number}: {visit.say('error.no-footage')}")
+                left_out.append(f"hand {number}: {visit.say.error('no-footage')}")
 
 
 def _records(visit: Visit, holding: Holding) -> dict[str, Any]:

@@ -1,9 +1,8 @@
-"""Turns what goes wrong into an answer in the visitor's language."""
+"""Turns an error into an answer in the visitor's language: JSON for the API, or else a page."""
 
-import re
 import sqlite3
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -11,76 +10,64 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from dashboard.archive.errors import ArchiveError, Conflict, NotFound
-from dashboard.shop import ShopError
+from dashboard.errors import DashboardError
 from dashboard.web.render import render
 from dashboard.web.visit import Refusal, Visit
-from dashboard.web.words import PHRASES, Words, problem_code
-from referee import RecordError, RuleBookError
+from dashboard.web.words import PHRASES, Words
+from referee import CodedError, coded_cause
 
 _NOT_PAGES = ("/api/", "/clips/", "/media/", "/sheets/", "/static/", "/metrics")
-_BY_STATUS = {404: "not-found", 413: "too-large"}
-_BY_KIND: dict[type, int] = {NotFound: 404, Conflict: 409}
-# The service names the config's key first, as in "tables.1.link.port: ...".
-_SETTING = re.compile(r"(?:tables\.[\w-]+\.|keep\.)?([a-z.-]+): ")
 
 
 def is_page(request: Request) -> bool:
     return request.method == "GET" and not request.scope["path"].startswith(_NOT_PAGES)
 
 
-class _Refused(NamedTuple):
-    status: int
-    code: str  # The same in any language.
-    detail: str
-    field: str | None = None  # The one that was wrong, if it was one.
-
-
-def refuse(request: Request, error: Exception) -> Response:
-    visit = Visit(request)
-    status, code, detail, field = _explained(error, visit.say)
+def refuse(request: Request, raised: Exception) -> Response:
+    visit, error = Visit(request), _coded(raised)
+    status = error.status if isinstance(error, DashboardError) else 400
+    detail = visit.say.explain(error)
+    if isinstance(raised, RequestValidationError):
+        detail = _wanted(raised.errors()[0], visit.say) or detail
     if is_page(request) and hasattr(request.state, "account"):
         return render(visit, "refused", status_code=status, detail=detail)
-    return JSONResponse({"detail": detail, "code": code, "field": field}, status)
+    body = {"detail": detail, "code": error.code, "values": error.values, "field": error.field}
+    return JSONResponse(body, status)
 
 
-def _explained(error: Exception, say: Words) -> _Refused:
-    def worded(status: int, code: str, *values: object) -> _Refused:
-        return _Refused(status, code, say(f"error.{code}", *values))
-
+def _coded(error: Exception) -> CodedError:
+    """Gives a code to the errors that libraries raise."""
     match error:
-        case Refusal():
-            return worded(error.status, error.key, *error.values)._replace(field=error.field)
         case RequestValidationError():
-            return _invalid(error.errors()[0], say)
+            field = [part for part in error.errors()[0]["loc"] if isinstance(part, str)][-1]
+            return Refusal(422, "invalid", field, field=field)
+        case HTTPException(status_code=404) | OverflowError():  # An id too long for SQLite.
+            return Refusal(404, "not-found")
+        case HTTPException(status_code=413):
+            return Refusal(413, "too-large")
         case HTTPException():
-            return worded(error.status_code, _BY_STATUS.get(error.status_code, "bad-request"))
-        case OverflowError():  # An id too long for SQLite.
-            return worded(404, "not-found")
+            return Refusal(error.status_code, "bad-request")
         case ClientDisconnect():
-            return worded(400, "bad-request")
+            return Refusal(400, "bad-request")
         case sqlite3.DatabaseError() | OSError():
-            return worded(503, "storage", error)
-    said = str(error)
-    setting = _SETTING.match(said) if isinstance(error, ShopError) else None
-    field = re.sub("[.-]", "_", setting[1]) if setting else None
-    return _Refused(_BY_KIND.get(type(error), 400), problem_code(said), say.problem(said), field)
+            return Refusal(503, "storage", error)
+    return coded_cause(error)
 
 
-def _invalid(problem: Mapping[str, Any], say: Words) -> _Refused:
-    field = [part for part in problem["loc"] if isinstance(part, str)][-1]
+def _wanted(problem: Mapping[str, Any], say: Words) -> str | None:
+    """What to type instead, for the kinds of pydantic error that a form can cause."""
     kind = problem["type"]
     if problem.get("input") in ("", None) and kind != "extra_forbidden":
         kind = "missing"
-    kind = "int_parsing" if kind in ("int_type", "int_from_float") else kind
-    if f"invalid.{kind}" not in PHRASES:
-        return _Refused(422, "invalid", say("error.invalid", field), field)
-    return _Refused(422, "invalid", say(f"invalid.{kind}", *problem.get("ctx", {}).values()), field)
+    elif kind in ("int_type", "int_from_float"):
+        kind = "int_parsing"
+    key = f"invalid.{kind}"
+    return say(key, *problem.get("ctx", {}).values()) if key in PHRASES else None
 
 
 def explain_failures(app: FastAPI) -> None:
     for kind in (
-        *(Refusal, RequestValidationError, HTTPException, ClientDisconnect, OverflowError),
-        *(ArchiveError, ShopError, RuleBookError, RecordError, sqlite3.DatabaseError, OSError),
+        *(CodedError, RequestValidationError, HTTPException, ClientDisconnect),
+        *(OverflowError, sqlite3.DatabaseError, OSError),
     ):
         app.add_exception_handler(kind, refuse)

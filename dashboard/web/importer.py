@@ -16,9 +16,9 @@ from uuid import uuid4
 
 from pydantic import BaseModel, Field
 
-from dashboard.archive.errors import ArchiveError, Conflict, NotFound
 from dashboard.archive.types import Standing
-from dashboard.shop import Shop, ShopError
+from dashboard.errors import Conflict, DashboardError, NotFound, ShopError
+from dashboard.shop import Shop
 
 LONGEST_VIDEO_BYTES = 2_000_000_000
 LONGEST_PHOTO_BYTES = 20_000_000
@@ -27,7 +27,6 @@ _PAUSED_S = 15.0  # With nothing received for this long, it is shown as paused.
 _REPLACEABLE_S, _ABANDONED_S = 120.0, 24 * 3600.0
 _MOST_STARTS = 3  # Of judging. A file that brings the service down must not do so for ever.
 _PACE_OVER_S, _PACE_EVERY_S = 60.0, 1.0
-_STALLED = "the upload stalled"
 
 
 class ImportJob(BaseModel):
@@ -42,7 +41,9 @@ class ImportJob(BaseModel):
     )
     seconds_left: int | None = Field(default=None, description="Of this state.")
     games: list[int] = []
-    problem: str | None = None
+    problem: str | None = Field(default=None, description="Why it failed, in English.")
+    code: str | None = Field(default=None, description="The problem's error code.")
+    values: tuple[str, ...] = Field(default=(), description="What the problem's wording quotes.")
 
     @property
     def is_active(self) -> bool:
@@ -96,7 +97,7 @@ class Importer:
         elif has_file and job.state == "judging" and self._saved.starts < _MOST_STARTS:
             self._start_judging()
         elif job.is_active:
-            self._finish("failed", problem="the service stopped before it was done; send it again")
+            self._finish("failed", problem=ShopError("upload-restarted"))
         else:
             shutil.rmtree(self._folder, ignore_errors=True)
 
@@ -130,7 +131,7 @@ class Importer:
             if job.state == "receiving" and same and upload.modified is not None:
                 old.rules, old.start = upload.rules or old.rules, upload.start or old.start
             elif job.state == "judging" or (job.state == "receiving" and not stalled):
-                raise Conflict("another file is being imported")
+                raise Conflict("busy")
             else:
                 shutil.rmtree(self._folder, ignore_errors=True)
                 self._check_room(upload.size or 0, 0)
@@ -150,9 +151,9 @@ class Importer:
         with self._lock:
             job = self._job(id_)
             if job.state != "receiving" or offset != job.received:
-                raise Conflict("that part is not the next one")
+                raise Conflict("upload-out-of-turn")
             if job.size is not None and offset + len(part) > job.size:
-                raise ShopError("the file is longer than was said")
+                raise ShopError("upload-too-long")
             try:
                 self._check_room(len(part), offset)
                 with self._path.open("r+b") as file:
@@ -160,8 +161,11 @@ class Importer:
                     file.write(part)
                     file.flush()
                     os.fsync(file.fileno())
-            except (ShopError, OSError) as error:
-                self._finish("failed", problem=getattr(error, "strerror", None) or str(error))
+            except ShopError as error:
+                self._finish("failed", problem=error)
+                raise
+            except OSError as error:
+                self._finish("failed", problem=ShopError("storage", error.strerror))
                 raise
             job.received, self._heard = offset + len(part), time.monotonic()
             self._note(job.received / job.size if job.size else None)
@@ -173,7 +177,7 @@ class Importer:
         """The rest of the file will not come."""
         with self._lock:
             if (self._saved.job.id, self._saved.job.state) == (id_, "receiving"):
-                self._finish("failed", problem=_STALLED)
+                self._finish("failed", problem=ShopError("stalled"))
 
     def cancel(self, id_: str) -> ImportJob:
         """Stop it, with nothing stored. One that is over is only cleared from the pages."""
@@ -200,13 +204,13 @@ class Importer:
 
     def _job(self, id_: str) -> ImportJob:
         if self._saved.job.id != id_:
-            raise NotFound("that upload is no longer in hand")
+            raise NotFound("upload-gone")
         return self._saved.job
 
     def _check_room(self, coming: int, received: int) -> None:
         """For the rest of the file, and for the copy of it all that becomes its footage."""
         if shutil.disk_usage(self._folder.parent).free - _SPARE_BYTES < 2 * coming + received:
-            raise ShopError("the disk has no room for this file")
+            raise ShopError("no-room")
 
     def _note(self, share: float | None) -> None:
         """The time left is judged by the pace of the last minute."""
@@ -249,11 +253,11 @@ class Importer:
             games = self._shop.import_file(path, upload.name, upload.rules, upload.start, progress)
         except _Cancelled:
             return
-        except (ShopError, ArchiveError) as error:
-            problem = str(error)
+        except DashboardError as error:
+            problem = error
         except Exception as error:  # Whatever it was, the next upload must not wait for ever.
-            logging.getLogger(__name__).exception("importing %r failed", upload.name)
-            problem = repr(error)
+            logging.getLogger(__name__).exception("an upload could not be judged")
+            problem = ShopError("other", english=repr(error))
         with self._lock:
             # If it was cancelled too late, its games are stored, and staff are told so.
             if job is self._saved.job and (games or job.state == "judging"):
@@ -263,11 +267,13 @@ class Importer:
         self,
         state: Literal["done", "failed", "cancelled"],
         games: list[int] | None = None,
-        problem: str | None = None,
+        problem: DashboardError | None = None,
     ) -> None:
         job = self._saved.job
         shutil.rmtree(self._folder, ignore_errors=True)
-        job.games, job.problem, job.progress, job.seconds_left = games or [], problem, None, None
+        job.games, job.progress, job.seconds_left = games or [], None, None
+        if problem:
+            job.problem, job.code, job.values = str(problem), problem.code, problem.values
         job.state = state
         self._save()
 

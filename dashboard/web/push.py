@@ -41,7 +41,7 @@ def get_push(visit: Staff) -> PushStatus:
 def switch_push(visit: Manager, change: PushChange) -> PushStatus:
     contact = change.contact or _pusher(visit).status().contact
     if change.enabled and not contact:
-        raise Refusal(400, "push-contact")
+        raise Refusal(400, "push-contact", field="contact")
     _pusher(visit).switch(change.enabled, contact)
     visit.log("push-on" if change.enabled else "push-off")
     return _pusher(visit).status()

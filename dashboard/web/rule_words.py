@@ -5,7 +5,6 @@ from typing import Any
 from dashboard.web.words import Words
 from referee import CAUSES
 from referee.rules.controls import THREE_PLAYERS, Control, control_for
-from referee.rules.editing import BadSetting
 
 
 class RuleWords:
@@ -76,12 +75,8 @@ class RuleWords:
                 ]
         return " / ".join(parts) or say("rule-form.none")
 
-    def problem(self, error: BadSetting) -> str:
-        if not error.control:
-            return self._say("error.invalid", error.key)
-        return f"{self.title(error.key)}: {self._wanted(error.control)}"
-
-    def _wanted(self, control: Control) -> str:
+    def wanted(self, control: Control) -> str:
+        """What to type instead of a value that the control refuses."""
         limits = (f"{control.least or 0:,.0f}", f"{control.most or 0:,.0f}")
         if control.kind == "whole" and control.step > 1:
             return self._say("rule-problem.steps", *limits, control.step)

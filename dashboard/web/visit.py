@@ -8,7 +8,6 @@ from fastapi import Depends, Request
 
 from dashboard.archive import Archive
 from dashboard.archive.accounts import Account, spelling
-from dashboard.archive.errors import NotFound
 from dashboard.archive.types import (
     IMPORTS,
     IncidentFilter,
@@ -17,6 +16,7 @@ from dashboard.archive.types import (
     StoredHand,
     StoredIncident,
 )
+from dashboard.errors import DashboardError, NotFound
 from dashboard.shop import Shop, ShopSettings, TableStatus
 from dashboard.web.secrecy import public_event, public_game, public_hand
 from dashboard.web.site import Site
@@ -25,11 +25,12 @@ from dashboard.web.words import Words, language_of
 COOKIE = "tenkame-session"
 
 
-class Refusal(Exception):
-    """`key` names the reason in the wording's `error` section, and `field` what was wrong."""
+class Refusal(DashboardError):
+    """An error raised by a route, with the HTTP status that suits it."""
 
-    def __init__(self, status: int, key: str, *values: object, field: str | None = None) -> None:
-        self.status, self.key, self.values, self.field = status, key, values, field
+    def __init__(self, status: int, code: str, *values: object, field: str | None = None) -> None:
+        super().__init__(code, *values, field=field)
+        self.status = status
 
 
 class Visit:
@@ -80,13 +81,13 @@ class Visit:
     def table(self, table: str) -> TableStatus:
         self.may_see(table)
         if table not in self.tables:
-            raise NotFound("there is no such table")
+            raise NotFound("no-table")
         return self.tables[table]
 
     def rules(self, name: str) -> Rules:
         """By name only: a visitor never gives a path."""
         if name not in self.shop.rule_books():
-            raise NotFound("there is no such rule book")
+            raise NotFound("no-book")
         return self.shop.rules(name)
 
     def hand(self, number: int) -> StoredHand:

@@ -1,6 +1,5 @@
 """What the dashboard says, in Japanese and English."""
 
-import re
 import tomllib
 from collections.abc import Iterable
 from datetime import datetime
@@ -9,7 +8,16 @@ from pathlib import Path
 from starlette.requests import HTTPConnection
 
 from dashboard.archive.types import BOOKMARK, Standing
-from referee import NAMES, SHIPPED_BOOKS, Language, foul_name, foul_sentence, penalty_name
+from dashboard.errors import BILINGUAL, JAPANESE_ONLY
+from referee import (
+    NAMES,
+    SHIPPED_BOOKS,
+    Language,
+    coded_cause,
+    foul_name,
+    foul_sentence,
+    penalty_name,
+)
 
 LANGUAGES: tuple[Language, ...] = ("ja", "en")
 _FOLDER = Path(__file__).with_name("wording")
@@ -20,18 +28,6 @@ PHRASES: dict[str, list[str]] = {
     for section, pairs in tomllib.loads(path.read_text(encoding="utf-8")).items()
     for key, pair in pairs.items()
 }
-# The archive and the service explain themselves in English, with {} for what varies.
-_PROBLEMS = [
-    (re.compile(re.escape(english).replace(r"\{\}", "(.+)"), re.DOTALL), japanese, key)
-    for key, (japanese, english) in PHRASES.items()
-    if key.startswith("problem.")
-]
-
-
-def problem_code(english: str) -> str:
-    """The name, in the wording's `problem` section, of what the archive or the service said."""
-    keys = (key for pattern, _, key in _PROBLEMS if pattern.search(english))
-    return next(keys, "other").removeprefix("problem.")
 
 
 def language_of(request: HTTPConnection) -> Language:
@@ -62,13 +58,19 @@ class Words:
         english = self.language == "en"
         return {key: pair[english] for key, pair in PHRASES.items() if key.split(".")[0] in names}
 
-    def problem(self, english: str) -> str:
+    def error(self, code: str, *values: object, english: str = "") -> str:
+        """`english` is the error's own message, for a code that has only Japanese wording."""
+        if code in BILINGUAL:
+            return BILINGUAL[code][self.language == "en"].format(*values)
         if self.language == "en":
             return english[:1].upper() + english[1:].rstrip(".") + "."
-        for pattern, japanese, _ in _PROBLEMS:
-            if found := pattern.search(english):
-                return japanese.format(*(self.tile(x) if x in NAMES else x for x in found.groups()))
-        return self("error.other", english)
+        if code.startswith("tile-"):
+            values = tuple(self.tile(str(each)) if each in NAMES else each for each in values)
+        return JAPANESE_ONLY[code].format(*values)
+
+    def explain(self, error: Exception) -> str:
+        coded = coded_cause(error)
+        return self.error(coded.code or "other", *coded.values, english=str(error))
 
     def foul(self, rule: str) -> str:
         return self("incident.bookmark") if rule == BOOKMARK else foul_name(rule, self.language)

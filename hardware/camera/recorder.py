@@ -160,6 +160,6 @@ def record_file(
                     recorder.encode(frame)
                     progress(frame.t)
     except av.FFmpegError as error:
-        raise InputError(video, f"the video is damaged: {error.strerror}") from error
+        raise InputError(video, f"the video is damaged: {error.strerror}", "damaged") from error
     finally:
         recorder.close()

@@ -14,6 +14,7 @@ from av.container import InputContainer
 
 from hardware.camera.problems import CameraProblem
 from hardware.video.container import open_video
+from referee import CodedError
 
 _TIMEOUTS_S = (6.0, 4.0)  # To open, and for each packet.
 _PASSWORDS = re.compile(r"(://[^:/]*:).*(?=@)|((?:pass\w*|pwd|token)=)[^&\s]*", re.IGNORECASE)
@@ -42,7 +43,7 @@ def kind_of_source(address: str) -> Literal["rtsp", "usb", "file"]:
         return "rtsp"
     narrow = unicodedata.normalize("NFKC", address)  # Japanese keyboards type full-width letters.
     if "://" in narrow or _MISTYPED.match(narrow):
-        raise ValueError("give an rtsp:// address, a USB camera or a video file")
+        raise CodedError("give an rtsp:// address, a USB camera or a video file", "camera")
     return "usb" if address.startswith(("/dev/video", "/dev/v4l/")) else "file"
 
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from referee import SignalKind
+from referee import CodedError, SignalKind
 
 _FIRMWARE_INPUTS = 8
 
@@ -34,7 +34,9 @@ class LinkSettings(BaseModel):
     @classmethod
     def _is_a_device(cls, port: str) -> str:
         if "://" in port or not port.isprintable():
-            raise ValueError("must be a serial device's path; `tenkame link` lists them")
+            raise CodedError(
+                "must be a serial device's path; `tenkame link` lists them", "serial-port"
+            )
         return port
 
     @field_validator("protocol", "parity", mode="before")

@@ -35,25 +35,26 @@ def open_video(path: Path) -> tuple[InputContainer, av.VideoStream]:
     except OSError as error:
         raise InputError(path, error.strerror) from error
     if not head:
-        raise InputError(path, "the file is empty")
+        raise InputError(path, "the file is empty", "empty")
     if is_photo(head):
-        raise InputError(path, "this is a photo; `tenkame read` reads photos")
+        raise InputError(path, "this is a photo; `tenkame read` reads photos", "a-photo")
     try:
         # Recorders write their titles in Shift_JIS.
         container = av.open(f"file:{path}", container_options=_OPTIONS, metadata_errors="replace")
     except (av.FFmpegError, OSError) as error:
-        is_mp4 = head[4:8] == b"ftyp"
-        cause = "the video is cut off: its index is missing" if is_mp4 else _UNKNOWN_KIND
-        raise InputError(path, cause) from error
+        if head[4:8] != b"ftyp":  # How an MP4 file begins.
+            raise InputError(path, _UNKNOWN_KIND, "unknown-kind") from error
+        raise InputError(path, "the video is cut off: its index is missing", "cut-off") from error
     stream = container.streams.best("video")
     if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
-        cause = "it holds no picture that can be decoded"
+        refusal = InputError(path, "it holds no picture that can be decoded", "no-picture")
     elif stream.width * stream.height > _MAX_PIXELS:
         cause = f"{stream.width} x {stream.height} is over the limit of 8K"
+        refusal = InputError(path, cause, "over-8k")
     else:
         return container, stream
     container.close()
-    raise InputError(path, cause)
+    raise refusal
 
 
 def container_aspect(stream: av.VideoStream) -> Fraction | None:

@@ -61,11 +61,11 @@ def read_photo(path: Path) -> NDArray[Any]:
 def decode_photo(data: bytes, name: object) -> Photo:
     """Raises InputError under `name`. The size is checked before any pixel is decoded."""
     if not data:
-        raise InputError(name, "the file is empty")
+        raise InputError(name, "the file is empty", "empty")
     if not is_photo(data):
-        raise InputError(name, _NOT_A_PICTURE)
+        raise InputError(name, _NOT_A_PICTURE, "not-a-picture")
     if len(data) > _MAX_MB * 1_000_000:
-        raise InputError(name, f"the photo is too large: the limit is {_MAX_MB} MB")
+        raise InputError(name, f"the photo is too large: the limit is {_MAX_MB} MB", "large-photo")
     try:
         heif = Heif(data) if is_heif(data) else None
         width, height = heif.size if heif else imagesize.get(io.BytesIO(data))
@@ -78,20 +78,22 @@ def decode_photo(data: bytes, name: object) -> Photo:
     except InputError:
         raise
     except (ValueError, av.FFmpegError, cv2.error) as error:
-        raise InputError(name, _NOT_A_PICTURE) from error
+        raise InputError(name, _NOT_A_PICTURE, "not-a-picture") from error
     if image is None or image.size == 0:
-        raise InputError(name, _NOT_A_PICTURE)
+        raise InputError(name, _NOT_A_PICTURE, "not-a-picture")
     return Photo(image, shrink)
 
 
 def _shrink_for(width: int, height: int, name: object) -> int:
     if min(width, height) < 1:
-        raise InputError(name, _NOT_A_PICTURE)
+        raise InputError(name, _NOT_A_PICTURE, "not-a-picture")
     pixels, side = width * height, max(width, height)
     if pixels > _MAX_PIXELS or side > _MAX_SIDE:
         limit = f"{_MAX_PIXELS // 10**6} megapixels, and {_MAX_SIDE:,} pixels a side"
         raise InputError(
-            name, f"the photo is too large at {width} x {height}: the limit is {limit}"
+            name,
+            f"the photo is too large at {width} x {height}: the limit is {limit}",
+            "large-photo",
         )
     return next(
         n for n in _FLAGS if pixels <= n * n * _WORKING_PIXELS and side <= n * _WORKING_SIDE

@@ -67,7 +67,9 @@ class VideoFile:
                 except av.InvalidDataError:
                     continue
         except av.FFmpegError as error:
-            raise InputError(self._path, f"the video is damaged: {error.strerror}") from error
+            raise InputError(
+                self._path, f"the video is damaged: {error.strerror}", "damaged"
+            ) from error
 
     def _packets(self, start: float) -> Iterator[Packet]:
         """From the last key frame before `start`. A clock that restarts cannot be sought in."""
@@ -85,16 +87,16 @@ class VideoFile:
     def _check_whole(self, last: float) -> None:
         """An end that was not read must not pass for a video in which nothing more happened."""
         if last < 0:
-            raise InputError(self._path, "the video is cut off before its first picture")
+            raise InputError(self._path, "the video is cut off before its first picture", "cut-off")
         is_stated = container_kind(self._container) not in _STREAMED
         if is_stated and self.duration and last + 1 / self.rate < self.duration - _SHORTFALL_S:
             cause = f"the video is cut off at {last:.1f} s of {self.duration:.1f} s"
-            raise InputError(self._path, cause)
+            raise InputError(self._path, cause, "cut-off")
         if last + 1 / self.rate < self._stored_until - _SHORTFALL_S:
             cause = (
                 f"the video is damaged from {last:.1f} s to its end at {self._stored_until:.1f} s"
             )
-            raise InputError(self._path, cause)
+            raise InputError(self._path, cause, "damaged")
 
     def close(self) -> None:
         self._container.close()

@@ -29,19 +29,19 @@ def read_record(data: bytes) -> Record:
     """Read a record in any of the formats, gzipped or not. Raises RecordError."""
     text = _text_of(data)
     if not text.strip():
-        raise RecordError("the file is empty")
+        raise RecordError("the file is empty", "empty")
     if text.lstrip().startswith("<"):
         record = read_mjlog(text)
     else:
         items = items_in_addresses(text) if _ADDRESS.match(text.lstrip()) else items_in_json(text)
         if (first := next(items, None)) is None:
-            raise RecordError("the record holds no hand")
+            raise RecordError("the record holds no hand", "empty-record")
         if not first.value.keys() & {"type", "log"}:
             raise RecordError("this JSON is neither MJAI nor tenhou.net/6")
         read = read_mjai if "type" in first.value else read_tenhou6
         record = read(chain([first], items))
     if not record.stated:
-        raise RecordError("the record holds no hand")
+        raise RecordError("the record holds no hand", "empty-record")
     record.end_hand()
     return record
 
@@ -53,8 +53,9 @@ def _text_of(data: bytes) -> str:
         except (OSError, EOFError, zlib.error) as error:
             raise RecordError("the gzip data is broken or cut off") from error
     if len(data) > MAX_RECORD_BYTES:
-        raise RecordError(f"a game record is at most {MAX_RECORD_BYTES // 10**6} MB, unpacked")
+        most = MAX_RECORD_BYTES // 10**6
+        raise RecordError(f"a game record is at most {most} MB, unpacked", "long-record", most)
     try:
         return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read()
     except UnicodeDecodeError as error:
-        raise RecordError("not UTF-8 text; save it as UTF-8") from error
+        raise RecordError("not UTF-8 text; save it as UTF-8", "not-utf8") from error

@@ -109,7 +109,7 @@ def outline_games(
             )
         )
     if not games:
-        raise RecordError("there is no hand that was seen from its start")
+        raise RecordError("there is no hand that was seen from its start", "no-start")
     return games
 
 

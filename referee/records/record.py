@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, ValidationError
 
+from referee.errors import CodedError
 from referee.events import Event, GameStart, HandEnd, HandStart, Riichi, When, Win
 from referee.tiles import UNREAD, WINDS, in_order
 
@@ -23,8 +24,10 @@ Placeholder = Literal["bakaze", "kyoku", "honba", "kyotaku", "scores"]
 Sides = Annotated[tuple[Annotated[int, Field(ge=0, le=3)], ...], Field(min_length=3, max_length=4)]
 
 
-class RecordError(ValueError):
+class RecordError(CodedError):
     """A game record cannot be read; the message says why."""
+
+    code = "bad-record"
 
 
 def first_fault(error: ValidationError) -> str:

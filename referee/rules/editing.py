@@ -16,8 +16,9 @@ class BadSetting(RuleBookError):
     """`control` is None for a key that no rule book has."""
 
     def __init__(self, key: str, control: Control | None) -> None:
-        super().__init__(f"{key}: {'this value cannot be used' if control else 'no such setting'}")
-        self.key, self.control = key, control
+        cause = "this value cannot be used" if control else "no such setting"
+        super().__init__(f"{key}: {cause}", "bad-value", key, field=key)
+        self.key = key
 
 
 def with_settings(text: str, changes: Mapping[str, Any]) -> str:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from referee.rules.catalogue import CAUSES, Penalty
-from referee.rules.settings import Section, unknown
+from referee.rules.settings import Section, unknown_key
 from referee.tiles import FLOWER, KINDS, RED_FIVES, WILDCARD, kind_of, parse_tiles
 
 Abort = Literal["nine-terminals", "four-winds", "four-riichi", "four-kans", "triple-ron"]
@@ -149,9 +149,9 @@ class RuleBook(_Section):
     def _known_fouls(self) -> Self:
         for rule, foul in self.fouls.items():
             if rule not in CAUSES:
-                raise ValueError(f"fouls: {unknown('key', rule, CAUSES)}")
+                raise unknown_key(rule, CAUSES, "fouls")
             for cause in foul.when.keys() - CAUSES[rule]:
-                raise ValueError(f"fouls.{rule}.when: {unknown('key', cause, CAUSES[rule])}")
+                raise unknown_key(cause, CAUSES[rule], f"fouls.{rule}.when")
         return self
 
     def for_players(self, players: int) -> "RuleBook":

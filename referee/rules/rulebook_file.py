@@ -9,22 +9,22 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from referee.errors import CodedError
 from referee.rules.rulebook import RuleBook
-from referee.rules.settings import first_problem
+from referee.rules.settings import first_error
 from referee.typed import plain_text
 
 SHIPPED_BOOKS = {
     path.stem: path for path in sorted(Path(__file__).with_name("books").glob("*.toml"))
 }
 _MAX_BYTES = 100_000
-_TOO_LONG = f"a rule book is at most {_MAX_BYTES // 1000} kB"
 # tomllib's memory grows with the square of a dotted key's length. Our longest has five parts.
 _MAX_DOTS_IN_A_LINE = 50
 _DOT_IN_A_KEY = re.compile(r"""\.[ \t]*[\w"'-]""", re.ASCII)
 _BEFORE_A_COMMENT = re.compile(r"^[^#＃\n]*＃?", re.MULTILINE)
 
 
-class RuleBookError(ValueError):
+class RuleBookError(CodedError):
     """A rule book cannot be used; the message says why."""
 
 
@@ -47,15 +47,14 @@ def rule_book_text(name_or_path: str) -> str:
             encoding="utf-8-sig"
         ) as file:
             text = file.read(_MAX_BYTES + 1)
-        if len(text) > _MAX_BYTES:
-            raise RuleBookError(_TOO_LONG)
+        _check_length(text)
         return plain_toml(text)
     except OSError as error:
         raise RuleBookError(
-            f"{error.strerror}; give {', '.join(SHIPPED_BOOKS)} or a TOML file"
+            f"{error.strerror}; give {', '.join(SHIPPED_BOOKS)} or a TOML file", "unknown-book"
         ) from error
     except UnicodeDecodeError as error:
-        raise RuleBookError("not UTF-8 text; save it as UTF-8") from error
+        raise RuleBookError("not UTF-8 text; save it as UTF-8", "not-utf8") from error
 
 
 def load_rule_book(name_or_path: str) -> RuleBook:
@@ -64,8 +63,7 @@ def load_rule_book(name_or_path: str) -> RuleBook:
 
 @lru_cache(16)
 def parse_rule_book(text: str) -> RuleBook:
-    if len(text) > _MAX_BYTES:
-        raise RuleBookError(_TOO_LONG)
+    _check_length(text)
     settings = _read_toml(plain_toml(text))
     try:
         if isinstance(changes := settings.get("three-players"), dict):
@@ -73,31 +71,42 @@ def parse_rule_book(text: str) -> RuleBook:
             settings["three-players"] = _merged(settings, changes)
         return RuleBook.model_validate(settings)
     except ValidationError as error:
-        raise RuleBookError(first_problem(error)) from error
+        first = first_error(error)
+        raise RuleBookError(str(first), first.code, *first.values, field=first.field) from error
+
+
+def _check_length(text: str) -> None:
+    if len(text) > _MAX_BYTES:
+        most = _MAX_BYTES // 1000
+        raise RuleBookError(f"a rule book is at most {most} kB", "book-too-long", most)
 
 
 def _read_toml(text: str) -> dict[str, Any]:
     lines = text.split("\n")
     for number, line in enumerate(lines, 1):
         if len(_DOT_IN_A_KEY.findall(line)) > _MAX_DOTS_IN_A_LINE:
-            raise RuleBookError(f"line {number}: a key has too many dotted parts")
+            message = f"line {number}: a key has too many dotted parts"
+            raise RuleBookError(message, "bad-toml", number, line[:80])
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise RuleBookError(f"not valid TOML: {error}{_culprit(error, lines)}") from error
+        raise _syntax_error(error, lines) from error
     except (RecursionError, ValueError) as error:
-        raise RuleBookError("a value is nested too deeply, or a number is too long") from error
+        message = "a value is nested too deeply, or a number is too long"
+        raise RuleBookError(message, "toml-too-deep") from error
 
 
-def _culprit(error: tomllib.TOMLDecodeError, lines: list[str]) -> str:
-    """The line that the error is in, and the character's name if it may be hard to see."""
+def _syntax_error(error: tomllib.TOMLDecodeError, lines: list[str]) -> RuleBookError:
+    """Quotes the line at fault, and names the character if it may be hard to see."""
+    message = f"not valid TOML: {error}"
     if not (place := re.search(r"line (\d+), column (\d+)", str(error))):
-        return ""
+        return RuleBookError(message, "toml-unfinished")  # tomllib says "at end of document".
     line, column = lines[int(place[1]) - 1], int(place[2])
-    character = line[column - 1 : column]
-    if character.isascii():
-        return f" in {line.strip()[:80]!r}"
-    return f" in {line.strip()[:80]!r}, at the {unicodedata.name(character, 'odd character')}"
+    quoted, character = line.strip()[:80], line[column - 1 : column]
+    message += f" in {quoted!r}"
+    if not character.isascii():
+        message += f", at the {unicodedata.name(character, 'odd character')}"
+    return RuleBookError(message, "bad-toml", place[1], quoted)
 
 
 def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

@@ -104,7 +104,7 @@ def rejudge(
         for hand in hands:
             try:
                 if not 0 < hand < 2**63:
-                    raise NotFound
+                    raise NotFound("no-hand")
                 archive.changes.rebook_hand(hand, book)
             except NotFound:
                 complain(InputError(f"hand {hand}", "there is none in the archive"))

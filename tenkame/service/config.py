@@ -21,7 +21,8 @@ from tomlkit.exceptions import TOMLKitError
 from dashboard import IMPORTS, Corners
 from dashboard.backups import BackupCount, BackupFolder, BackupHour, BackupSettings
 from hardware import InputError, LinkSettings, hide_passwords, kind_of_source, read_text
-from referee import CAUSES, Section, first_problem, unknown
+from referee import CAUSES, CodedError, Section, unknown
+from referee.rules.settings import first_error
 from tenkame.service.durable import write_whole
 from tenkame.service.network.addresses import parse_host
 from tenkame.video import mat_corners
@@ -60,7 +61,7 @@ def checked_id(text: str) -> str:
 def _a_camera(address: str) -> str:
     kind_of_source(address)
     if not address.isprintable():
-        raise ValueError("it holds a character that cannot be shown")
+        raise CodedError("it holds a character that cannot be shown", "unprintable")
     return address
 
 
@@ -87,7 +88,7 @@ def _a_square(corners: list[tuple[float, float]]) -> list[tuple[float, float]]:
     try:
         mat_corners(corners)
     except InputError as error:
-        raise ValueError("they are not the four corners of a mat") from error
+        raise CodedError("they are not the four corners of a mat", "corners") from error
     return corners
 
 
@@ -182,7 +183,8 @@ class Config(_Section):
     def _one_table_a_port(self) -> Self:
         ports = [table.link.port for table in self.tables.values() if table.link and table.watching]
         if len(set(ports)) < len(ports):
-            raise ValueError("two tables have the same link port; each needs its own adapter")
+            cause = "two tables have the same link port; each needs its own adapter"
+            raise CodedError(cause, "shared-port", field="link.port")
         return self
 
 
@@ -241,5 +243,9 @@ def _checked(data: Path, document: tomlkit.TOMLDocument) -> Config:
     try:
         return Config.model_validate(settings)
     except ValidationError as error:
-        # Not chained, since that error repeats the camera's address.
-        raise InputError(data / CONFIG_FILE, hide_passwords(first_problem(error))) from None
+        first = first_error(error)
+        cause, values = hide_passwords(str(first)), map(hide_passwords, first.values)
+        # Not chained, because pydantic's error quotes the camera's address with its password.
+        raise InputError(
+            data / CONFIG_FILE, cause, first.code, *values, field=first.field
+        ) from None

@@ -111,7 +111,8 @@ class DataFolder:
         if shipped := shipped_name(name):
             return Rules(shipped, rule_book_text(shipped))
         if not (file := self._own_books().get(name)):
-            raise InputError(name, f"no such rule book; there are {', '.join(self.rule_books())}")
+            cause = f"no such rule book; there are {', '.join(self.rule_books())}"
+            raise InputError(name, cause, "unknown-book", field="rules")
         return checked_rules(name, file)
 
     def rules_of_tables(self, config: Config) -> dict[str, Rules]:
@@ -159,12 +160,12 @@ class DataFolder:
 
     def _own_book(self, name: str) -> Path:
         if not (file := self._own_books().get(name)):
-            raise InputError(name, "there is no such rule book")
+            raise InputError(name, "there is no such rule book", "no-book")
         return file
 
     def _new_book(self, name: str) -> Path:
         if not BOOK_NAME.fullmatch(name) or shipped_name(name):
-            raise InputError(name, "give it a name of its own, in letters and digits")
+            raise InputError(name, "give it a name of its own, in letters and digits", "book-name")
         return self.path / RULES_FOLDER / f"{name}.toml"
 
     def _keep_version(self, file: Path) -> None:

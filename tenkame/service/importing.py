@@ -78,7 +78,7 @@ def import_file(
     )
     rules = _for_players(log, [rules, *other_rules])
     if not (filmed := _filmed_games(log, parse_rule_book(rules.text), standing)):
-        raise InputError(path, "no discard was seen")
+        raise InputError(path, "no discard was seen", "no-discard")
     seen = watchers.pop().log().hands
     filmed = [replace(game, observations=_observations(game, seen)) for game in filmed]
     footage = import_footage(archive.clock.now())

@@ -1,5 +1,6 @@
 """The running service, as the dashboard asks for it."""
 
+import re
 import shutil
 from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
@@ -30,6 +31,7 @@ from hardware import (
     list_cameras,
     list_ports,
 )
+from referee import coded_cause
 from tenkame.learning import LAYOUTS, learn_tiles
 from tenkame.service.boxes.hub import is_remote
 from tenkame.service.config import TableConfig
@@ -39,6 +41,8 @@ from tenkame.service.running import Service
 from tenkame.service.upkeep.checks import disk_check, table_checks
 from tenkame.service.upkeep.metrics import metrics
 
+_CONFIG_SECTION = re.compile(r"^(tables\.[\w-]+|keep)\.")
+
 
 def _changes(before: BaseModel | None, after: BaseModel) -> dict[str, Any]:
     """Writing the rest too would undo what has been edited by hand since the service started."""
@@ -47,11 +51,17 @@ def _changes(before: BaseModel | None, after: BaseModel) -> dict[str, Any]:
 
 
 @contextmanager
-def _refusals() -> Iterator[None]:
+def refusals() -> Iterator[None]:
+    """Passes the service's errors on to the dashboard, with their codes."""
     try:
         yield
     except InputError as error:
-        raise ShopError(error.cause) from error
+        coded = coded_cause(error)
+        # The config's "tables.1.link.port" is the form's "link_port".
+        field = coded.field and re.sub("[.-]", "_", _CONFIG_SECTION.sub("", coded.field))
+        raise ShopError(
+            coded.code or "other", *coded.values, field=field, english=error.cause
+        ) from error
 
 
 class LiveShop:
@@ -64,12 +74,12 @@ class LiveShop:
 
     def _own(self, table: str) -> TableConfig:
         if table not in self._service.config.tables:
-            raise NotFound("there is no such table on this PC")
+            raise NotFound("no-table")
         return self._service.config.tables[table]
 
     def _known(self, table: str) -> str:
         if table not in self._service.board.entries():
-            raise NotFound("there is no such table")
+            raise NotFound("no-table")
         return table
 
     def tables(self) -> list[TableStatus]:
@@ -103,7 +113,7 @@ class LiveShop:
                 section = config.setdefault("keep", {}) if key.endswith("_days") else config
                 section[key.replace("_", "-")] = value
 
-        with _refusals():
+        with refusals():
             self._service.change_config(edit)
 
     def table_settings(self, table: str) -> TableSettings:
@@ -128,7 +138,7 @@ class LiveShop:
         settings = settings.model_copy(update={"camera": settings.camera.strip()})
         changes = _changes(self.table_settings(table) if table else None, settings)
         if "***" in changes.get("camera", ""):  # A password must not follow to another address.
-            raise ShopError("camera: the address has changed, so type its password again")
+            raise ShopError("camera-password", field="camera")
         if "camera" in changes:
             self._check_video(settings.camera)
         if table and "corners" in changes:
@@ -154,7 +164,7 @@ class LiveShop:
                 else:
                     own[key] = value
 
-        with _refusals():
+        with refusals():
             self._service.change_config(edit)
         return chosen
 
@@ -166,12 +176,10 @@ class LiveShop:
                 return
             is_folder = path.is_dir()
         except (ValueError, OSError) as error:
-            raise ShopError(
-                "camera: give an rtsp:// address, a USB camera or a video file"
-            ) from error
+            raise ShopError("camera", field="camera") from error
         if is_folder:
-            raise ShopError("camera: this is a folder; give a video file")
-        raise ShopError("camera: there is no such video file on the shop's PC")
+            raise ShopError("folder", field="camera")
+        raise ShopError("no-video", field="camera")
 
     def _unused_id(self, tables: Container[str]) -> str:
         """Not a removed table's, whose hands and log lines would then seem to be the new one's."""
@@ -184,7 +192,7 @@ class LiveShop:
         if is_remote(self._known(table)) and self._service.hub:
             self._service.hub.forget(table)
             return
-        with _refusals():
+        with refusals():
             self._service.change_config(lambda config: config["tables"].pop(table, None))
 
     def cameras(self) -> list[tuple[str, str]]:
@@ -197,11 +205,11 @@ class LiveShop:
         return self._data.rule_books()
 
     def rules(self, name: str) -> Rules:
-        with _refusals():
+        with refusals():
             return self._data.rules(name)
 
     def save_rule_book(self, name: str, text: str) -> None:
-        with _refusals():
+        with refusals():
             self._data.save_rules(name, text)
             self._service.change_config(lambda _: None)
 
@@ -211,19 +219,19 @@ class LiveShop:
                 config["tables"][table]["rules"] = new_name
 
         # In this order, no table is ever without its book.
-        with _refusals():
+        with refusals():
             self._data.copy_rules(name, new_name)
             self._service.change_config(follow)
             self._data.remove_rules(name)
 
     def remove_rule_book(self, name: str) -> None:
         if self._tables_using(name):
-            raise ShopError("a table uses this rule book")
-        with _refusals():
+            raise ShopError("book-used")
+        with refusals():
             self._data.remove_rules(name)
 
     def rule_book_versions(self, name: str) -> dict[int, str]:
-        with _refusals():
+        with refusals():
             return self._data.rule_versions(name)
 
     def _tables_using(self, book: str) -> list[str]:
@@ -252,7 +260,7 @@ class LiveShop:
     ) -> list[int]:
         archive, tables = self._service.archive, self._service.config.tables.values()
         books = [table.rules for table in tables]
-        with _refusals():
+        with refusals():
             return import_upload(self._data, archive, path, name, rules, books, start, progress)
 
     def delete_footage(self, folders: list[str], hands: list[int]) -> None:
@@ -266,7 +274,7 @@ class LiveShop:
     def learn_tiles(self, table: str, photo: bytes, layout: str) -> None:
         self._own(table)
         weights = f"{TILES_FOLDER}/{table}-{uuid4().hex[:8]}"  # A new name restarts the worker.
-        with _refusals(), self._learning:
+        with refusals(), self._learning:
             image = decode_photo(photo, "the photo").image
             (self._data.path / TILES_FOLDER).mkdir(exist_ok=True)
             learn_tiles(image, self._data.path / weights, layout)

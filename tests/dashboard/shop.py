@@ -12,13 +12,11 @@ from dashboard import (
     NotFound,
     Rules,
     SeenHand,
-    ShopError,
     ShopSettings,
     TableSettings,
     TableStatus,
     staff_app,
 )
-from hardware import InputError
 from referee import (
     SHIPPED_BOOKS,
     HandEnd,
@@ -26,6 +24,7 @@ from referee import (
 )
 from tenkame.service.data_folder import DataFolder
 from tenkame.service.importing import import_upload
+from tenkame.service.shop import refusals
 from tests.support.story import Story
 
 PASSWORD = "correct horse"
@@ -79,7 +78,7 @@ class FakeShop:
 
     def table_settings(self, table):
         if table not in self.own:
-            raise NotFound("there is no such table")
+            raise NotFound("no-table")
         return self.own[table]
 
     def table_rules(self, table):
@@ -135,10 +134,8 @@ class FakeShop:
     def import_file(self, path, name, rules, start, progress):
         self.may_import.wait()
         data = DataFolder(self.archive.database.path.parent)
-        try:
+        with refusals():
             return import_upload(data, self.archive, path, name, rules, [], start, progress)
-        except InputError as error:
-            raise ShopError(error.cause) from error
 
     def delete_footage(self, folders, hands):
         pass

@@ -221,7 +221,7 @@ def test_penalties_are_edited_and_the_rest_of_the_book_is_kept(dashboard, manage
 def test_a_rule_book_with_a_mistake_is_not_saved(dashboard, manager):
     text = dashboard.shop.books["yonma"].replace("double-ron =", "duble-ron =")
     answer = manager.post("/api/rule-books?lang=ja", json={"name": "ours", "text": text})
-    assert answer.json()["detail"].endswith("近いのは 'double-ron' です。")
+    assert answer.json()["detail"].endswith("近いのは「double-ron」です。")
     assert "ours" not in dashboard.shop.books
     assert manager.put("/api/hands/1/rules", json={"rules": "/etc/passwd"}).status_code == 404
 

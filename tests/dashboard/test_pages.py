@@ -120,7 +120,6 @@ def test_both_languages_say_everything_with_the_same_blanks():
     )
     needed = {
         *re.findall(r'(?:say|self)\("([\w-]+\.[\w-]+)"(?! ~)', code),
-        *(f"error.{key}" for key in re.findall(r'Refusal\(\d+, "(.*?)"', code)),
         *(f"action.{key}" for key in re.findall(r'\.log(?:_view)?\("(.*?)"', code)),
         *(f"need.{need}" for need in get_args(Need)),
         *(f"row.{cause}" for cause in get_args(Cause)),

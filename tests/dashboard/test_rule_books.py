@@ -8,7 +8,6 @@ from dashboard.web.rule_words import RuleWords
 from dashboard.web.words import Words
 from referee import SHIPPED_BOOKS, load_rule_book, parse_rule_book
 from referee.rules.controls import controls, settings_of
-from referee.rules.editing import BadSetting
 
 JAPANESE = re.compile("[ぁ-ヿ一-鿿]")
 
@@ -30,7 +29,7 @@ def test_every_setting_has_its_words_in_both_languages():
     values = settings_of(load_rule_book("sanma"))
     for key, control in controls().items():
         for words in (ja, en):
-            said = [words.title(key), words.help(key), words.problem(BadSetting(key, control))]
+            said = [words.title(key), words.help(key), words.wanted(control)]
             said += [words.option(key, option) for option in control.options]
             assert {bool(JAPANESE.search(text)) for text in said} == {words is ja}, key
             assert words.value(key, values[key])

@@ -2,8 +2,6 @@
 
 import pytest
 
-from dashboard import ShopError
-
 
 def logged(manager):
     return [line["subject"] for line in manager.get("/api/accesses").json()]
@@ -33,16 +31,6 @@ def test_a_refusal_has_a_code_a_field_and_japanese(dashboard, manager, change, c
             True,
         )
     assert [own.name for own in dashboard.shop.own.values()] == ["Table 1", "Table 2"]
-
-
-def test_the_services_own_refusal_is_put_to_its_field(dashboard, manager, monkeypatch):
-    def refuse(*_):
-        raise ShopError("tables.1.link.port: must be a serial device's path; `tenkame link` lists")
-
-    monkeypatch.setattr(dashboard.shop, "set_up_table", refuse)
-    said = manager.patch("/api/tables/1/settings?lang=ja", json={"link_port": "x"}).json()
-    assert (said["field"], said["code"]) == ("link_port", "serial-port")
-    assert said["detail"].startswith("シリアルポート")
 
 
 @pytest.mark.parametrize(

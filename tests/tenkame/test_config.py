@@ -122,19 +122,21 @@ def test_a_change_on_the_page_does_not_undo_one_made_by_hand_meanwhile(shop, tmp
 
 
 @pytest.mark.parametrize(
-    ("change", "words"),
+    ("change", "code"),
     [
-        ({"camera": "rtsp://me:***@127.0.0.2/a"}, "type its password again"),
-        ({"camera": "absent.mp4"}, "camera: there is no such video file"),
-        ({"camera": "."}, "camera: this is a folder"),
-        ({"rules": "../tenkame"}, "tables.1.rules: .*no such rule book"),
-        ({"link_port": "socket://127.0.0.1:9"}, "serial device"),
+        ({"camera": "rtsp://me:***@127.0.0.2/a"}, "camera-password"),
+        ({"camera": "absent.mp4"}, "no-video"),
+        ({"camera": "."}, "folder"),
+        ({"rules": "../tenkame"}, "unknown-book"),
+        ({"link_port": "socket://127.0.0.1:9"}, "serial-port"),
+        ({"corners": [(0, 0)] * 4}, "corners"),
     ],
 )
-def test_a_refused_setting_changes_nothing(shop, tmp_path, change, words):
+def test_a_refused_setting_names_its_field_and_changes_nothing(shop, tmp_path, change, code):
     before = (tmp_path / "tenkame.toml").read_bytes()
-    with pytest.raises(ShopError, match=words):
+    with pytest.raises(ShopError) as refused:
         shop.set_up_table("1", shop.table_settings("1").model_copy(update=change))
+    assert (refused.value.code, [refused.value.field]) == (code, list(change))
     assert (tmp_path / "tenkame.toml").read_bytes() == before
 
 

@@ -69,11 +69,12 @@ def _fit_grid(
     if len(anchors) < _LEAST_ANCHORS or len({row for (row, _), _ in anchors}) < 2:
         raise SightError(
             "the tiles are not in the order shown; lay them face up in those rows, "
-            "with the left ends in line"
+            "with the left ends in line",
+            "tile-rows",
         )
     right, down = np.diff(transform(to_pixels, np.array([[0.0, 0], [1, 0], [1, 1]])), axis=0)
     if right[0] * down[1] < right[1] * down[0]:
-        raise SightError("the rows are in reverse order, or the picture is mirrored")
+        raise SightError("the rows are in reverse order, or the picture is mirrored", "mirrored")
     return np.linalg.inv(to_pixels), anchors
 
 

@@ -60,10 +60,12 @@ def read_tiles(image: Image, reader: TileReader) -> PhotoReading:
         found += _look(image, reader, np.diag([scale, scale, 1]), view)
         scale /= _SCALE_STEP
     if not (clear := _clear(_best(found))):
-        raise SightError("no table or tiles found; if there are any, they are too small to read")
+        raise SightError(
+            "no table or tiles found; if there are any, they are too small to read", "no-tiles"
+        )
     width = float(np.median([np.hypot(*face.across) for face in clear]))
     if width < LEAST_TILE_PX - 1:
-        raise SightError(too_small(width))
+        raise SightError(too_small(width), "no-tiles")
     # Seen from straight above, far tiles are no longer squashed. The second time round, the
     # plane is fitted to outlines that follow the perspective.
     for _ in range(2):

@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 
 from models import Array, Image
+from referee import CodedError
 
 # Every mat is drawn 670 wide, which keeps tiles well inside the detector's range. The sizes of
 # tiles below are the usual ones; a table's own are these times its `scale`.
@@ -29,7 +30,7 @@ _UNIT_SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
 SEAT_AXES = np.array([[[1, 0], [0, 1]], [[0, -1], [1, 0]], [[-1, 0], [0, -1]], [[0, 1], [-1, 0]]])
 
 
-class SightError(ValueError):
+class SightError(CodedError):
     """The picture cannot be read; the message says why."""
 
 

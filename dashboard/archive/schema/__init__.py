@@ -11,7 +11,7 @@ from contextlib import closing
 from importlib import import_module
 from pathlib import Path
 
-from dashboard.archive.errors import ArchiveError
+from dashboard.errors import ArchiveError
 
 _SCRIPTS = sorted(Path(__file__).parent.glob("*.sql"))
 _WAIT_S = 3600.0  # For another process that is upgrading the same archive.
@@ -32,17 +32,14 @@ def migrate(path: Path) -> None:
                 import_module(f"{__name__}.upgrade_{number:03}").upgrade(db)
             db.execute(f"PRAGMA user_version = {number}")
         if broken := db.execute("PRAGMA foreign_key_check").fetchone():
-            raise ArchiveError(
-                f"the archive cannot be upgraded: a row of {broken['table']} refers to a missing "
-                f"row of {broken['parent']}"
-            )
+            raise ArchiveError("archive-inconsistent", broken["table"], broken["parent"])
         db.execute("COMMIT")
 
 
 def _version(db: sqlite3.Connection) -> int:
     version = int(db.execute("PRAGMA user_version").fetchone()[0])
     if version > len(_SCRIPTS):
-        raise ArchiveError("the archive was written by a newer Tenkame; upgrade to open it")
+        raise ArchiveError("archive-newer")
     return version
 
 

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from dashboard.archive.access_log import Access
 from dashboard.archive.accounts import LONGEST_PASSWORD, SESSION_S, Account, Role
+from dashboard.errors import ArchiveError
 from dashboard.shop import Name
 from dashboard.web.setting_changes import describe_changes
 from dashboard.web.visit import COOKIE, Manager, Refusal, Staff, Visit
@@ -93,8 +94,15 @@ def change_own_password(visit: Staff, response: Response, given: PasswordChange)
     try:
         account = visit.check_password(visit.account.name, given.old)
     except Refusal as refusal:
-        raise Refusal(400 if refusal.status == 401 else refusal.status, refusal.key) from refusal
-    visit.archive.accounts.change(account.id, password=given.new)
+        if refusal.code != "wrong-password":
+            raise
+        # A 401 would send the page to the sign-in form.
+        raise Refusal(400, "wrong-old-password", field="old") from refusal
+    try:
+        visit.archive.accounts.change(account.id, password=given.new)
+    except ArchiveError as error:
+        error.field = "new"
+        raise
     return _sign_in(visit, response, account, "password")
 
 

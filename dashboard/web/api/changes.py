@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Body
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
 
-from dashboard.archive.errors import ArchiveError, Conflict, NotFound
 from dashboard.archive.move_checks import TILE_FIELDS
 from dashboard.archive.types import Seat, Standing, StoredGame, StoredHand
+from dashboard.errors import ArchiveError, Conflict, NotFound
 from dashboard.shop import Name
 from dashboard.web.api.games import BookChoice
 from dashboard.web.secrecy import FACE_UP
@@ -127,9 +127,9 @@ def rename_tiles(visit: Staff, hand: int, index: int, given: Renaming) -> Stored
     stored, hands = visit.hand(hand), visit.archive.hands
     event = (hands.events(hand) | hands.events(hand, struck=True)).get(index)
     if event is None or event.id is None:
-        raise NotFound("there is no such event")
+        raise NotFound("no-event")
     if given.t is not None and abs(event.when.t - given.t) > _SAME_MOVE_S:
-        raise Conflict("the hand has changed since it was shown")
+        raise Conflict("moved-on")
     if given.tiles:
         _check_not_secret(stored, event.type, given.tiles)
     visit.archive.changes.change(hand, event.id, given.tiles, visit.account.name)
@@ -184,7 +184,7 @@ def add_hand(visit: Staff, game: int, given: MissedHand) -> StoredHand:
     visit.game(game)
     answer = GivenAnswer(**given.model_dump(exclude={"before"})).answer()
     if answer is None:
-        raise ArchiveError("say how the hand ended")
+        raise ArchiveError("no-ending", field="how")
     who = visit.account.name
     hand = visit.archive.changes.add_hand(game, given.before, answer, given.standing, who)
     return _logged(visit, "add-hand", hand)

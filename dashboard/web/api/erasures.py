@@ -8,7 +8,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field, model_validator
 
 from dashboard.archive.erasures import Erasure, Holding, Summary
-from dashboard.archive.errors import ArchiveError
+from dashboard.errors import ArchiveError
 from dashboard.shop import Name
 from dashboard.web.disclosure import disclosure
 from dashboard.web.visit import Manager, Visit
@@ -38,10 +38,10 @@ class Subject(BaseModel):
             visit.may_see(self.table)
             since, until = self.since.timestamp(), self.until.timestamp()
             if not 0 < until - since <= _LONGEST.total_seconds():
-                raise ArchiveError("the end must come after the start")
+                raise ArchiveError("backwards", field="until")
             holding = archive.erasures.of_table(self.table, since, until)
         else:
-            raise ArchiveError("choose a customer, or a table with a start and an end")
+            raise ArchiveError("no-subject")
         for game in holding.games if visit.hidden_tables else ():
             visit.game(game)
         return holding

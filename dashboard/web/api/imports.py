@@ -9,7 +9,8 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from dashboard.archive.types import Standing
-from dashboard.shop import Name, ShopError
+from dashboard.errors import ShopError
+from dashboard.shop import Name
 from dashboard.web.importer import LONGEST_VIDEO_BYTES, ImportJob, Upload
 from dashboard.web.visit import Refusal, Staff, Visit
 
@@ -41,7 +42,7 @@ class Sending(BaseModel):
         if self.wind is not None and self.kyoku is not None:
             start = Standing(wind=self.wind, kyoku=self.kyoku, honba=self.honba, pot=self.pot)
         elif self.wind is not None or self.kyoku or self.honba or self.pot:
-            raise ShopError("give the round's wind and its number")
+            raise ShopError("no-round", field="wind")
         return Upload(**self.model_dump(include=set(Upload.model_fields)), start=start)
 
 
@@ -83,7 +84,7 @@ async def _receive(visit: Visit, job: str, offset: int) -> ImportJob:
         with anyio.move_on_after(_STALLED_S) as waited:
             chunk = await anext(body, None)
         if waited.cancelled_caught:
-            raise ShopError("the upload stalled")
+            raise ShopError("stalled")
         if chunk is None:
             break
         if chunk and len(part) >= _WRITTEN_BYTES:

@@ -7,12 +7,12 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from dashboard.archive.errors import NotFound
+from dashboard.errors import NotFound
 from dashboard.shop import BOOK_NAME, Name
 from dashboard.web.rule_words import RuleWords
 from dashboard.web.visit import Manager, Refusal, Staff, Visit
 from referee import SHIPPED_BOOKS, Penalty, RuleBookError, parse_rule_book
-from referee.rules.controls import differences, settings_of
+from referee.rules.controls import control_for, differences, settings_of
 from referee.rules.editing import BadSetting, with_settings
 from referee.typed import look_alike_key
 
@@ -106,7 +106,7 @@ def save_penalties(visit: Manager, given: Penalties) -> Book:
     try:
         text = with_settings(visit.rules(given.base).text, changes)
     except BadSetting as error:
-        raise Refusal(422, "invalid", error.key) from error
+        raise Refusal(422, "invalid", error.key, field="penalties") from error
     return save_rule_book(visit, Book(name=given.name, text=text))
 
 
@@ -122,11 +122,12 @@ def edit_rule_book(visit: Manager, edit: Edit) -> Edited:
         try:
             text = with_settings(before if edit.text is None else _tidy(edit.text), edit.settings)
         except BadSetting as error:
-            problem = RuleWords(visit.say).problem(error)
-            raise Refusal(422, "bad-setting", problem, field=error.key) from error
+            raise _bad_setting(visit, error.key, field=error.key) from error
         except RuleBookError as error:
-            problem = visit.say.problem(str(error))
-            raise Refusal(422, "bad-setting", problem, field="text") from error
+            if error.code == "bad-value" and error.field and control_for(error.field):
+                raise _bad_setting(visit, error.field, field="text") from error
+            error.field = "text"
+            raise
         tables = {table: visit.shop.table_settings(visit.table(table).id) for table in edit.tables}
         if not edit.preview:
             _save(visit, name, text, before)
@@ -181,7 +182,7 @@ def restore_version(visit: Manager, name: str, version: int) -> None:
     """The text that this replaces becomes a version in its turn."""
     with _changing:
         if (text := visit.shop.rule_book_versions(_own(visit, name)).get(version)) is None:
-            raise NotFound("there is no such rule book")
+            raise NotFound("no-book")
         _save(visit, name, text, visit.rules(name).text)
 
 
@@ -197,6 +198,14 @@ def is_taken(visit: Visit, name: str, leaving: str | None = None) -> bool:
     return look_alike_key(name) in map(look_alike_key, [*others, *map(visit.say.book, others)])
 
 
+def _bad_setting(visit: Visit, key: str, field: str) -> Refusal:
+    """Names the setting as the form labels it, and says what it accepts."""
+    words = RuleWords(visit.say)
+    if not (control := control_for(key)):
+        return Refusal(422, "invalid", key, field=field)
+    return Refusal(422, "bad-setting", words.title(key), words.wanted(control), field=field)
+
+
 def _free_name(visit: Visit, typed: str, leaving: str | None = None) -> str:
     if not BOOK_NAME.fullmatch(name := " ".join(typed.split())):
         raise Refusal(422, "book-name", field="name")
@@ -209,7 +218,7 @@ def _own(visit: Visit, name: str) -> str:
     if name in SHIPPED_BOOKS:
         raise Refusal(409, "book-shipped")
     if name not in visit.shop.rule_books():
-        raise NotFound("there is no such rule book")
+        raise NotFound("no-book")
     return name
 
 

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from fastapi.responses import HTMLResponse
 
-from dashboard.archive.errors import Conflict
 from dashboard.archive.move_checks import is_move
 from dashboard.archive.types import StoredHand
+from dashboard.errors import Conflict
 from dashboard.web.api.hands import list_events
 from dashboard.web.change_list import Describer
 from dashboard.web.render import render
@@ -140,4 +140,4 @@ def _place_of(events: list[dict[str, Any]], event: str) -> int:
     for place, each in enumerate(events):
         if each["id"] == event:
             return place
-    raise Conflict("the hand has changed since it was shown")
+    raise Conflict("moved-on")

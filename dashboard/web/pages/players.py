@@ -7,8 +7,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from fastapi.responses import HTMLResponse
 
-from dashboard.archive.errors import ArchiveError, NotFound
 from dashboard.archive.types import Filter
+from dashboard.errors import ArchiveError
 from dashboard.shop import Name
 from dashboard.web.api.erasures import Subject, list_erasures, preview_of
 from dashboard.web.api.players import Dates, get_player, league_table, list_players
@@ -60,8 +60,8 @@ def erasure_page(visit: Manager, subject: Annotated[Subject, Query()]) -> HTMLRe
         try:
             holding = subject.holding(visit)
             preview, name = preview_of(visit, holding), holding.name
-        except (ArchiveError, NotFound) as error:
-            problem = visit.say.problem(str(error))
+        except ArchiveError as error:
+            problem = visit.say.explain(error)
     erasures = list_erasures(visit)
     return render(
         visit,

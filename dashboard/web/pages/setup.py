@@ -7,7 +7,7 @@ import segno
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
-from dashboard.archive.errors import NotFound
+from dashboard.errors import NotFound
 from dashboard.web.importer import LONGEST_PHOTO_BYTES
 from dashboard.web.render import render
 from dashboard.web.visit import Manager, Staff
@@ -98,7 +98,7 @@ def account_sheet(visit: Manager, account: int) -> HTMLResponse:
     for each in visit.archive.accounts.all():
         if each.id == account:
             return render(visit, "sheets/account", account=each)
-    raise NotFound("there is no such account")
+    raise NotFound("no-account")
 
 
 @router.get("/settings/log")

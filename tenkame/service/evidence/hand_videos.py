@@ -43,8 +43,7 @@ class HandVideos:
             return None
         lately = self._archive.clock.now() < hand.end + 60 * _WIDE_VIEW_WAITS_MIN
         if hand.table != IMPORTS and lately and self._sees_far(hand, hand.footage):
-            waits = f"its video waits for {_WIDE_VIEW_WAITS_MIN} minutes"
-            raise ShopError(f"this camera may see other tables, so {waits}")
+            raise ShopError("wide", _WIDE_VIEW_WAITS_MIN)
         with self._copying:
             for made in self._data.scratch.glob(f"{_name(hand)}_view_*.mp4"):
                 return made, float(made.stem.rpartition("_")[2])
