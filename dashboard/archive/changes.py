@@ -91,13 +91,26 @@ class Changes:
             return own.answer(answer, standing, who)
 
     def add_hand(
-        self, game: int, before: int | None, answer: Answer, standing: Standing | None, who: str
+        self,
+        game: int,
+        before: int | None,
+        answer: Answer,
+        standing: Standing | None,
+        who: str,
+        newest: int | None = None,
     ) -> int:
-        """One that no camera saw, given by its result. Return its id."""
+        """Add a hand that no camera saw, by its result, and return its id.
+
+        `newest` is the highest hand id that the caller knows of. If staff have added a hand since,
+        this is probably the same one, so it raises Conflict.
+        """
         if answer.ending is None:
             raise ArchiveError("no-ending", field="how")
         with writing_game(self._database, game) as db:
             row, now, last = game_row(db, game), self._clock.now(), last_hand(db, game)
+            for entry in read_log(db, game).in_force if newest is not None else ():
+                if isinstance(entry, Dealt) and entry.who and entry.hand > (newest or 0):
+                    raise Conflict("just-added", entry.who)
             if before is None and last and not last["finished"]:
                 if result_kind(last):
                     db.execute("UPDATE hands SET finished = TRUE WHERE id = ?", [last["id"]])

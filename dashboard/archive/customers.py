@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Sequence
-from datetime import datetime
 from sqlite3 import Connection, Row
 
 from pydantic import BaseModel
 
 from dashboard.archive.accounts import spelling
+from dashboard.archive.business_day import business_day, day_start
 from dashboard.archive.clock import Clock
 from dashboard.archive.database import Database
 from dashboard.archive.listing import where
@@ -31,6 +31,8 @@ def seated_names(
     An upload's players are no customers of the shop's, so for those there is no need to `enrol`.
     """
     a, b, c, d = (_enrol(db, name, now) if enrol else name for name in [*typed, "", "", "", ""][:4])
+    if enrol and (twice := next((x for x in (a, b, c) if x and (a, b, c, d).count(x) > 1), None)):
+        raise ArchiveError("seated-twice", twice, field="players")
     return a, b, c, d
 
 
@@ -86,13 +88,11 @@ def nth_this_month(db: Connection, incident: Row, accused: str) -> int | None:
         or incident["status"] not in ("open", "confirmed")
     ):
         return None
-    month = datetime.fromtimestamp(incident["at"]).replace(
-        day=1, hour=0, minute=0, second=0, microsecond=0
-    )
+    month = day_start(business_day(incident["at"]).replace(day=1))
     query = f"""SELECT count(*) FROM incidents INDEXED BY incidents_by_player
                 WHERE status = 'confirmed' AND {ACCUSED} = ? AND rule = ?
                 AND at >= ? AND (at, id) < (?, ?) AND table_id != ?"""
-    values = [accused, incident["rule"], month.timestamp(), incident["at"], incident["id"], IMPORTS]
+    values = [accused, incident["rule"], month, incident["at"], incident["id"], IMPORTS]
     return 1 + int(db.execute(query, values).fetchone()[0])
 
 

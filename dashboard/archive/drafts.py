@@ -5,8 +5,8 @@ and no live hand could be stored. Saving them is one short transaction, so it is
 """
 
 import sqlite3
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from sqlite3 import Connection
 from typing import Any, TypeAlias
 
@@ -27,6 +27,11 @@ _OF_A_GAME = {
 }
 _LONG_GAME_HANDS = 25
 _ONE_EDIT = {"hands": 1, "entries": 4, "decisions": 1}
+_MOST_DRAFTS = 4
+
+
+class _Overtaken(Conflict):
+    """The game was changed while its draft was being worked on."""
 
 
 def writing_game(database: Database, game: int) -> AbstractContextManager[Connection]:
@@ -39,6 +44,18 @@ def writing_game(database: Database, game: int) -> AbstractContextManager[Connec
     with database.reading() as db:
         (hands,) = db.execute(query, [game]).fetchone()
     return drafting(database, game, _ONE_EDIT) if hands > _LONG_GAME_HANDS else database.writing()
+
+
+def edit_game(database: Database, game: int, edit: Callable[[Connection], None]) -> None:
+    """Like `writing_game`, but a draft that another write overtakes is made again.
+
+    Staff may decide two incidents of one upload at once, or while its clips are being stored.
+    """
+    for _ in range(_MOST_DRAFTS - 1):
+        with suppress(_Overtaken), writing_game(database, game) as db:
+            return edit(db)
+    with writing_game(database, game) as db:
+        return edit(db)
 
 
 @contextmanager
@@ -68,11 +85,11 @@ def drafting(database: Database, game: int | None, new: dict[str, int]) -> Itera
     try:
         with database.writing() as db:
             if _rows_of(db, game) != original:
-                raise Conflict("game-moved-on")
+                raise _Overtaken("game-moved-on")
             for table, rows in after.items():
                 _save(db, table, before[table], rows)
     except sqlite3.IntegrityError as error:  # The same hands, or another rule book, came first.
-        raise Conflict("game-moved-on") from error
+        raise _Overtaken("game-moved-on") from error
 
 
 def _set_last_ids(db: Connection, last_ids: dict[str, int]) -> None:

@@ -9,8 +9,8 @@ from pydantic import BaseModel
 
 from dashboard.archive.clock import Clock
 from dashboard.archive.database import Database
+from dashboard.archive.decisions import record_decision
 from dashboard.archive.game_log import latest_game
-from dashboard.archive.incidents import record_decision
 from dashboard.archive.judging import judge_hand
 from dashboard.archive.self_checks import Remedy, remedy_for
 from dashboard.archive.table_games import end_game

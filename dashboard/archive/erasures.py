@@ -10,10 +10,11 @@ from sqlite3 import Connection
 
 from pydantic import BaseModel
 
-from dashboard.archive.customers import games_naming, replace_name
+from dashboard.archive.customers import games_naming
 from dashboard.archive.database import Database
 from dashboard.archive.evidence import Evidence
 from dashboard.archive.game_log import game_row, read_log
+from dashboard.archive.name_erasure import erase_name
 from referee import GameLog
 from referee.ledger.entries import Ended, Seated
 
@@ -39,6 +40,7 @@ class Holding:
     hands: list[int] = field(default_factory=list)
     clips: list[int] = field(default_factory=list)  # Incidents.
     held: list[int] = field(default_factory=list)  # Incidents in dispute, whose clips stay.
+    in_play: bool = False  # One of `hands` is still being played.
 
 
 class Summary(BaseModel):
@@ -87,8 +89,15 @@ class Erasures:
             return _holding(db, spans + _recorded(db, table, since, until))
 
     def erase_span(self, table: str, start: float, end: float) -> None:
-        """On a box, at the word of the dashboard's PC."""
-        with self._database.reading() as db:
+        """On a table box, when the dashboard's PC orders it.
+
+        A box is never told customers' names, so it clears the notes that might hold one.
+        """
+        own = "SELECT id FROM incidents WHERE table_id = ? AND clip_end >= ? AND clip_start <= ?"
+        with self._database.writing() as db:
+            db.execute(f"UPDATE incidents SET note = '' WHERE id IN ({own})", [table, start, end])
+            query = f"UPDATE decisions SET note = NULL WHERE incident IN ({own})"
+            db.execute(query, [table, start, end])
             holding = _holding(db, [Span(table, table, start, end)])
         self.erase(holding, "dashboard")
 
@@ -97,7 +106,7 @@ class Erasures:
         summary = Summary.of(holding)
         with self._database.writing() as db:
             for name in [holding.name] if holding.name else _names(db, holding.games):
-                _erase_name(db, name, holding.games, everywhere=bool(holding.name))
+                erase_name(db, name, holding.games, everywhere=bool(holding.name))
             own = "SELECT value FROM json_each(?)"
             hands, clips = [json.dumps(holding.hands)], [json.dumps(holding.clips)]
             db.execute(f"UPDATE logs SET observations = NULL WHERE hand IN ({own})", hands)
@@ -167,15 +176,17 @@ def _holding(
     db: Connection, spans: Sequence[Span], name: str | None = None, games: Sequence[int] = ()
 ) -> Holding:
     holding = Holding(name, list(games), _merged(spans))
-    hands = """SELECT id, game FROM hands
+    hands = """SELECT id, game, finished FROM hands
                WHERE table_id = :table AND footage = :footage AND end >= :start AND start <= :end"""
     clips = """SELECT id, held FROM incidents WHERE table_id = :table AND footage = :footage
                AND clip_end >= :start AND clip_start <= :end
                AND clip IN ('wanted', 'masked', 'open')"""
     for span in holding.spans:
-        for hand, game in db.execute(hands, vars(span)):
+        for hand, game, finished in db.execute(hands, vars(span)):
+            holding.in_play |= not finished
             holding.hands.append(hand)
-            holding.games += [] if name else [game]
+            if not name:
+                holding.games.append(game)
         for incident, held in db.execute(clips, vars(span)):
             (holding.held if held else holding.clips).append(incident)
     for ids in (holding.games, holding.hands, holding.clips, holding.held):
@@ -186,24 +197,3 @@ def _holding(
 def _names(db: Connection, games: Sequence[int]) -> set[str]:
     seated = (e for game in games for e in read_log(db, game).entries if isinstance(e, Seated))
     return {name for entry in seated for name in entry.players if name}
-
-
-def _erase_name(db: Connection, name: str, games: Sequence[int], *, everywhere: bool) -> None:
-    """From these games, from the notes on them, and from the customers if no other game has it."""
-    replace_name(db, games, name, "")
-    values = {"name": name, "games": json.dumps(list(games)), "all": everywhere}
-    hands = "SELECT id FROM hands WHERE game IN (SELECT value FROM json_each(:games))"
-    incidents = f"SELECT id FROM incidents WHERE :all OR hand IN ({hands})"
-    for table, column, rows in (
-        ("incidents", "note", f"id IN ({incidents})"),
-        ("decisions", "note", f"incident IN ({incidents})"),
-        ("games", "source", ":all"),
-        ("accesses", "subject", ":all AND action = 'import'"),
-    ):
-        db.execute(
-            f"""UPDATE {table} SET {column} = replace({column}, :name, '…')
-                WHERE instr({column}, :name) AND {rows}""",
-            values,
-        )
-    if everywhere or not games_naming(db, name):
-        db.execute("DELETE FROM customers WHERE name = ?", [name])

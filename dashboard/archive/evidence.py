@@ -52,11 +52,12 @@ class Evidence:
         files.rename(folder)
         state: ClipState = "masked" if masked else "open"
         query = """UPDATE incidents SET clip = ?, clip_start = ?, clip_end = ?, key_frames = ?
-                   WHERE id = ?"""
+                   WHERE id = ? AND clip != 'expired'"""
+        values = [state, clip.start, clip.end, json.dumps(clip.moments), clip.incident]
         with self._database.writing() as db:
-            db.execute(
-                query, [state, clip.start, clip.end, json.dumps(clip.moments), clip.incident]
-            )
+            is_wanted = db.execute(query, values).rowcount
+        if not is_wanted:  # It was erased or deleted while it was being cut.
+            shutil.rmtree(folder.parent, ignore_errors=True)
 
     def give_up(self, incident: int) -> None:
         """There is no footage to cut it from. A masked clip, if there is one, stays."""

@@ -59,17 +59,23 @@ class Games:
         who: str = "",
         t: float | None = None,
         adopt: bool | None = None,
+        after: int | None = None,
     ) -> int:
         """End the table's game and begin the next, at `t` on its clock.
 
         `adopt` makes the hand being played its first. Left open, that is done only for a hand
         that is plainly still being played and in which nobody has been accused.
+        `after` is the latest game that the caller knows of. If staff have begun a later one
+        since, that raises Conflict and is not ended.
         """
         with self._database.writing() as db:
             now, before = self._clock.now(), latest_game(db, table)
+            if before and after is not None and before["id"] > after:
+                _refuse_if_begun_by_staff(db, before["id"])
             hand = last_hand(db, before["id"]) if before else None
             if hand and (
-                hand["finished"] or not (_is_new_games(db, hand, t) if adopt is None else adopt)
+                hand["finished"]
+                or not (_belongs_to_new_game(db, hand, t) if adopt is None else adopt)
             ):
                 hand = None
             return self._begin(db, table, rules, players, winds, who, now, hand)
@@ -144,11 +150,25 @@ class Games:
             return int(open_game(db, table, rules, self._clock.now())["id"])
 
     def seat(
-        self, game: int, players: Sequence[str], who: str, t: float = 0.0, *, rename: bool = False
+        self,
+        game: int,
+        players: Sequence[str],
+        who: str,
+        t: float = 0.0,
+        *,
+        rename: bool = False,
+        shown: Sequence[str] | None = None,
     ) -> None:
-        """From `t` on the table's clock. What happened before keeps its names, unless `rename`."""
-        with self._database.writing() as db:
+        """From `t` on the table's clock. What happened before keeps its names, unless `rename`.
+
+        `shown` are the names that the form began with. A seat left as it was shown keeps its
+        present player, whom a colleague may have seated meanwhile.
+        """
+        with writing_game(self._database, game) as db:
             log, row = read_log(db, game), game_row(db, game)
+            if shown is not None:
+                seats = zip(players, shown, log.players, strict=False)
+                players = [present if typed == was else typed for typed, was, present in seats]
             names = seated_names(db, players, self._clock.now(), enrol=row["source"] is None)
             if names == log.players:
                 return
@@ -209,7 +229,12 @@ class Games:
         db.execute("UPDATE games SET kept = ? WHERE id = ?", [self._clock.now(), game])
 
 
-def _is_new_games(db: Connection, hand: Row, t: float | None) -> bool:
+def _refuse_if_begun_by_staff(db: Connection, game: int) -> None:
+    if colleague := read_log(db, game).began.who:
+        raise Conflict("just-started", colleague)
+
+
+def _belongs_to_new_game(db: Connection, hand: Row, t: float | None) -> bool:
     summary = json.loads(hand["summary"])
     if summary["result"]["kind"] or summary["centre_opened"]:
         return False  # The last hand of a game lies there for a while after its end.

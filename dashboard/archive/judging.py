@@ -54,9 +54,9 @@ def judge_game(db: Connection, game: int, now: float, since: int | None = None) 
     record_results(db, game)
 
 
-def recount_repeats(db: Connection, since: float, now: float) -> None:
+def recount_repeats(db: Connection, game: int, since: float, now: float) -> None:
     """After a change to who was confirmed to have fouled, from that Unix time on."""
-    for hand in hands_that_count_repeats(db, since):
+    for hand in hands_that_count_repeats(db, game, since):
         judge_hand(db, hand, now)
 
 
@@ -69,7 +69,7 @@ def name_incidents(db: Connection, game: int, now: float) -> None:
     db.executemany("UPDATE incidents SET players = ? WHERE id = ?", names)
     (began,) = db.execute("SELECT min(at) FROM hands WHERE game = ?", [game]).fetchone()
     if names:
-        recount_repeats(db, began, now)
+        recount_repeats(db, game, began, now)
 
 
 def case_of(db: Connection, log: GameLog, edited: EditedHands, index: int) -> tuple[Row, Case]:

@@ -7,7 +7,7 @@ from typing import Any
 from dashboard.archive.case import insert_incident
 from dashboard.archive.clock import Clock
 from dashboard.archive.database import Database
-from dashboard.archive.incidents import decisions_on, record_decision
+from dashboard.archive.decisions import decisions_on, record_decision
 from dashboard.archive.judging import judge_hand
 from dashboard.archive.types import Decision
 
@@ -67,8 +67,9 @@ class Relay:
                 # The ids of events begin with their hand's, which is another on the other PC.
                 name = row["key"] and row["key"].replace(f" {row['hand']}/", " /")
                 told |= {"key": row["hand_key"], "name": name}
+                # A note may name a customer, so it stays on this PC.
                 told["decisions"] = [
-                    {key: past[key] for key in (*_DECISION, "who", "at")}
+                    {key: past[key] for key in (*_DECISION, "who", "at")} | {"note": None}
                     for past in decisions_on(db, row["id"])
                 ]
                 if made := message(row["table_id"], told):

@@ -1,16 +1,16 @@
 """Penalties that rise when the same person repeats a foul. Only what staff confirmed counts."""
 
-from datetime import datetime, timedelta
 from sqlite3 import Connection, Row
 
+from dashboard.archive.business_day import business_day, day_start
+from dashboard.archive.customers import ACCUSED
 from dashboard.archive.game_log import game_row, read_log
 from dashboard.archive.tellings import stored_book
+from dashboard.archive.types import IMPORTS
 from referee import GameLog
 from referee.rules.rulebook import Foul
 
-DAY_BEGINS_HOUR = 5  # A business day runs past midnight.
 _DAY_S = 24 * 3600
-_OFFENDER = "json_extract(players, '$[' || coalesce(ruled_seat, seat) || ']')"
 
 
 def times_before(
@@ -33,10 +33,10 @@ def times_before(
                        AND incidents.at >= :day AND incidents.at < :at"""
     query = f"""SELECT count(*) FROM incidents
                 JOIN hands ON hands.id = hand JOIN games ON games.id = game
-                WHERE status = 'confirmed' AND {_OFFENDER} = :name AND rule = :rule
+                WHERE status = 'confirmed' AND {ACCUSED} = :name AND rule = :rule
                 AND listed AND ({counted})"""
     values = {"name": name, "rule": rule, "seat": seat, "game": game, "t": t, "at": at}
-    values |= {"sat_down": _sat_down(log, seat, t), "day": _day_start(at)}
+    values |= {"sat_down": _sat_down(log, seat, t), "day": day_start(business_day(at))}
     return int(db.execute(query, values).fetchone()[0])
 
 
@@ -47,16 +47,17 @@ def _sat_down(log: GameLog, seat: int, t: float) -> float:
     return max((since for since in left if since < t), default=float("-inf"))
 
 
-def _day_start(at: float) -> float:
-    shifted = datetime.fromtimestamp(at) - timedelta(hours=DAY_BEGINS_HOUR)
-    return shifted.replace(hour=DAY_BEGINS_HOUR, minute=0, second=0, microsecond=0).timestamp()
+def hands_that_count_repeats(db: Connection, game: int, since: float) -> list[int]:
+    """Hands with an open incident whose penalty may depend on this game's fouls from `since` on.
 
-
-def hands_that_count_repeats(db: Connection, since: float) -> list[int]:
-    """Those with an open incident whose penalty may turn on what happened at that Unix time."""
-    query = """SELECT DISTINCT hand, rule, rule_book FROM incidents JOIN hands ON hands.id = hand
-               WHERE status = 'open' AND origin = 'referee' AND incidents.at BETWEEN ? AND ?"""
-    rows = db.execute(query, [since, since + _DAY_S]).fetchall()
+    Live games count towards each other. An upload counts only towards itself.
+    """
+    query = """SELECT DISTINCT hand, rule, hands.rule_book
+               FROM incidents JOIN hands ON hands.id = hand
+               WHERE status = 'open' AND origin = 'referee' AND incidents.at BETWEEN ? AND ?
+               AND (game = ? OR ? AND hands.table_id != ?)"""
+    is_live = game_row(db, game)["source"] is None
+    rows = db.execute(query, [since, since + _DAY_S, game, is_live, IMPORTS]).fetchall()
     return sorted({row["hand"] for row in rows if _counts_repeats(db, row)})
 
 

@@ -9,7 +9,7 @@ from dashboard.archive.judging import judge_game
 from dashboard.archive.score_sheet import ledger_of
 from dashboard.archive.tellings import save_rules
 from dashboard.archive.types import Rules
-from referee import FIRST_HAND, Position, parse_rule_book
+from referee import FIRST_HAND, Position, RuleBook, parse_rule_book
 from referee.ledger.entries import Began, Ended
 
 
@@ -48,17 +48,20 @@ def next_game(
     if before and not before["ended"]:
         end_game(db, before["id"], now, who)
     hand = last_hand(db, before["id"]) if before else None
-    counts = parse_rule_book(rules.text).game.players
-    # Until a hand shows who sits where: those who were named, or who sat there last.
-    guesses = (
-        [seat for seat, name in enumerate(players) if name],
-        json.loads(hand["summary"])["seats"] if hand else [],
-        range(max(counts)),
-    )
-    seats = next(tuple(guess) for guess in guesses if len(guess) in counts)
+    seats = likely_seats(parse_rule_book(rules.text), hand, players)
     start = FIRST_HAND if from_start else Position()
     began = Began(start=start, opened=from_start, winds=winds, seats=seats, who=who)
     return new_game(db, table, now, began, save_rules(db, rules))
+
+
+def likely_seats(book: RuleBook, last: Row | None, players: Sequence[str] = ()) -> tuple[int, ...]:
+    """Until a hand shows which seats are taken: those with names, or those of the `last` hand."""
+    guesses = (
+        [seat for seat, name in enumerate(players) if name],
+        json.loads(last["summary"])["seats"] if last else [],
+        range(max(book.game.players)),
+    )
+    return next(tuple(guess) for guess in guesses if len(guess) in book.game.players)
 
 
 def end_game(db: Connection, game: int, now: float, who: str = "") -> None:

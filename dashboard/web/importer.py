@@ -195,6 +195,11 @@ class Importer:
                 self._saved = _Saved()
                 self._save()
 
+    def clear_if_over(self) -> None:
+        with self._lock:
+            if self._saved.job.id and not self._saved.job.is_active:
+                self.clear(self._saved.job.id)
+
     def forget_games(self, games: list[int]) -> None:
         """They were deleted, so the job must not link to them."""
         with self._lock:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from dashboard.archive.repeats import DAY_BEGINS_HOUR
+from dashboard.archive.business_day import DAY_BEGINS_HOUR, business_day
 from dashboard.archive.types import BOOKMARK, Filter
 from dashboard.web import spreadsheet
 from dashboard.web.visit import Visit
@@ -20,7 +20,7 @@ class Period(BaseModel):
     hour: Annotated[int, Field(ge=0, le=23, description="When a day begins.")] = DAY_BEGINS_HOUR
 
     def span(self) -> tuple[datetime, datetime]:
-        day = self.day or (datetime.now() - timedelta(hours=self.hour)).date()
+        day = self.day or business_day(hour=self.hour)
         start = datetime.combine(day, time(self.hour))
         return start, start + timedelta(self.days)
 

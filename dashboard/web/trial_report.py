@@ -3,16 +3,17 @@
 import math
 import time
 from collections import Counter
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from typing import Literal, TypeAlias
 
 from pydantic import BaseModel
 
 from dashboard.archive import Archive
+from dashboard.archive.business_day import business_day
 from dashboard.archive.drills import Drill
 from dashboard.archive.self_checks import TREND_DAYS, Remedy
 from dashboard.archive.trials import CAMERA_FOULS, TrialCounts
-from dashboard.web.report import Outcomes, Period
+from dashboard.web.report import Outcomes
 from referee.self_check import Fault, SelfCheck
 
 Mark: TypeAlias = Literal["good", "pending", "bad"]
@@ -135,8 +136,7 @@ def _by_day(dated: list[tuple[float, SelfCheck]]) -> list[tuple[date, Share]]:
     """By business day, as in the closing report."""
     days: dict[date, list[SelfCheck]] = {}
     for at, check in dated:
-        day = (datetime.fromtimestamp(at) - timedelta(hours=Period().hour)).date()
-        days.setdefault(day, []).append(check)
+        days.setdefault(business_day(at), []).append(check)
     return [(day, _adding_up(days[day])) for day in sorted(days)]
 
 

@@ -171,3 +171,47 @@ def test_a_disclosure_holds_their_records_and_names_nobody_else(
         2,
     )
     assert '"B"' not in text
+
+
+def test_erasing_a_short_name_leaves_other_words_and_names_whole(table, manager):
+    table.new_game("林", "小林", "Ken Oda", "")
+    table.plays(opening(), swept=False)
+    table.enters("conduct", 0)
+    decide(table.archive, 1, "note", note="林さんと小林さん、KEN  ODA, broken odals")
+    table.retells(opening(), swept=True)
+    for customer in (1, 3):
+        manager.post("/api/erasures", json={"player": customer}).raise_for_status()
+    assert table.archive.incidents.get(1).note == "…さんと小林さん、…, broken odals"
+
+
+def test_an_erasure_waits_for_the_hand_in_play(table, dashboard, manager):
+    table.new_game(NAME)
+    table.plays(opening(), swept=False)
+    assert manager.post("/api/erasures", json={"player": 1}).json()["code"] == "erasing-in-play"
+    assert dashboard.shop.erased == []
+    table.archive.games.end("1")
+    assert manager.post("/api/erasures", json={"player": 1}).status_code == 201
+
+
+def test_a_clip_that_was_being_cut_during_an_erasure_is_not_kept(table, manager, tmp_path):
+    table.new_game(NAME)
+    table.plays(opening().presses(1))
+    (wanted,) = table.archive.evidence.wanted()
+    manager.post("/api/erasures", json={"player": 1}).raise_for_status()
+    (files := tmp_path / "cut").mkdir()
+    (files / "clip.mp4").write_text("their hands")
+    table.archive.evidence.put(wanted, files)
+    assert files_holding(table.archive, "their hands") == []
+    assert table.archive.incidents.get(1).clip_state == "expired"
+
+
+def test_a_box_that_erases_a_time_clears_the_notes_from_it(table):
+    table.plays(opening().presses(1))
+    decide(table.archive, 1, "confirm", note=NAME)
+    table.archive.erasures.erase_span("1", 0, table.t)
+    assert files_holding(table.archive, NAME) == []
+
+
+def test_one_customer_cannot_sit_in_two_seats(staff):
+    said = staff.post("/api/tables/1/game", json={"players": ["Ａ", "", "a", ""]}).json()
+    assert (said["code"], said["field"]) == ("seated-twice", "players")

@@ -18,7 +18,7 @@ from referee import RecordError, rule_book_text
 ROOT = Path(package.__file__).parents[1]
 JAPANESE = re.compile("[ぁ-んァ-ン一-龥]")
 # Where each kind of error takes its code. Its values follow.
-CODE_AT = dict.fromkeys(("ArchiveError", "NotFound", "Conflict", "ShopError"), 0)
+CODE_AT = dict.fromkeys(("ArchiveError", "NotFound", "Conflict", "_Overtaken", "ShopError"), 0)
 CODE_AT |= dict.fromkeys(("Refusal", "CodedError", "RuleBookError", "RecordError", "SightError"), 1)
 CODE_AT["InputError"] = 2
 

@@ -25,7 +25,7 @@ def test_every_page_opens_and_peoples_names_stay_text(dashboard, language):
     manager.headers["Accept-Language"] = language
     manager.patch("/api/settings", json={"name": NASTY})
     manager.patch("/api/tables/1/settings", json={"name": NASTY, "chairs": [NASTY] * 4})
-    manager.post("/api/tables/1/game", json={"players": [NASTY, NASTY]})
+    manager.post("/api/tables/1/game", json={"players": [NASTY, f"{NASTY} 2"]})
     shop.books[NASTY] = shop.books["yonma"] + f"# </textarea>{NASTY}"
     shop.health["2"] = {"state": "blind", "cause": "dark", "link": "lost", "box": NASTY}
     dashboard.sees(pressed_by(2), swept=True)

@@ -3,10 +3,11 @@
 import pytest
 
 from dashboard import Archive
+from dashboard.archive.staff_entries import Charge
 from referee import rule_book_text
 from referee.rules.editing import with_settings
 from tests.support.games import Table, opening, typed_win
-from tests.support.stored import decide, incidents
+from tests.support.stored import decide, incidents, rules
 
 RISING = {"fouls.premature-draw.penalty": "warning"}
 RISING |= {"fouls.premature-draw.repeats": ["deposit", "chombo"]}
@@ -52,6 +53,10 @@ def test_it_rises_with_each_confirmed_time_and_falls_when_one_is_undone(archive,
     for incident in (first, second):
         decide(archive, incident, "confirm")
     assert table.scores[1] == 24000
+    offer = archive.incidents.offer("1", table.t, rules())
+    assert offer.usual["premature-draw", "early-draw"] == "warning"
+    assert {seat for _, _, seat in offer.repeats} == {1}
+    assert offer.repeats["premature-draw", "early-draw", 1] == Charge("chombo", 3)
     third = table.enters("premature-draw", 1)
     assert (third.penalty, penalty(archive, draws_early(table))) == ("chombo", "chombo")
     assert penalty(archive, draws_early(table, seat=2)) == "warning"

@@ -96,11 +96,8 @@ def test_the_name_on_offer_is_free_and_a_shops_own_names_are_taken(manager):
 
 def test_a_bad_value_is_explained_in_japanese_beside_its_control(manager):
     answer = edit(manager, lang="ja", settings={"tiles.flowers": "9"}).json()
-    assert answer == {
-        "code": "bad-setting",
-        "field": "tiles.flowers",
-        "detail": "華牌の枚数: 0〜8の整数を入力してください。",
-    }
+    assert (answer["code"], answer["field"]) == ("bad-setting", "tiles.flowers")
+    assert answer["detail"] == "「華牌の枚数」：0〜8の整数を入力してください。"
 
 
 def test_an_earlier_version_is_put_back(manager, ours):

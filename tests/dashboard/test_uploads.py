@@ -18,6 +18,7 @@ from referee.ledger.entries import Rebooked
 from tenkame.service.importing import _filmed_games, recorded_games
 from tests.dashboard.shop import Dashboard, pressed_by, won
 from tests.support.live import until
+from tests.support.stored import decide, incidents
 
 NAMES = ["青木", "伊藤", "上田", "江口"]
 YONMA, SANMA, TENHOU = (Rules(n, rule_book_text(n)) for n in ("yonma", "sanma", "tenhou"))
@@ -258,3 +259,29 @@ def test_a_draft_does_not_overwrite_what_was_changed_meanwhile(dashboard, filmed
         both()
     sheet = archive.games.get(filmed)
     assert (sheet.players, sheet.rule_book) == (NAMES, "yonma")
+
+
+def test_a_decision_in_a_long_upload_is_judged_without_the_lock_and_outlasts_a_colleagues(
+    dashboard, monkeypatch
+):
+    archive, judge, looks = dashboard.archive, judging.case_of, []
+    presses = [
+        _filmed_games(pressed_by(seat).log, parse_rule_book(YONMA.text), None)[0] for seat in (2, 3)
+    ]
+    (given,) = games_in(record(1, 3))
+    given.hands.extend(each.hands[0] for each in presses)
+    (game,) = archive.imports.add("a", [given], YONMA, None)
+    first, second = (each.id for each in incidents(archive))
+
+    def spying(*arguments):
+        looks.append(is_unlocked(archive))
+        if len(looks) == 1:
+            decide(archive, second, "confirm")
+        return judge(*arguments)
+
+    monkeypatch.setattr(drafts, "_LONG_GAME_HANDS", 2)
+    monkeypatch.setattr(judging, "case_of", spying)
+    decide(archive, first, "confirm")
+    assert set(looks) == {True}
+    assert [len(each.decisions) for each in incidents(archive, status="confirmed")] == [1, 1]
+    assert [row.cause for row in archive.games.get(game).rows].count("chombo") == 2

@@ -23,7 +23,7 @@ from tenkame.service.status_board import Board
 from tenkame.service.worker.messages import MESSAGE, Clip, ClipWanted, Play, Status
 from tests.dashboard.shop import pressed_by
 from tests.support.live import Server, free_port, until
-from tests.support.stored import incidents
+from tests.support.stored import decide, incidents
 
 RELEASED = Path(__file__).with_name("written_by_ca58392")
 LONG = random.Random(0).randbytes(3_000_000)
@@ -143,6 +143,14 @@ def test_messages_written_by_the_last_release_are_understood(pcs, tmp_path):
     (incident,) = incidents(pcs.box_archive)
     assert (incident.status, incident.decisions[0].note) == ("confirmed", "常連さん")
     assert [task.cut(tmp_path).open_until for task in pcs.box.tasks()] == [None]
+
+
+def test_a_ruling_goes_to_a_box_with_its_note_empty(pcs):
+    store(pcs.hub_archive, hand())
+    decide(pcs.hub_archive, 1, "confirm", note="常連さん")
+    pcs.hub_archive.relay.queue_rulings(message := Mock(return_value=None))
+    # A box of the last release needs the key.
+    assert [past["note"] for past in message.call_args.args[1]["decisions"]] == [None]
 
 
 def test_a_box_of_the_last_release_is_not_asked_for_what_it_cannot_give(pcs):

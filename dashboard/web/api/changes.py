@@ -112,6 +112,10 @@ class MissedHand(GivenAnswer):
     before: Annotated[int | None, Field(description="A hand's id; null is after those so far.")] = (
         None
     )
+    newest: Annotated[
+        int | None,
+        Field(description="The highest hand id known. 409 if staff have added one since."),
+    ] = None
 
 
 def _check_not_secret(hand: StoredHand, kind: object, fields: dict[str, Any] | None) -> None:
@@ -182,11 +186,13 @@ def answer_question(visit: Staff, hand: int, given: GivenAnswer) -> StoredHand:
 def add_hand(visit: Staff, game: int, given: MissedHand) -> StoredHand:
     """A hand that the camera missed, by its result. Undoing its entry removes it."""
     visit.game(game)
-    answer = GivenAnswer(**given.model_dump(exclude={"before"})).answer()
+    answer = GivenAnswer(**given.model_dump(exclude={"before", "newest"})).answer()
     if answer is None:
         raise ArchiveError("no-ending", field="how")
     who = visit.account.name
-    hand = visit.archive.changes.add_hand(game, given.before, answer, given.standing, who)
+    hand = visit.archive.changes.add_hand(
+        game, given.before, answer, given.standing, who, given.newest
+    )
     return _logged(visit, "add-hand", hand)
 
 

@@ -8,7 +8,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field, model_validator
 
 from dashboard.archive.erasures import Erasure, Holding, Summary
-from dashboard.errors import ArchiveError
+from dashboard.errors import ArchiveError, Conflict
 from dashboard.shop import Name
 from dashboard.web.disclosure import disclosure
 from dashboard.web.visit import Manager, Visit
@@ -49,11 +49,13 @@ class Subject(BaseModel):
 
 class Preview(Summary):
     backups: Annotated[list[str], Field(description="Nightly ones, which keep their copy.")]
+    in_play: Annotated[bool, Field(description="It covers a hand in play, so it must wait.")]
 
 
 def preview_of(visit: Visit, holding: Holding) -> Preview:
     backups = visit.site.backups.status().backups if visit.site.backups else []
-    return Preview(**dict(Summary.of(holding)), backups=[backup.file for backup in backups])
+    files = [backup.file for backup in backups]
+    return Preview(**dict(Summary.of(holding)), backups=files, in_play=holding.in_play)
 
 
 @router.get("")
@@ -83,9 +85,12 @@ def export(visit: Manager, subject: Annotated[Subject, Query()]) -> StreamingRes
 def erase(visit: Manager, subject: Subject) -> Erasure:
     """For good. The games keep their moves and scores, with those seats anonymous."""
     holding = subject.holding(visit)
+    if holding.in_play:  # The camera would store that hand's observations again as it goes on.
+        raise Conflict("erasing-in-play")
     # The names go last, so that an erasure cut short by a power cut can be asked for again.
     for span in holding.spans:
         visit.shop.erase_footage(span.table, span.footage, span.start, span.end)
     erasure = visit.archive.erasures.erase(holding, visit.account.name)
+    visit.site.importer.clear_if_over()  # The last upload's file may be named after them.
     visit.log("erase", subject.table, erasure.id)
     return erasure

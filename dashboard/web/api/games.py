@@ -20,6 +20,9 @@ class Players(BaseModel):
     rename: Annotated[
         bool, Field(description="The same people under other names, in their earlier hands too.")
     ] = False
+    shown: Annotated[
+        _Names | None, Field(description="The names that were edited. Unedited seats stay as now.")
+    ] = None
 
 
 class NewGame(BaseModel):
@@ -27,6 +30,9 @@ class NewGame(BaseModel):
     winds: _Winds = None
     adopt: Annotated[
         bool | None, Field(description="Whether the hand on the table is the new game's first.")
+    ] = None
+    after: Annotated[
+        int | None, Field(description="The latest game known. 409 if staff have begun a later one.")
     ] = None
 
 
@@ -47,7 +53,7 @@ def start_game(visit: Staff, table: str, game: NewGame) -> StoredGame:
     """It ends the one before. A hand in play with no incident becomes its first."""
     t, rules, who = visit.table(table).t, visit.shop.table_rules(table), visit.account.name
     started = visit.archive.games.start(
-        table, rules, game.players, game.winds, who=who, t=t, adopt=game.adopt
+        table, rules, game.players, game.winds, who=who, t=t, adopt=game.adopt, after=game.after
     )
     visit.log("start-game", table, started)
     return visit.game(started)
@@ -84,7 +90,9 @@ def get_game(visit: Staff, game: int) -> StoredGame:
 def name_players(visit: Staff, game: int, given: Players) -> StoredGame:
     table = visit.game(game).table
     t = visit.tables[table].t if table in visit.tables else 0.0
-    visit.archive.games.seat(game, given.players, visit.account.name, t, rename=given.rename)
+    visit.archive.games.seat(
+        game, given.players, visit.account.name, t, rename=given.rename, shown=given.shown
+    )
     return _logged(visit, "name-players", game)
 
 

@@ -1,17 +1,17 @@
 """Customers, the league table, and the list of games."""
 
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field, model_validator
 
+from dashboard.archive.business_day import day_start
 from dashboard.archive.customers import Customer
 from dashboard.archive.results import LeagueLine, ListedGame, SeatResult
 from dashboard.archive.types import Filter
 from dashboard.shop import Name
 from dashboard.web.api.hands import Wanted
-from dashboard.web.report import Period
 from dashboard.web.spreadsheet import as_csv, as_text
 from dashboard.web.visit import Manager, Refusal, Staff, Visit
 
@@ -31,12 +31,9 @@ class Dates(BaseModel):
         return {key: value for key, value in given.items() if value != ""}
 
     def filter(self, visit: Visit) -> Filter:
-        def opening(day: date) -> float:
-            return datetime.combine(day, time(Period().hour)).timestamp()
-
         return Filter(
-            since=opening(self.first) if self.first else None,
-            until=opening(self.last + timedelta(1)) if self.last else None,
+            since=day_start(self.first) if self.first else None,
+            until=day_start(self.last + timedelta(1)) if self.last else None,
             hidden_tables=visit.hidden_tables,
         )
 
@@ -142,7 +139,12 @@ def games_as_csv(visit: Staff, dates: Annotated[Dates, Query()]) -> Response:
         [
             *(each.game, f"{datetime.fromtimestamp(each.at):%Y-%m-%d %H:%M}"),
             *(as_text(visit.table_name(each.table)), each.rank, as_text(each.player)),
-            *(each.score, each.result, each.chips, say("league.provisional") * each.provisional),
+            *(
+                each.score,
+                each.result,
+                each.chips,
+                say("league.provisional") if each.provisional else "",
+            ),
         ]
         for each in visit.archive.results.seats(dates.filter(visit))
     ]

@@ -1,6 +1,7 @@
 """The pages that staff run the floor from."""
 
 import time
+from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query
@@ -91,23 +92,21 @@ def incident_sheet(visit: Staff, incident: int, sheet: Literal["change", "note"]
 
 @router.get("/sheets/tables/{table}/foul")
 def foul_sheet(visit: Staff, table: str) -> HTMLResponse:
-    shown = floor_table(visit, visit.table(table))
-    game, book = visit.latest_game(table), parse_rule_book(visit.shop.table_rules(table).text)
-    if game is None:
-        shown.seats = list(range(max(book.game.players)))
-    book = book.for_players(len(shown.seats))
-    fouls = {
-        (rule, cause): penalty
-        for rule, causes in CAUSES.items()
-        for cause in causes
-        if (penalty := book.foul(rule).penalty_for(cause)) != "allowed"
-        and rule not in visit.settings.muted
-    }
-    heard = {foul: fouls.pop(foul) for foul in _HEARD if foul in fouls}
+    status, game = visit.table(table), visit.latest_game(table)
     last = game.hands[-1] if game and game.hands and game.hands[-1].finished else None
-    if last and visit.table(table).t > last.end + _BETWEEN_HANDS_S:
+    if last and status.t > last.end + _BETWEEN_HANDS_S:
         last = None
-    return render(visit, "sheets/foul", table=shown, heard=heard, others=fouls, last=last)
+    # Between two hands, the players and their repeats may depend on which hand staff choose.
+    offer = partial(visit.archive.incidents.offer, table, status.t, visit.shop.table_rules(table))
+    return render(
+        visit,
+        "sheets/foul",
+        table=status,
+        last=last,
+        offer=offer("last" if last else None),
+        next_offer=offer("next") if last else None,
+        heard=_HEARD,
+    )
 
 
 @router.get("/sheets/tables/{table}/{sheet}")

@@ -1,12 +1,12 @@
 """The pages about customers: the league table, each one's record, the games, and erasure."""
 
-from datetime import date, datetime, timedelta
 from itertools import accumulate
 from typing import Annotated
 
 from fastapi import APIRouter, Query
 from fastapi.responses import HTMLResponse
 
+from dashboard.archive.business_day import business_day
 from dashboard.archive.types import Filter
 from dashboard.errors import ArchiveError
 from dashboard.shop import Name
@@ -14,7 +14,6 @@ from dashboard.web.api.erasures import Subject, list_erasures, preview_of
 from dashboard.web.api.players import Dates, get_player, league_table, list_players
 from dashboard.web.pages.query import Listing
 from dashboard.web.render import render
-from dashboard.web.report import Period
 from dashboard.web.visit import Manager, Staff
 
 router = APIRouter(include_in_schema=False)
@@ -26,14 +25,10 @@ class LeagueQuery(Dates):
     everyone: bool = False
 
 
-def _this_month() -> date:
-    return (datetime.now() - timedelta(hours=Period().hour)).date().replace(day=1)
-
-
 @router.get("/players")
 def league_page(visit: Staff, query: Annotated[LeagueQuery, Query()]) -> HTMLResponse:
     if "first" not in visit.request.query_params:
-        query.first = _this_month()
+        query.first = business_day().replace(day=1)
     found = list_players(visit, query.q) if query.q else None
     return render(visit, "league", lines=league_table(visit, query), query=query, found=found)
 
