@@ -164,8 +164,21 @@ class BrokerConfig(_Section):
     port: Annotated[int, Field(ge=1, le=65535)] = 1883
     username: str | None = None
     password: str | None = None
-    ca_file: str | None = None  # Switches TLS on.
+    ca_file: str | None = None  # Trusted in place of the system's authorities.
+    tls: bool | None = None  # See `is_encrypted` for the default.
     box: _Id | None = None  # This PC's name; the dashboard's PC has none.
+
+    @property
+    def is_on_this_pc(self) -> bool:
+        try:
+            return ip_address(self.host).is_loopback
+        except ValueError:
+            return self.host.lower() == "localhost"
+
+    @property
+    def is_encrypted(self) -> bool:
+        """Hands and unmasked clips cross a network in the clear only if the owner asks for it."""
+        return bool(self.ca_file or not self.is_on_this_pc) if self.tls is None else self.tls
 
 
 class Config(_Section):

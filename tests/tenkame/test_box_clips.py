@@ -153,18 +153,6 @@ def test_a_ruling_goes_to_a_box_with_its_note_empty(pcs):
     assert [past["note"] for past in message.call_args.args[1]["decisions"]] == [None]
 
 
-def test_a_box_of_the_last_release_is_not_asked_for_what_it_cannot_give(pcs):
-    for message in (*released("up.jsonl"), hand(swept=True)):
-        pcs.hub._hear("up", message)
-    pcs.hub.broker.send = send = Mock()
-    pcs.hub._ask_for_clips()
-    assert not send.called
-    pcs.hub._hear("up", Status(table="1", t=1000, unmasks_clips=True))
-    pcs.hub.hurry(1)
-    pcs.hub._ask_for_clips()
-    assert send.call_args.args[1].open_until
-
-
 def test_parts_make_the_message_in_any_order_and_with_repeats(monkeypatch):
     monkeypatch.setattr(parts, "_PART_CHARACTERS", 7)
     chance = random.Random(1)

@@ -63,8 +63,7 @@ class Box:
 
     def _report(self) -> None:
         for entry in self._board.entries().values():
-            added = {"date": time.time(), "unmasks_clips": True}
-            self.broker.send(self._name, entry.current.model_copy(update=added))
+            self.broker.send(self._name, entry.current.model_copy(update={"date": time.time()}))
 
     def _hear(self, _: str, message: Message) -> None:
         table = checked_id(message.table.partition(".")[2])

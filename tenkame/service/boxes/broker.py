@@ -23,6 +23,10 @@ from tenkame.service.worker.messages import MESSAGE, Message
 _log = logging.getLogger(__name__)
 _RESEND_S = 2.0
 _PART_WITHIN_S = 10.0
+_TLS_ADVICE = (
+    "give its TLS port as broker.port and its certificate's authority as broker.ca-file, "
+    "or set broker.tls = false on a network that customers cannot join"
+)
 
 
 class TooSoon(Exception):
@@ -54,16 +58,16 @@ class Broker:
         self._courier = Chore(self._deliver, 0.5)
         self._client = client = mqtt.Client(CallbackAPIVersion.VERSION2)
         client.username_pw_set(config.username, config.password)
-        if config.ca_file:
+        if config.is_encrypted:
             try:
-                client.tls_set(str(folder / config.ca_file))
+                client.tls_set(str(folder / config.ca_file) if config.ca_file else None)
             except (OSError, ssl.SSLError) as error:
                 raise InputError(config.ca_file, "not a readable certificate") from error
         client.reconnect_delay_set(1, 4)
         client.max_queued_messages_set(200)
         client.on_connect, client.on_message = self._connected, self._heard
         client.on_disconnect = lambda *_: self._complain("is disconnected")
-        client.on_connect_fail = lambda *_: self._complain(f"cannot be reached: {sys.exception()}")
+        client.on_connect_fail = lambda *_: self._complain(self._why_unreachable())
         client.on_socket_open = lambda _, __, sock: sock.setsockopt(  # type: ignore[attr-defined]
             socket.IPPROTO_TCP, socket.TCP_NODELAY, 1
         )
@@ -80,8 +84,8 @@ class Broker:
         self._client.will_set(topic, text, qos=1, retain=True)
 
     def start(self) -> None:
-        if not self._config.ca_file and self._config.host not in ("localhost", "127.0.0.1", "::1"):
-            _log.warning("the broker is used without encryption; set broker.ca-file")
+        if not (self._config.is_encrypted or self._config.is_on_this_pc):
+            _log.warning("the broker is used without encryption, because broker.tls is false")
         self._client.connect_async(self._config.host, self._config.port, keepalive=10)
         self._client.loop_start()
         self._courier.start()
@@ -136,6 +140,13 @@ class Broker:
                 with self._lock:  # The wait for its receipt counts from its last part.
                     if table in self._under_way:
                         self._under_way[table] = (message, receipt, time.monotonic())
+
+    def _why_unreachable(self) -> str:
+        error = sys.exception()
+        # A broker without TLS closes the connection when it gets a TLS handshake.
+        failed_tls = isinstance(error, ssl.SSLError | ConnectionResetError)
+        advice = f"; {_TLS_ADVICE}" if failed_tls and self._config.is_encrypted else ""
+        return f"cannot be reached: {error}{advice}"
 
     def _complain(self, trouble: str) -> None:
         """Log each kind of trouble once, though the client tries again every few seconds."""

@@ -90,15 +90,13 @@ class Hub:
         for clip in self._archive.evidence.wanted():
             entry = entries.get(clip.table)
             if entry and entry.box and is_recorded(clip, entry.current.t):
-                self._ask_for(clip, entry.current.unmasks_clips)
+                self._ask_for(clip)
 
-    def _ask_for(self, clip: WantedClip, unmasks_clips: bool) -> None:
+    def _ask_for(self, clip: WantedClip) -> None:
         if time.monotonic() < self._asked_at.get(clip.incident, -math.inf) + _ASK_AGAIN_S:
             return
         self._asked_at[clip.incident] = time.monotonic()
         has_masked = self._archive.incidents.get(clip.incident).clip_state == "masked"
-        if has_masked and not unmasks_clips:
-            return  # This box is too old to unmask clips. It is asked again once upgraded.
         wanted = ClipWanted(
             table=clip.table,
             incident=clip.incident,

@@ -59,7 +59,6 @@ class Status(_Message):
     damaged: int = 0  # Frames that came broken.
     lag: float = 0.0
     date: FiniteFloat | None = None  # A box's own, as it sends this.
-    unmasks_clips: bool = False  # The box understands `ClipWanted.open_until`.
 
 
 class Picture(_Message):
