@@ -5,9 +5,9 @@ from hardware.camera.problems import CameraProblem
 from hardware.camera.recorder import SEGMENT_S, Recorder, can_copy_file, record_file
 from hardware.camera.sources import Source, hide_passwords, kind_of_source
 from hardware.camera.stream import Camera
-from hardware.camera.usb_names import list_cameras
+from hardware.camera.usb_names import list_cameras, stable_camera_name
 from hardware.errors import InputError
-from hardware.link import Link, LinkSettings, list_ports
+from hardware.link import Link, LinkSettings, list_ports, stable_port_name
 from hardware.link.table_log import read_table_log, signals_until, table_log_line, write_table_log
 from hardware.text import read_text
 from hardware.video.frame import Frame
@@ -39,6 +39,8 @@ __all__ = [
     "read_text",
     "record_file",
     "signals_until",
+    "stable_camera_name",
+    "stable_port_name",
     "table_log_line",
     "write_photo",
     "write_table_log",

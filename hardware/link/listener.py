@@ -12,7 +12,7 @@ import serial
 
 from hardware.link.contacts import Contacts, Reading
 from hardware.link.line_protocol import LineDecoder
-from hardware.link.ports import open_port, stable_name
+from hardware.link.ports import open_port, stable_port_name
 from hardware.link.settings import LinkSettings
 from referee import Signal
 
@@ -108,7 +108,7 @@ class Link:
 
     def _open(self) -> None:
         try:
-            self._name = stable_name(self._name)
+            self._name = stable_port_name(self._name)
             port = open_port(self._name, self._settings)
         except OSError as error:
             self._fault = error.strerror

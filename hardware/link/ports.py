@@ -27,7 +27,7 @@ def list_ports() -> list[tuple[str, str]]:
     )
 
 
-def stable_name(port: str) -> str:
+def stable_port_name(port: str) -> str:
     """A lasting name for a port such as /dev/ttyACM0, which may go to another device next time."""
     return port if Path(port).is_symlink() else _survey().get(port, (port,))[0]
 

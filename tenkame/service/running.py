@@ -7,10 +7,12 @@ from threading import RLock
 from typing import Any
 
 from dashboard import SAVE_EVERY_S, Archive, Rules
+from hardware import InputError
 from tenkame.service.boxes.box import Box
 from tenkame.service.boxes.hub import Hub, is_remote
 from tenkame.service.config import Config, edit_config
 from tenkame.service.data_folder import DataFolder
+from tenkame.service.device_names import has_unstable_names, use_stable_names
 from tenkame.service.evidence.clips import own_tasks
 from tenkame.service.evidence.cutter_pool import Cutter, Task
 from tenkame.service.evidence.erasing import erase_recording
@@ -69,7 +71,9 @@ class Service:
                 part.start()
                 stack.callback(part.stop)
             stack.callback(lambda: self._stop_workers(list(self.supervisors)))
+            self._store_stable_names()
             self._follow_config()
+            stack.enter_context(Chore(self._store_stable_names, _UPKEEP_EVERY_S))
             # Any sooner, it would tell `tenkame doctor` that there are no tables.
             (ticks := Chore(self._tick, SAVE_EVERY_S)).start()
             stack.callback(ticks.stop)
@@ -77,10 +81,25 @@ class Service:
 
     def change_config(self, edit: Callable[[Any], object]) -> None:
         """Only the tables that it affects are restarted. Raises InputError, with none changed."""
+
+        def edit_with_stable_names(document: Any) -> None:
+            edit(document)
+            use_stable_names(document)
+
         with self._changing:
-            self.config = edit_config(self.data.path, edit, self.data.rules_of_tables)
+            self.config = edit_config(
+                self.data.path, edit_with_stable_names, self.data.rules_of_tables
+            )
             self._rules = self.data.rules_of_tables(self.config)
             self._follow_config()
+
+    def _store_stable_names(self) -> None:
+        """Called at the start, and again each minute for a device that is plugged in later."""
+        if has_unstable_names(self.config):
+            try:
+                self.change_config(lambda _: None)
+            except InputError as error:
+                _log.warning("a USB device's stable name cannot be stored: %s", error)
 
     def _follow_config(self) -> None:
         tables, clock = self.config.tables, self.archive.clock
