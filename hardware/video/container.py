@@ -19,6 +19,13 @@ _OPTIONS = {
     # The parts of a joined MPEG-TS file may number their streams differently.
     "merge_pmt_versions": "1",
 }
+# These have no timestamps. If one states no frame rate either, FFmpeg assumes 25 fps, and every
+# time would be wrong: a table log's button press would be matched with the wrong player's fingers.
+_RAW_STREAMS = ("h264", "hevc")
+_NO_FRAME_RATE = (
+    "this raw stream has no timestamps and states no frame rate; export it from the recorder as "
+    "MP4, or give it the camera's rate, as in `ffmpeg -r 15 -i FILE -c copy FILE.mp4`"
+)
 _UNKNOWN_KIND = (
     "unknown kind of file; videos (MP4, MOV, MKV, AVI, TS, DAV) "
     "and game records (mjlog, tenhou.net/6, MJAI) are read"
@@ -51,6 +58,8 @@ def open_video(path: Path) -> tuple[InputContainer, av.VideoStream]:
     elif stream.width * stream.height > _MAX_PIXELS:
         cause = f"{stream.width} x {stream.height} is over the limit of 8K"
         refusal = InputError(path, cause, "over-8k")
+    elif container.format.name in _RAW_STREAMS and not stream.codec_context.framerate:
+        refusal = InputError(path, _NO_FRAME_RATE, "no-frame-rate")
     else:
         return container, stream
     container.close()

@@ -245,3 +245,28 @@ def test_a_video_can_be_written_under_a_shift_jis_name(tmp_path):
     path = tmp_path / os.fsdecode("卓1.mp4".encode("shift_jis"))
     write_video(path, [(0, np.zeros((64, 96, 3), np.uint8))], rate=RATE)
     assert len(judged(path)) == 1
+
+
+def without_frame_rate(folder):
+    with av.open(str(folder / "a.hevc"), "w") as output:
+        settings = {"x265-params": "vui-timing-info=0:log-level=error:pools=none"}
+        stream = output.add_stream("libx265", RATE, settings, width=96, height=64)
+        output.mux(stream.encode(av.VideoFrame(96, 64, "yuv420p")) + stream.encode())
+    return folder / "a.hevc"
+
+
+def without_usability_information(folder):
+    """x264 always states its rate, so this is a stream of three grey frames with that cut out."""
+    (folder / "a.h264").write_bytes(
+        bytes.fromhex(
+            "000000016742c00ad909640000000168cb83cb200000016588840df2628001f93aebc0000000"
+            "01419a381be58000000001419a5405f960"
+        )
+    )
+    return folder / "a.h264"
+
+
+@pytest.mark.parametrize("make", [without_frame_rate, without_usability_information])
+def test_a_raw_stream_that_states_no_frame_rate_is_not_given_one(tmp_path, make):
+    with pytest.raises(InputError, match="states no frame rate"):
+        VideoFile(make(tmp_path))
