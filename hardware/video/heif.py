@@ -43,6 +43,10 @@ class Heif:
         except (StopIteration, LookupError, struct.error) as error:
             raise ValueError("the meta box is damaged") from error
 
+    @property
+    def part_count(self) -> int:
+        return len(self._parts)
+
     def decode(self, shrink: int) -> NDArray[Any]:
         """Upright, and `shrink` times smaller. Only one part at a time is held at its full size."""
         width, height = self.size

@@ -17,6 +17,10 @@ from hardware.video.heif import Heif, is_heif
 
 _MAX_MB = 200
 _MAX_PIXELS, _MAX_SIDE = 250_000_000, 65_535  # The largest phones take 200 megapixels.
+# Only an ordinary JPEG and a HEIC grid can be reduced while they are decoded. Any other photo is
+# held at its full size first, at 3 to 7 bytes a pixel, so it has a lower limit.
+_MAX_PIXELS_HELD = 65_000_000
+_SEQUENTIAL_FRAMES, _START_OF_SCAN = (0xC0, 0xC1), 0xDA  # JPEG markers.
 # A larger photo is decoded at a half, a quarter or an eighth of its width and height.
 _WORKING_PIXELS, _WORKING_SIDE = 26_000_000, 16_384
 _FLAGS = {
@@ -25,7 +29,8 @@ _FLAGS = {
     4: cv2.IMREAD_REDUCED_COLOR_4,
     8: cv2.IMREAD_REDUCED_COLOR_8,
 }
-_SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG", b"GIF8", b"BM", b"II*\0", b"MM\0*")
+_JPEG = b"\xff\xd8\xff"
+_SIGNATURES = (_JPEG, b"\x89PNG", b"GIF8", b"BM", b"II*\0", b"MM\0*")
 _NOT_A_PICTURE = "not a picture, or cut off (JPEG, HEIC, PNG and WebP are read)"
 
 
@@ -70,6 +75,13 @@ def decode_photo(data: bytes, name: object) -> Photo:
         heif = Heif(data) if is_heif(data) else None
         width, height = heif.size if heif else imagesize.get(io.BytesIO(data))
         shrink = _shrink_for(width, height, name)
+        parts = heif.part_count if heif else 1
+        if width * height / parts > _MAX_PIXELS_HELD and not _is_sequential_jpeg(data):
+            raise InputError(
+                name,
+                f"the photo is too large at {width} x {height}: the limit for its format is "
+                f"{_MAX_PIXELS_HELD // 10**6} megapixels; save it as a baseline JPEG",
+            )
         image = (
             heif.decode(shrink)
             if heif
@@ -82,6 +94,16 @@ def decode_photo(data: bytes, name: object) -> Photo:
     if image is None or image.size == 0:
         raise InputError(name, _NOT_A_PICTURE, "not-a-picture")
     return Photo(image, shrink)
+
+
+def _is_sequential_jpeg(data: bytes) -> bool:
+    """Whether it is a JPEG that can be decoded row by row, which a progressive one cannot."""
+    at = 2 if data.startswith(_JPEG) else len(data)
+    while at + 4 <= len(data) and (marker := data[at + 1]) != _START_OF_SCAN:
+        if marker in _SEQUENTIAL_FRAMES:
+            return True
+        at += 1 if marker == 0xFF else 2 + int.from_bytes(data[at + 2 : at + 4])  # 0xFF is padding.
+    return False
 
 
 def _shrink_for(width: int, height: int, name: object) -> int:

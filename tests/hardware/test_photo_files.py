@@ -79,6 +79,21 @@ def test_a_photo_over_the_limit_is_refused_from_its_header(header, side):
         decode_photo(header(side, side), "a")
 
 
+def progressive_header(width, height):
+    return jpeg_header(width, height).replace(b"\xff\xc0", b"\xff\xc2")
+
+
+def bmp_header(width, height):
+    data = cv2.imencode(".bmp", np.zeros((17, 19, 3), np.uint8))[1].tobytes()
+    return data.replace(struct.pack("<2I", 19, 17), struct.pack("<2I", width, height))
+
+
+@pytest.mark.parametrize("header", [png_header, progressive_header, bmp_header])
+def test_a_format_that_is_decoded_whole_has_a_lower_limit(header):
+    with pytest.raises(InputError, match="the limit for its format is 65 megapixels"):
+        decode_photo(header(9000, 8000), "a")
+
+
 @pytest.mark.parametrize("suffix", [".jpg", ".png", ".webp", ".bmp", ".tiff"])
 def test_each_usual_format_is_read(tmp_path, suffix):
     picture = ramps(48, 32)
