@@ -14,6 +14,7 @@ from referee import (
     RuleBook,
     Value,
     WinningHand,
+    in_order,
     kind_of,
     parse_tiles,
     price_of,
@@ -118,6 +119,7 @@ def score(
         "payments": payments,
         "chips": sum(chips.values()),
         "chip_payments": chips,
+        "notes": _tiles_beyond_the_set(winning, book),
     }
 
 
@@ -129,6 +131,20 @@ def _chips(hand: WinningHand, value: Value, book: RuleBook) -> dict[str, int]:
     for payer in others if hand.self_draw else ["discarder"]:
         chips[payer] += chips_for(value, hand.self_draw, book)
     return dict(+chips)
+
+
+def _tiles_beyond_the_set(hand: WinningHand, book: RuleBook) -> list[str]:
+    """A note for each tile that is typed more often than the shop's set holds it.
+
+    The hand is still scored as typed, because people also use this to see what a book would pay.
+    """
+    in_set = book.tile_set(hand.players)
+    typed = Counter([*hand.tiles, *hand.set_aside, *(hand.dora or ()), *(hand.ura or ())])
+    return [
+        f"{typed[tile]} of {tile} typed, but this rule book's set has {in_set.get(tile) or 'none'}"
+        for tile in in_order(typed)
+        if typed[tile] > in_set.get(tile, 0)
+    ]
 
 
 def _several(given: Sequence[str]) -> Sequence[str]:

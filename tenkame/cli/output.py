@@ -40,6 +40,8 @@ def show_score(report: dict[str, Any]) -> None:
     console.print(table, f"{size}: {report['total']:,} ({_payers(report['payments'])})")
     if report["chips"]:
         console.print(f"Chips: {report['chips']} ({_payers(report['chip_payments'])})")
+    for note in report["notes"]:
+        console.print(f"Check the tiles: {note}.")
 
 
 def _payers(payments: dict[str, int]) -> str:

@@ -260,3 +260,30 @@ def test_the_three_player_shop_pays_only_the_chips_that_both_sheets_have():
     chips = {name: dict(load_rule_book(name).shop_points) for name in ("yonma", "sanma")}
     only_yonma = {"orphan_closed_kan": 0, "furiten_riichi_self_draw": 0}
     assert chips["sanma"] == chips["yonma"] | only_yonma
+
+
+@pytest.mark.parametrize(
+    ("hand", "details", "note"),
+    [
+        ("123p 005p 56789s 99m", {}, "2 of 5pr typed, but this rule book's set has 1"),
+        (
+            "123p 555p 56789s 99m",
+            {"rules": "sanma"},
+            "3 of 5p typed, but this rule book's set has 2",
+        ),
+        (
+            "123456p 56789s 22m",
+            {"rules": "sanma"},
+            "2 of 2m typed, but this rule book's set has none",
+        ),
+        ("123456p 56789s 99m", {"dora": ["9m9m"], "ura": ["9m"]}, "5 of 9m typed"),
+        ("123456p 56789s P Pw", {"rules": "tenhou"}, "1 of Pw typed"),
+    ],
+)
+def test_a_tile_that_the_shops_set_cannot_hold_is_named(hand, details, note):
+    (found,) = score(hand, "4s", riichi=True, **details)["notes"]
+    assert found.startswith(note)
+
+
+def test_a_hand_that_the_set_can_hold_has_no_note():
+    assert score("123p 005p 56789s 99m", "4s", riichi=True, rules="sanma")["notes"] == []
