@@ -8,10 +8,11 @@ import referee
 from hardware import InputError
 from referee import MAX_RECORD_BYTES, Event, HandStart, Judgement, Record, RecordError, RuleBook
 from referee.rules.rulebook_file import shipped_name
+from tenkame.default_book import PARLOUR_BOOKS, book_for_record, hands_paid_differently
 from tenkame.inputs import AnyPath, display_name, rule_book
 from tenkame.mistakes import reproduce
 from tenkame.standing import Number, Scores, Standing
-from tenkame.video import Progress, watch_video
+from tenkame.video import Progress, fitting_book, watch_video
 from vision import looks_like_log
 
 _RECORD_SUFFIXES = (".mjlog", ".xml", ".json", ".jsonl", ".mjson", ".gz")
@@ -20,7 +21,7 @@ _RECORD_SUFFIXES = (".mjlog", ".xml", ".json", ".jsonl", ".mjson", ".gz")
 def judge(
     source: AnyPath,
     *,
-    rules: AnyPath = "yonma",
+    rules: AnyPath | None = None,
     standing: str | None = None,
     honba: Number | None = None,
     sticks: Number | None = None,
@@ -34,13 +35,14 @@ def judge(
 ) -> dict[str, Any]:
     """Judge a video or a game record; the result is what `tenkame judge --json` prints.
 
+    With no `rules`, the book is yonma, unless the input shows that another shipped book fits it.
     `standing`, like "E1", is the round of a video's first hand, and `honba`, `sticks` and `scores`
     are as they stood before it. `corners` are the mat's four, as pixel (x, y) in any order.
     `observations` is where to write a video's observation log, which can later be judged in its
     place. `progress` is told the seconds done and the video's length, if known.
     Raises InputError, naming the file and the cause.
     """
-    book, given = rule_book(rules), Standing.parse(standing, honba, sticks, scores)
+    books, given = _books(rules), Standing.parse(standing, honba, sticks, scores)
     # A pipe can be read only once, and a zip file cannot be read from one.
     if case := Path(source).is_file() and reproduce(source):
         if table_log or corners or annotate or observations or given:
@@ -56,7 +58,8 @@ def judge(
     else:
         log = watch_video(
             source,
-            book,
+            books[0],
+            other_books=books[1:],
             table_log=table_log,
             corners=corners,
             annotate=annotate,
@@ -64,7 +67,7 @@ def judge(
             weights=weights,
             progress=progress,
         )
-    judgement, notes = _judged(log, book, rules, given, record)
+    judgement, _, notes = _judged(log, rules, books, given, record)
     report = judgement.to_json(timed=not record)
     if record:
         for hand, stated in zip(report["hands"], record.stated, strict=True):
@@ -85,7 +88,7 @@ def export(
     source: AnyPath,
     to: Literal["mjai", "tenhou6"],
     *,
-    rules: AnyPath = "yonma",
+    rules: AnyPath | None = None,
     standing: str | None = None,
     honba: Number | None = None,
     sticks: Number | None = None,
@@ -99,14 +102,20 @@ def export(
     writers = {"mjai": referee.to_mjai, "tenhou6": referee.to_tenhou6}
     if to not in writers:
         raise InputError(to, f"no such format; there are {', '.join(writers)}")
-    book, given = rule_book(rules), Standing.parse(standing, honba, sticks, scores)
+    books, given = _books(rules), Standing.parse(standing, honba, sticks, scores)
     if record := read_record_file(source):
         log = record.events
     else:
         log = watch_video(
-            source, book, table_log=table_log, corners=corners, weights=weights, progress=progress
+            source,
+            books[0],
+            other_books=books[1:],
+            table_log=table_log,
+            corners=corners,
+            weights=weights,
+            progress=progress,
         )
-    judgement, notes = _judged(log, book, rules, given, record)
+    judgement, book, notes = _judged(log, rules, books, given, record)
     games = [record.game_of(hand) for hand in judgement.first_hands] if record else []
     try:
         text, lost = writers[to](
@@ -117,17 +126,33 @@ def export(
     return text, notes + lost
 
 
+def _books(rules: AnyPath | None) -> list[RuleBook]:
+    """The book that was named, or else the two that a video may be judged under."""
+    return [rule_book(name) for name in (PARLOUR_BOOKS if rules is None else [rules])]
+
+
 def _judged(
-    log: list[Event], book: RuleBook, rules: AnyPath, given: Standing | None, record: Record | None
-) -> tuple[Judgement, list[str]]:
-    """The judgement, and notes of what it does not show."""
-    notes, name = [], display_name(rules)
+    log: list[Event],
+    rules: AnyPath | None,
+    books: list[RuleBook],
+    given: Standing | None,
+    record: Record | None,
+) -> tuple[Judgement, RuleBook, list[str]]:
+    """The judgement, the book that it was made under, and notes for the reader."""
+    notes = []
+    if rules is None:
+        name = book_for_record(record) if record else PARLOUR_BOOKS[fitting_book(log, books)]
+        book = rule_book(name)
+        if name != PARLOUR_BOOKS[0]:
+            notes.append(f"the rule book is {name}, which fits this input; --rules names another")
+    else:
+        name, book = display_name(rules), books[0]
     if given and any(isinstance(event, HandStart) and event.bakaze for event in log):
         notes.append("the record says where the game stands, so the standing given is not used")
         given = None
     judgement = referee.judge(log, book, given.position(log, book) if given else None)
     notes += _notes(judgement, book, name)
-    return judgement, notes + (_differences(record, judgement, name) if record else [])
+    return judgement, book, notes + (_differences(record, judgement, name) if record else [])
 
 
 def _notes(judgement: Judgement, book: RuleBook, book_name: str) -> list[str]:
@@ -137,8 +162,7 @@ def _notes(judgement: Judgement, book: RuleBook, book_name: str) -> list[str]:
 
 
 def _differences(record: Record, judgement: Judgement, book_name: str) -> list[str]:
-    pairs = zip(record.stated, (hand.result.deltas for hand in judgement.hands), strict=True)
-    if not any(stated and ours and stated != ours for stated, ours in pairs):
+    if not hands_paid_differently(record, judgement):
         return []
     note = f"scores are worked out under {book_name}, and differ from the record's own"
     if shipped_name(book_name) != record.rules:

@@ -11,7 +11,7 @@ import numpy as np
 import hardware
 from hardware import InputError, VideoFile
 from models import Image
-from referee import Event, RuleBook, Signal, judge
+from referee import Event, HandStart, RuleBook, Signal, judge
 from tenkame.inputs import AnyPath, other_file, tile_reader
 from vision import (
     MAX_LOG_BYTES,
@@ -33,6 +33,7 @@ def watch_video(
     video: AnyPath,
     book: RuleBook,
     *,
+    other_books: Sequence[RuleBook] = (),
     table_log: AnyPath | None = None,
     corners: Sequence[Sequence[float]] | None = None,
     annotate: AnyPath | None = None,
@@ -43,13 +44,14 @@ def watch_video(
 ) -> list[Event]:
     """The events in a video, or in the observation log of one.
 
-    `observations` is where to write the log, gzipped if its name ends in .gz.
+    If `book` is not for the number of players seen, the first of `other_books` that is for it
+    takes its place. `observations` is where to write the log, gzipped if its name ends in .gz.
     """
     signals = [] if table_log is None else hardware.read_table_log(Path(table_log))
     if log := read_observations(video):
         if corners or annotate or observations or weights or each_frame:
             raise InputError(video, "this is an observation log, which has no pictures")
-        return _with_signals(log, book, signals)
+        return _with_signals(log, [book, *other_books], signals)
     output = None if observations is None else _writable(observations, video, table_log)
     given = None if corners is None else mat_corners(corners)
     watcher = Watcher(tile_reader(weights), given, book=book)
@@ -78,7 +80,13 @@ def watch_video(
             output.write_bytes(write_log(log, compressed=output.suffix.lower() == ".gz"))
         except OSError as error:
             raise InputError(output, f"cannot be written: {error.strerror}") from error
-    return _with_signals(log, book, signals)
+    return _with_signals(log, [book, *other_books], signals)
+
+
+def fitting_book(events: Sequence[Event], books: Sequence[RuleBook]) -> int:
+    """The index of the first book that is for the number of players, or 0 if none is."""
+    players = {len(event.seats) for event in events if isinstance(event, HandStart)}
+    return next((n for n, book in enumerate(books) if players <= set(book.game.players)), 0)
 
 
 def is_observation_log(source: AnyPath) -> bool:
@@ -117,11 +125,13 @@ def with_id(signal: Signal) -> Signal:
     return replace(signal, id=f"{signal.kind}:{signal.when.t:.3f}")
 
 
-def _with_signals(log: Log, book: RuleBook, signals: list[Signal]) -> list[Event]:
-    """A table log may go on after its video ends, and what the table did then accuses nobody."""
+def _with_signals(log: Log, books: Sequence[RuleBook], signals: list[Signal]) -> list[Event]:
+    """Decode the observations into events, and add the signals up to the video's end."""
+    seen = retell_log(log, books[0])
+    if other := fitting_book(seen, books):  # Its set of tiles differs, so decode again.
+        seen = retell_log(log, books[other])
     end = max((hand.now for hand in log.hands), default=0.0)
-    covered = hardware.signals_until(signals, end)
-    return _merged(retell_log(log, book), covered)
+    return _merged(seen, hardware.signals_until(signals, end))
 
 
 def _merged(seen: list[Event], signals: Sequence[Signal]) -> list[Event]:

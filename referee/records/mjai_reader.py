@@ -122,6 +122,7 @@ def read_mjai(items: Iterable[Item]) -> Record:
         except RecordError as error:
             raise RecordError(f"{where}: {error}") from error
     reader.record.rules = reader.named_rules or _likely_rules(reader.record.events)
+    reader.record.rules_are_guessed = not reader.named_rules
     return reader.record
 
 

@@ -32,13 +32,13 @@ if TYPE_CHECKING:  # Each command imports the service itself, to keep the others
     from dashboard import Archive, Rules
     from tenkame.service.data_folder import DataFolder
 
-_Book = Annotated[str, Option(help="A shipped rule book, one of the shop's own, or a TOML file.")]
+_BOOK_HELP = "A shipped rule book, one of the shop's own, or a TOML file."
 
 
 def import_(
     inputs: Annotated[list[Path], Argument(metavar="INPUT...")],
     data: Data = Path("tenkame-data"),
-    rules: _Book = "yonma",
+    rules: Annotated[str | None, Option(help=f"{_BOOK_HELP} Default: as for judge.")] = None,
     table_log: TableLog = None,
     corners: Corners = None,
     weights: Weights = None,
@@ -57,7 +57,7 @@ def import_(
     if table_log and len(inputs) > 1:
         raise InputError(table_log, "a table log belongs to one video; import them one at a time")
     folder, failed = DataFolder(data), False
-    book = _rules(folder, rules)
+    book = None if rules is None else _rules(folder, rules)
     start = Standing.parse(standing, honba, sticks, scores)
     keep_files_private()
     create_config(data)
@@ -90,7 +90,7 @@ def import_(
 
 def rejudge(
     hands: Annotated[list[int], Argument(metavar="HAND...", help="Ids, as in a replay's address.")],
-    rules: _Book,
+    rules: Annotated[str, Option(help=_BOOK_HELP)],
     data: Data = Path("tenkame-data"),
     as_json: Json = False,
 ) -> None:

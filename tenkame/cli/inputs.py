@@ -18,9 +18,9 @@ from tenkame.cli.judgement_output import show_judgement
 from tenkame.cli.options import (
     BAD_INPUT,
     Corners,
+    FittingRules,
     Honba,
     Json,
-    Rules,
     Scores,
     StandingText,
     Sticks,
@@ -64,7 +64,7 @@ def read(
 
 def judge(
     inputs: Annotated[list[str], Argument(metavar="INPUT...")],
-    rules: Rules = "yonma",
+    rules: FittingRules = None,
     standing: StandingText = None,
     honba: Honba = None,
     sticks: Sticks = None,
@@ -120,7 +120,7 @@ def export(
     source: Annotated[str, Argument(metavar="INPUT")],
     to: Annotated[_Format, Option("--to", "--format", case_sensitive=False)] = _Format.MJAI,
     output: Annotated[Path | None, Option("--output", "-o", help="In place of stdout.")] = None,
-    rules: Rules = "yonma",
+    rules: FittingRules = None,
     standing: StandingText = None,
     honba: Honba = None,
     sticks: Sticks = None,

@@ -19,6 +19,13 @@ Weights = Annotated[
     Path | None, Option(help="A folder from `tenkame learn` or `train`.", metavar="DIR")
 ]
 Rules = Annotated[str, Option(help="yonma, sanma, tenhou, or a TOML file.")]
+FittingRules = Annotated[
+    str | None,
+    Option(
+        help="yonma, sanma, tenhou, or a TOML file. "
+        "Default: yonma, unless the input is a game of three or a record from Tenhou."
+    ),
+]
 TableLog = Annotated[Path | None, Option(help="The table's signals, one JSON object a line.")]
 Corners = Annotated[
     str | None, Option(help="The mat's four corners in pixels.", metavar="'X,Y X,Y X,Y X,Y'")

@@ -24,12 +24,13 @@ from referee import (
     opening,
     parse_rule_book,
 )
+from tenkame.default_book import PARLOUR_BOOKS, book_for_record
 from tenkame.judging import read_record_file
 from tenkame.service.data_folder import DataFolder
 from tenkame.service.upkeep.retention import import_footage
 from tenkame.service.worker.reporter import SightTeller
 from tenkame.standing import Standing
-from tenkame.video import Progress, watch_video
+from tenkame.video import Progress, fitting_book, watch_video
 from vision import HandLog, Log, Watcher, write_log
 
 _LEAST_FREE = 50e6
@@ -41,7 +42,7 @@ def import_file(
     archive: Archive,
     path: Path,
     name: str,
-    rules: Rules,
+    rules: Rules | None,
     *,
     other_rules: Sequence[Rules] = (),
     table_log: Path | None = None,
@@ -53,13 +54,16 @@ def import_file(
     """Return its games. Its clips are left wanted. Raises InputError, with nothing stored.
 
     If a video shows a number of players that `rules` is not for, the first of `other_rules` that
-    is takes its place.
+    is takes its place. With no `rules`, the book is chosen as `tenkame judge` chooses it.
     """
-    book = parse_rule_book(rules.text)
     if record := read_record_file(path):
         if table_log or corners or standing:
             raise InputError(path, "a game record takes no table log, corners or standing")
-        return archive.imports.add(name, recorded_games(record, book), rules, None)
+        rules = rules or data.rules(book_for_record(record))
+        games = recorded_games(record, parse_rule_book(rules.text))
+        return archive.imports.add(name, games, rules, None)
+    choices = [rules, *other_rules] if rules else list(map(data.rules, PARLOUR_BOOKS))
+    books = [parse_rule_book(choice.text) for choice in choices]
     sight, passes = SightTeller(IMPORTS, 0.0), _TwoPasses(path, progress)
     watchers: set[Watcher] = set()
 
@@ -69,14 +73,15 @@ def import_file(
 
     log = watch_video(
         path,
-        book,
+        books[0],
+        other_books=books[1:],
         table_log=table_log,
         corners=corners,
         weights=weights,
         progress=passes.watching,
         each_frame=note,
     )
-    rules = _for_players(log, [rules, *other_rules])
+    rules = choices[fitting_book(log, books)]
     if not (filmed := _filmed_games(log, parse_rule_book(rules.text), standing)):
         raise InputError(path, "no discard was seen", "no-discard")
     seen = watchers.pop().log().hands
@@ -123,12 +128,6 @@ def _observations(game: ImportedGame, seen: Sequence[HandLog]) -> tuple[bytes, .
     return tuple(write_log(Log(hands=(log,), blind=log.blind), compressed=True) for log in logs)
 
 
-def _for_players(log: Sequence[Event], choices: list[Rules]) -> Rules:
-    players = {len(event.seats) for event in log if isinstance(event, HandStart)}
-    fits = (each for each in choices if players <= set(parse_rule_book(each.text).game.players))
-    return next(fits, choices[0])
-
-
 def import_upload(
     data: DataFolder,
     archive: Archive,
@@ -149,7 +148,7 @@ def import_upload(
         games = recorded_games(record, parse_rule_book(chosen.text))
         return archive.imports.add(name, games, chosen, None, progress)
     usual = [book for book, _ in Counter(tables_rules).most_common()]
-    first, *others = map(data.rules, [rules] if rules else [*usual, "yonma", "sanma"])
+    first, *others = map(data.rules, [rules] if rules else [*usual, *PARLOUR_BOOKS])
     standing = None
     if start and start.wind is not None and start.kyoku:
         standing = Standing(start.wind, start.kyoku, start.honba or 0, (start.pot or 0) // 1000)

@@ -80,7 +80,7 @@ def test_the_records_figure_is_shown_with_why_ours_is_not_given(tmp_path):
 
 def test_the_records_figure_is_shown_with_how_ours_was_reached(tmp_path):
     (tmp_path / "a.json").write_text(with_lines("hora", deltas=[0, 9000, -8000, 0]))
-    text = judged(tmp_path / "a.json")
+    text = judged(tmp_path / "a.json", "--rules", "yonma")
     assert "the record pays 0 +9,000 -8,000 0, and we make it 0 +8,700 -7,700 0" in text
     assert "4 han 30 fu (riichi 1, pinfu 1, ura-dora 2)" in text
     assert "try --rules tenhou" in text
