@@ -81,6 +81,7 @@ def decode_photo(data: bytes, name: object) -> Photo:
                 name,
                 f"the photo is too large at {width} x {height}: the limit for its format is "
                 f"{_MAX_PIXELS_HELD // 10**6} megapixels; save it as a baseline JPEG",
+                "large-for-format",
             )
         image = (
             heif.decode(shrink)
