@@ -35,13 +35,13 @@ _RARE = "collapse"  # No incident has this rule, so a filter on it searches ever
 
 
 def _judge_one_hand(archive: Archive) -> None:
-    """It runs to the wall's last tile, and has a foul."""
+    """Store one hand that runs to the wall's last tile and has a foul."""
     story = Story(hands={}, scores=(25000,) * 4).discards(0, "1m").until(0).presses(2)
     report(archive, story, swept=True)
 
 
 def _copy(db: Connection, table: str, rows: list[dict[str, Any]]) -> None:
-    """Replace the table's rows by these, each filled up from its first."""
+    """Replace a table's rows with these, taking any missing columns from its first row."""
     first = dict(db.execute(f"SELECT * FROM {table}").fetchone() or rows[0])
     names = ", ".join(f'"{column}"' for column in first)
     marks = ", ".join(f":{column}" for column in first)
@@ -159,7 +159,7 @@ def _screens(hands: int) -> Iterator[tuple[str, list[str]]]:
 
 def _ms(client: httpx.Client, archive: Archive, paths: list[str]) -> float:
     with archive.database.writing():
-        pass  # As on a busy floor, something has changed, so no answer is remembered.
+        pass  # An empty write clears the caches, as changes on a busy floor would.
     began = time.perf_counter()
     for path in paths:
         client.get(path).raise_for_status()

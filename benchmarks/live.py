@@ -24,10 +24,10 @@ from hardware import read_table_log
 from tests.support.live import MediaMtx, Shop, Stream, signed_in, until
 from tests.support.peers import FirmwarePeer
 
-_BETWEEN_HANDS_S = 7.0  # With no picture, so that the next lap is taken for another hand.
+_BETWEEN_HANDS_S = 7.0  # A gap with no picture, so that the next lap counts as a new hand.
 _STAGGER_S = 1.3
 _SAMPLE_EVERY_S = 5
-_LAST_FOULS_S = 6  # For those played just before the end to be found.
+_LAST_FOULS_S = 6  # The wait at the end, for the last fouls to be found.
 
 
 class _Phone(Thread):
@@ -90,7 +90,7 @@ def _memory(shop: Any) -> list[float]:
 def _report_incidents(
     shop: Any, streams: dict[str, Any], phone: _Phone, truth: dict[str, Any], ends: dict[str, float]
 ) -> None:
-    """Of the fouls played before each table's time in `ends`."""
+    """Print how many of the fouls before each table's time in `ends` were found, and how soon."""
     fouls, lap = truth["incidents"], streams["1"].lap
     played = {
         (table, laps, foul["t"])
@@ -118,7 +118,7 @@ def _report_incidents(
 
 
 def _report_clips(shop: Any, client: httpx.Client) -> None:
-    """While play goes on, the oldest incident with no clip yet is opened."""
+    """Print how long the oldest uncut clip takes to come when it is opened during play."""
     incidents = shop.incidents()
     waiting = [incident.id for incident in incidents if incident.clip_state == "wanted"]
     print(f"Clips not yet cut: {len(waiting)} of {len(incidents)}")

@@ -48,7 +48,7 @@ for _ in detector.predict(video, stream=True, imgsz=int(width), verbose=False):
 
 
 def _cost(*arguments: object) -> tuple[float, float]:
-    """The CPU seconds and the most MB of a Python process."""
+    """The CPU seconds and the peak memory, in MB, of a Python process."""
     command = [sys.executable, *map(str, arguments)]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)

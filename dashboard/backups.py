@@ -26,12 +26,12 @@ class BackupSettings(BaseModel):
 
 
 class Backup(BaseModel):
-    """One that was written and then opened again."""
+    """A backup that was written and then checked by opening it."""
 
     file: str
     at: float
     bytes: int
-    same_disk: bool  # As the shop's data, so it would not outlast that disk.
+    same_disk: bool  # It is on the same disk as the shop's data, and would be lost with it.
 
 
 class BackupStatus(BackupSettings):
@@ -44,7 +44,7 @@ class BackupStatus(BackupSettings):
 
 class Backups(Protocol):
     def status(self) -> BackupStatus:
-        """From memory, so that a network share that hangs cannot hold up a page."""
+        """The status, from memory, so that a network share that hangs cannot hold up a page."""
 
     def disks(self) -> list[str]:
         """Where USB disks and network shares are mounted."""

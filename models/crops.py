@@ -1,4 +1,4 @@
-"""What the classifier sees and says. Training and inference share this, so they cannot drift."""
+"""The classifier's input crops and output classes, shared by training and inference."""
 
 import cv2
 import numpy as np

@@ -33,7 +33,7 @@ def learn_faces(reader: TileReader, faces: Sequence[tuple[str, Image, Array]]) -
 
 
 def save_learnt(reader: TileReader, tiles: ShopTiles, out: Path) -> None:
-    """The networks are copied too, so that the folder outlives a change of the shipped ones."""
+    """Save learnt tiles with a copy of the networks, so that an upgrade cannot break them."""
     out.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=out) as folder:
         for name in NETWORKS:

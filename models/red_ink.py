@@ -15,11 +15,12 @@ from referee import RED_FIVES, kind_of
 _PLAIN = np.array([CLASSES.index(kind_of(red)) for red in RED_FIVES])
 _RED = np.array([CLASSES.index(red) for red in RED_FIVES])
 _FACE = np.s_[9:-9, 9:-9]  # Of a crop, without the neighbours and the tile's rounded edge.
-_LEAST_ODDS = 0.05  # Of a five of either colour, for a second look.
+_LEAST_ODDS = 0.05  # A crop this likely to be a five, of either colour, is classified again.
 _SATURATION = 1.3  # Video washes the colour out of thin strokes.
-# Of the two looks' log odds, by logistic regression on tinted and faded training crops.
+# The weights of the two classifications' log odds, fitted by logistic regression on tinted and
+# faded training crops.
 _AS_SEEN, _BALANCED = 0.45, 0.69
-_SUREST = 5.3  # Log odds: 199 in 200. The fit has too few mistakes to vouch for more.
+_SUREST = 5.3  # A cap on the log odds, at 199 in 200. The fit saw too few errors to justify more.
 
 
 def weigh_fives(odds: Array, crops: Array, classify: Callable[[Array], Array]) -> Array:

@@ -1,7 +1,7 @@
 """One shop's own faces, which correct the classifier only where a crop is very like one of them.
 
-Likeness is measured in the classifier's last features, stretched so that what varies between
-looks at one face counts for little (linear discriminant analysis). No network is trained.
+Likeness is the cosine similarity of the classifier's last features, scaled so that differences
+between pictures of one face count for little (linear discriminant analysis). No network is trained.
 """
 
 from collections.abc import Sequence
@@ -18,7 +18,8 @@ from referee import BACK
 
 LEARNT_FILE = "tiles.npz"
 _VERSION = 1
-# Cosines. Sleeves, sticks and tiles' sides are hardly ever as like a face as the first.
+# The cosine similarities at which the shop's faces start to count, and count fully. Sleeves, sticks
+# and the sides of tiles hardly ever reach the first.
 _HEARD_FROM, _TRUSTED_FROM = 0.62, 0.84
 _SHARPNESS = 25
 _SHRINKAGE = 0.1
@@ -28,7 +29,7 @@ _NO_FACE = np.isin(CLASSES, (BACK, NOT_A_TILE))
 
 @dataclass(frozen=True)
 class ShopTiles:
-    names: Array  # Of each look: a face, one way up.
+    names: Array  # For each look, which is one face in one of its four rotations.
     looks: Array  # Unit vectors.
     middle: Array
     axes: Array
@@ -50,7 +51,7 @@ class ShopTiles:
         likeness = _unit((features - self.middle) @ self.axes) @ self.looks.T
         own = np.exp(_SHARPNESS * likeness) @ (self.names[:, None] == np.array(CLASSES))
         own /= own.sum(axis=1, keepdims=True)
-        # Any pale patch is like a blank face, so that likeness does not make it a tile.
+        # Any pale patch resembles a white dragon, so that resemblance is no evidence of a tile.
         doubt = odds * _NO_FACE * own[:, [_WHITE]]
         own[:, _WHITE] -= doubt.sum(axis=1)
         trust = np.interp(likeness.max(axis=1, keepdims=True), (_HEARD_FROM, _TRUSTED_FROM), (0, 1))
@@ -58,7 +59,7 @@ class ShopTiles:
         return corrected
 
     def most_alike(self) -> tuple[float, str, str]:
-        """Of the faces with different names, the likeness and names of the nearest two."""
+        """The likeness and the names of the two most similar faces that have different names."""
         likeness = self.looks @ self.looks.T * (self.names[:, None] != self.names)
         first, second = sorted(divmod(int(likeness.argmax()), len(likeness)))
         return float(likeness.max()), str(self.names[first]), str(self.names[second])

@@ -27,7 +27,7 @@ def within_set(odds: Array, names: Collection[str]) -> Array:
     """
     moves, possible = _moves(frozenset(names))
     kept = odds @ moves
-    # A face that is surely some absent tile leaves no favourite, so its odds are spread evenly.
+    # If a face is surely a tile that the set lacks, no name is favoured, so spread its odds evenly.
     lost = odds.sum(axis=-1, keepdims=True) - kept.sum(axis=-1, keepdims=True)
     faces = (kept * possible).sum(axis=-1, keepdims=True)
     share = faces / (faces + lost + 1e-12)

@@ -43,7 +43,7 @@ def judge(
     Raises InputError, naming the file and the cause.
     """
     books, given = _books(rules), Standing.parse(standing, honba, sticks, scores)
-    # A pipe can be read only once, and a zip file cannot be read from one.
+    # Only a regular file can be a mistake file. Probing a pipe would use up its data.
     if case := Path(source).is_file() and reproduce(source):
         if table_log or corners or annotate or observations or given:
             raise InputError(source, "a mistake file holds its own rule book, signals and standing")
@@ -76,7 +76,7 @@ def judge(
             game["names"] = list(record.game_of(first_hand).names)
             game["sides"] = list(record.game_of(first_hand).sides or ()) or None
     else:
-        # A reader would otherwise take these for a clean bill.
+        # Without these notes, "No incidents" would claim more than was checked.
         if not judgement.hands:
             notes.append("no discard was seen")
         if table_log is None:
@@ -171,7 +171,7 @@ def _differences(record: Record, judgement: Judgement, book_name: str) -> list[s
 
 
 def read_record_file(source: AnyPath) -> Record | None:
-    """None if the file is something else, which may be a video."""
+    """Read a game record, or return None if the file is something else, such as a video."""
     path = Path(source)
     try:
         with path.open("rb") as file:

@@ -15,10 +15,10 @@ from tenkame.video import Progress
 Job: TypeAlias = Callable[[str, Progress], dict[str, Any]]
 Outcome: TypeAlias = dict[str, Any] | InputError
 
-_MOST_BY_DEFAULT = 8  # Each holds a decoder and the networks.
+_MOST_BY_DEFAULT = 8  # Each worker holds a decoder and the networks in memory.
 _MOST_AHEAD = 256  # Results that may wait in memory behind a slow input.
 _GRACE_S = 3.0
-# A fork needs no imports, which would cost more than judging many game records.
+# A forked worker need not import everything again, which takes longer than judging many records.
 _processes: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
 
 
@@ -30,10 +30,13 @@ def usual_jobs() -> int:
 def in_parallel(
     job: Job, inputs: Sequence[str], jobs: int, progress: Callable[[float], object]
 ) -> Generator[Outcome, None, None]:
-    """`progress` is told how many inputs are done, parts included. Closing it stops the workers.
+    """Run `job` on each input, and yield the outcomes in order.
 
-    Neither of the standard library's pools would do: when a worker dies, as a decoder can on a
-    broken file, one waits for ever and the other fails every input.
+    `progress` is told how many inputs are done, with fractions. Closing the generator stops the
+    workers.
+
+    The standard library's pools do not survive a worker's death, which a broken file can cause in a
+    decoder: `multiprocessing.Pool` waits for ever, and `ProcessPoolExecutor` fails every input.
     """
     workers: dict[Connection, Any] = {}
     busy: dict[Connection, int] = {}
@@ -45,7 +48,7 @@ def in_parallel(
             while len(busy) < jobs and given < min(len(inputs), yielded + _MOST_AHEAD):
                 pipe = next((idle for idle in workers if idle not in busy), None)
                 pipe = pipe or _start(job, workers)
-                with suppress(ConnectionError):  # Its death is noticed below.
+                with suppress(ConnectionError):  # A dead worker is noticed below.
                     pipe.send(inputs[given])
                 busy[pipe] = given
                 given += 1

@@ -33,7 +33,7 @@ class InputsBar:
         self._drawn |= bool(self._bar.update(max(done - self._bar.n, 0)))
 
     def clear(self) -> None:
-        """Makes way for a line of output."""
+        """Erase the bar, so that a line of output can be printed."""
         if self._drawn:
             self._bar.clear()
             self._drawn = False
@@ -43,7 +43,7 @@ class InputsBar:
 
 
 def _bar(label: str, shape: str, total: int | None = None) -> "tqdm[NoReturn]":
-    """Nothing is shown for an input that is refused at once."""
+    """A bar that appears after a delay, so that an input that is refused at once shows none."""
     interval = 0.2 if sys.stderr.isatty() else 5
     return tqdm(
         desc=label,

@@ -90,7 +90,10 @@ def fitting_book(events: Sequence[Event], books: Sequence[RuleBook]) -> int:
 
 
 def is_observation_log(source: AnyPath) -> bool:
-    """False too for what cannot be opened, which its next reader will explain."""
+    """Whether a file is an observation log.
+
+    One that cannot be opened is reported by a later reader.
+    """
     try:
         with Path(source).open("rb") as file:
             return looks_like_log(file.read(4096))
@@ -99,7 +102,7 @@ def is_observation_log(source: AnyPath) -> bool:
 
 
 def read_observations(source: AnyPath) -> Log | None:
-    """None if the file is something else."""
+    """Read an observation log, or return None if the file is something else."""
     if not is_observation_log(source):
         return None
     try:
@@ -110,7 +113,7 @@ def read_observations(source: AnyPath) -> Log | None:
 
 
 def _writable(output: AnyPath, *inputs: AnyPath | None) -> Path:
-    """Checked first, so that a mistyped folder does not cost the watching of a whole video."""
+    """Check an output path before the video is watched, so that a typing mistake wastes no time."""
     path = Path(output)
     for source in filter(None, inputs):
         if Path(source).exists():
@@ -121,7 +124,7 @@ def _writable(output: AnyPath, *inputs: AnyPath | None) -> Path:
 
 
 def with_id(signal: Signal) -> Signal:
-    """A signal from the table is known by its kind and its time."""
+    """Give a signal an id, made of its kind and its time."""
     return replace(signal, id=f"{signal.kind}:{signal.when.t:.3f}")
 
 
@@ -135,7 +138,7 @@ def _with_signals(log: Log, books: Sequence[RuleBook], signals: list[Signal]) ->
 
 
 def _merged(seen: list[Event], signals: Sequence[Signal]) -> list[Event]:
-    """Where the table itself reports its centre opening, the camera's word is not needed."""
+    """Add the table's signals to the events. They replace any signals that the camera inferred."""
     return [*(e for e in seen if not (signals and isinstance(e, Signal))), *map(with_id, signals)]
 
 

@@ -30,7 +30,10 @@ _LONGEST_PAUSE_S = 3600.0
 
 
 class Archive:
-    """Opens or creates the one in a folder. Several threads and processes may use it at once."""
+    """Opens or creates the archive in a folder.
+
+    Several threads and processes may use it at once.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.database = Database(folder / ARCHIVE_FILE)
@@ -55,7 +58,10 @@ class Archive:
         self._judge_outdated_games()
 
     def _judge_outdated_games(self) -> None:
-        """After an upgrade. Each game is a transaction, so a power cut loses little."""
+        """Judge the games that an upgrade marked as outdated.
+
+        Each has its own transaction, so a power cut loses little work.
+        """
         query = "SELECT id FROM games WHERE outdated"
         with self.database.reading() as db:
             games = db.execute(query).fetchall()
@@ -65,12 +71,12 @@ class Archive:
                     judge_game(db, game, self.clock.now())
 
     def revision(self) -> int:
-        """Changes whenever a hand, a game or an incident does."""
+        """A counter that rises whenever a hand, a game or an incident changes."""
         with self.database.reading() as db:
             return int(db.execute("SELECT value FROM meta WHERE key = 'revision'").fetchone()[0])
 
     def close_abandoned_hands(self) -> None:
-        """A hand that was never seen to end is taken to be over an hour after its last move."""
+        """Close each hand whose end was never seen, an hour after its last move."""
         query = "SELECT id FROM hands WHERE NOT over AND kept + end - start < ?"
         now = self.clock.now()
         with self.database.reading() as db:
@@ -82,7 +88,7 @@ class Archive:
                 judge_hand(db, hand, now)
 
     def forget(self, kept_before: float) -> None:
-        """Delete older games with all that is in them, but for those with a held incident."""
+        """Delete older games and everything in them, unless they have a held incident."""
         with self.database.writing(news=False) as db:
             db.execute(
                 """DELETE FROM games WHERE id IN (

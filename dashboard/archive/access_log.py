@@ -45,7 +45,7 @@ class Accesses:
             return [Access.model_validate(dict(row)) for row in rows]
 
     def tables(self) -> set[str]:
-        """Every table that a line is about, also those that have been removed."""
+        """Every table that the log mentions, including those that have been removed."""
         with self._database.reading() as db:
             return {
                 row[0] for row in db.execute("SELECT DISTINCT table_id FROM accesses") if row[0]

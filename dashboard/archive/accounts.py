@@ -1,4 +1,4 @@
-"""Who may sign in, who has, and where they are playing."""
+"""Staff's accounts and sessions, and the table at which each is playing."""
 
 import hashlib
 import secrets
@@ -19,7 +19,7 @@ from dashboard.errors import ArchiveError, Conflict, NotFound
 Role = Literal["manager", "staff"]
 SESSION_S = 30 * 24 * 3600
 SHORTEST_PASSWORD, LONGEST_PASSWORD = 8, 200
-# Light, and one at a time, because the same PC is watching the tables.
+# Hashing uses modest settings and runs one at a time, because this PC also watches the tables.
 _HASHER = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
 _HASHING = Lock()
 _CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
@@ -45,7 +45,7 @@ class Accounts:
         return _account_of(row) if row else None
 
     def setup_code(self) -> str | None:
-        """What claims the first account. It stays the same until then, and is None afterwards."""
+        """The code needed to make the first account, or None once an account exists."""
         with self._database.writing(news=False) as db:
             if db.execute("SELECT 1 FROM accounts").fetchone():
                 return None
@@ -73,7 +73,7 @@ class Accounts:
     def change(
         self, account: int, *, role: Role | None = None, password: str | None = None
     ) -> Account:
-        """A new password signs them out everywhere."""
+        """Change an account's role or password. A new password ends all of its sessions."""
         hashed = None if password is None else _hashed(password)
         query = """UPDATE accounts SET role = coalesce(?, role), password = coalesce(?, password)
                    WHERE id = ? RETURNING *"""
@@ -92,7 +92,10 @@ class Accounts:
             db.execute("UPDATE accounts SET playing_at = ? WHERE id = ?", [table, account])
 
     def verified(self, name: str, password: str) -> Account | None:
-        """An unknown name takes as long as a wrong password."""
+        """The account, if the password is right.
+
+        An unknown name takes as long as a wrong password, so the timing reveals no names.
+        """
         row = self._row(name)
         hashed = row["password"] if row else _nobodys_password()
         try:
@@ -128,7 +131,7 @@ class Accounts:
 
 
 def spelling(name: str) -> str:
-    """A Japanese keyboard types full-width letters as readily as plain ones."""
+    """A name's normal form for comparing, which ignores case, width and extra spaces."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 

@@ -12,5 +12,5 @@ def business_day(at: float | None = None, hour: int = DAY_BEGINS_HOUR) -> date:
 
 
 def day_start(day: date) -> float:
-    """As a Unix time."""
+    """The Unix time at which a business day begins."""
     return datetime.combine(day, time(DAY_BEGINS_HOUR)).timestamp()

@@ -1,4 +1,4 @@
-"""One stored hand before the referee: its incidents, staff's decisions on them, and its result."""
+"""Judges one stored hand: its incidents, staff's decisions on them, and its result."""
 
 import json
 from copy import deepcopy
@@ -28,7 +28,7 @@ _NO_TIME = When.at(0)
 
 
 class Case:
-    """`before` is the game as the hand finds it."""
+    """One hand to judge. `before` is the state of the game at its start."""
 
     def __init__(
         self, db: Connection, hand: Row, events: list[Event], log: GameLog, before: Game
@@ -40,7 +40,7 @@ class Case:
         self._played: dict[tuple[object, ...], tuple[Hand, Game]] = {}
 
     def _play(self, words: list[Event]) -> tuple[Hand, Game]:
-        """With these entries and rulings of staff's."""
+        """Play the hand with these entries and rulings by staff. The result is cached."""
         memo = tuple((word.id, word) for word in words)
         if memo not in self._played:
             game, counted = deepcopy(self._before), self._log.counted.get(self._hand["id"])
@@ -54,28 +54,28 @@ class Case:
         return self._db.execute(query, [self._hand["id"]]).fetchall()
 
     def staff_words(self, supposed: int | None = None) -> list[Event]:
-        """Their entries and rulings, as if they had also confirmed the incident `supposed`."""
+        """Staff's entries and rulings as events, treating `supposed` as confirmed too."""
         rows = self._rows()
         decided = [row for row in rows if row["status"] in _DECIDED or row["id"] == supposed]
         words = [_entry(row) for row in rows if row["origin"] == "staff"]
         words += [_ruling(row, _key(row)) for row in decided]
         confirmed = [r for r in decided if r["status"] == "confirmed" and r["origin"] != "staff"]
         found = {each.key for each in self._play(words)[0].incidents} if confirmed else set()
-        # What staff confirmed stands, even if the camera no longer bears it out.
+        # A confirmed incident stands, even if the camera's latest version of the hand lacks it.
         for row in confirmed:
             if _key(row) not in found:
                 words += [_entry(row), _ruling(row, _entry_key(row))]
         return words
 
     def as_decided(self, supposed: int | None = None) -> tuple[Hand, Game]:
-        """The referee suggests and staff decide, so only what they confirmed moves the score."""
+        """The hand and the game after it, counting only confirmed incidents."""
         words = self.staff_words(supposed)
         while undecided := dismissals(self._play(words)[0].incidents, words):
             words += undecided
         return self._play(words)
 
     def file_incidents(self, now: float) -> None:
-        """Add what is newly found, revise what is undecided, and withdraw what is gone."""
+        """Store new incidents, update undecided ones, and withdraw those no longer found."""
         rows, hand = self._rows(), self._hand
         found = {each.key: each for each in self._play(self.staff_words())[0].incidents}
         for row in sorted(rows, key=lambda row: row["status"] not in _DECIDED):
@@ -87,7 +87,8 @@ class Case:
             if incident:
                 changes = self._columns(incident, row["raised_t"], row["at"]) | {"status": "open"}
                 changes |= _window(incident) if row["clip"] == "wanted" else {}
-                # Staff must not confirm one seat or penalty while they are looking at another.
+                # A new version makes a decision on the outdated card fail, so that staff never
+                # confirm a seat or a penalty that they did not see.
                 differs = any(changes[key] != row[key] for key in ("seat", "penalty"))
                 changes["version"] = row["version"] + differs
             settings = ", ".join(f"{column} = :{column}" for column in changes)
@@ -134,7 +135,10 @@ class Case:
         return columns | {"t": incident.t, "detail": json.dumps(detail)}
 
     def _for_a_repeat(self, incident: Incident, raised_t: float, at: float) -> str:
-        """A penalty that is not the foul's usual one, such as a barred win's, does not rise."""
+        """The incident's penalty, raised if the player has committed this foul before.
+
+        A penalty other than the foul's usual one, such as that for a barred win, is never raised.
+        """
         start, cause = self._events[0], incident.finding.cause
         assert isinstance(start, HandStart)
         foul = self.book.for_players(len(start.seats)).foul(incident.rule)
@@ -146,7 +150,10 @@ class Case:
         return foul.penalty_for(cause, earlier)
 
     def _payments(self, row: Row) -> list[int] | None:
-        """What it moves, or would if it were confirmed. A win can beat a chombo."""
+        """The points that an incident moves, or would move if confirmed.
+
+        A win can cancel a chombo.
+        """
         seat, penalty = _seat(row), _penalty(row)
         stands = row["status"] in ("open", "confirmed") and penalty in ("chombo", "deposit")
         if seat is None or not stands:
@@ -180,7 +187,7 @@ def _key(row: Row) -> str:
 
 
 def _entry_key(row: Row) -> str:
-    """The referee's name for what it finds in `_entry(row)`."""
+    """The key of the incident that the referee raises for `_entry(row)`."""
     return f"{row['rule']} incident{row['id']}"
 
 
@@ -197,20 +204,20 @@ def _entry(row: Row) -> Event:
 
 
 def _ruling(row: Row, key: str) -> Event:
-    """The penalty is the one on the card that staff confirmed."""
+    """Staff's decision as an event, with the penalty that was on the card that they confirmed."""
     if row["status"] == "dismissed":
         return Ruling(when=_NO_TIME, on=key, verdict="dismiss")
     return Ruling(when=_NO_TIME, on=key, verdict="confirm", seat=_seat(row), penalty=_penalty(row))
 
 
 def _window(incident: Incident) -> dict[str, Any]:
-    """The stretch that its clip shows, and the moments that decide it."""
+    """The start and end of an incident's clip, and the times of its key frames."""
     start = incident.t - _LONGEST_RUN_UP_S
     times = {round(event.when.t, 2) for event in incident.finding.evidence} or {incident.t}
     moments = sorted(t for t in times if start < t < incident.t + _LONGEST_RUN_UP_S) or [incident.t]
     return {
         "clip_start": max(moments[0] - _RUN_UP_S, 0),
         "clip_end": moments[-1] + _AFTERMATH_S,
-        # In the last, the hand that hid the tiles has gone.
+        # The extra key frame shows the tiles after the player's hand has left them.
         "key_frames": json.dumps([*moments, round(moments[-1] + _AFTERMATH_S - 0.5, 2)]),
     }

@@ -1,4 +1,4 @@
-"""Staff's changes to a game's hands. Each is an entry in its log, and can be undone."""
+"""Staff's changes to a game's hands. Each is an entry in the game's log, and can be undone."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -45,7 +45,10 @@ from referee.ledger.entries import (
 
 
 class Changes:
-    """Moves are named by the ids in `Hands.events`. One that is no longer there raises Conflict."""
+    """Moves are named by their ids in `Hands.events`.
+
+    An id that no longer exists raises Conflict.
+    """
 
     def __init__(self, database: Database, clock: Clock) -> None:
         self._database, self._clock = database, clock
@@ -66,7 +69,10 @@ class Changes:
             return own.enter(Changed(hand=hand, event=event, changes=changes, was=stored, who=who))
 
     def add(self, hand: int, after: str, move: dict[str, Any], who: str) -> int:
-        """`move` is in MJAI's terms. A discard brings its draw, if the camera missed that too."""
+        """Add a move, given in MJAI's terms.
+
+        A discard also adds its draw, if that is missing too.
+        """
         with self._editing(hand) as own:
             moves = [new := new_move(move, own.seats)]
             so_far = own.events[: own.events.index(own.event(after)) + 1]
@@ -86,7 +92,7 @@ class Changes:
             return own.enter(Moved(hand=hand, event=event, after=after, was=stored, who=who))
 
     def answer(self, hand: int, answer: Answer | None, standing: Standing | None, who: str) -> int:
-        """How the hand ended, and where the game stood at its start. Either may be left out."""
+        """Record how the hand ended, where the game stood at its start, or both."""
         with self._editing(hand) as own:
             return own.answer(answer, standing, who)
 
@@ -122,7 +128,8 @@ class Changes:
             book = beside["rule_book"] if beside else row["rule_book"]
             t = max(beside["start"], 0 if before else beside["end"]) if beside else 0.0
             seats = tuple(score_sheet(db, row).seats)
-            # It ends at zero, since a hand that is over unmasks the footage up to its end.
+            # Its end is set to zero, because footage is unmasked up to the end of any hand that is
+            # over.
             hand = empty_hand(
                 db, row, seats, t, end=0, rule_book=book, kept=now, finished=True, over=True
             )
@@ -132,7 +139,7 @@ class Changes:
             return hand
 
     def split(self, hand: int, event: str, who: str) -> int:
-        """The moves from `event` on are the next hand. Return that one's id."""
+        """Make the moves from `event` on into a new hand, and return its id."""
         with self._editing(hand) as own:
             row, first = own.row, own.event(event)
             _check_over(row)
@@ -147,7 +154,7 @@ class Changes:
             return into
 
     def join(self, hand: int, who: str) -> int:
-        """The hand is the rest of the one before it. Return that one's id."""
+        """Join a hand to the one before it, and return that one's id."""
         with self._editing(hand) as own:
             if not own.row["number"]:
                 raise ArchiveError("no-earlier")
@@ -159,7 +166,7 @@ class Changes:
             return int(earlier["id"])
 
     def rebook_hand(self, hand: int, rules: Rules, who: str = "") -> int:
-        """Judge it under another rule book from now on. Staff's decisions stand."""
+        """Judge a hand under another rule book from now on. Staff's decisions stand."""
         with self._editing(hand) as own:
             book = save_rules(own.db, rules)
             return own.enter(Rebooked(hand=hand, book=book, name=rules.name, who=who))
@@ -172,7 +179,7 @@ class Changes:
             return entry
 
     def undo(self, game: int, entry: int, who: str) -> None:
-        """Take back any entry of staff's, also an undoing. Doing so twice changes nothing."""
+        """Undo any entry by staff, even an undo. Undoing the same entry twice changes nothing."""
         with writing_game(self._database, game) as db:
             undo(db, game, entry, who, self._clock.now())
 
@@ -188,7 +195,7 @@ def _check_over(*hands: Row) -> None:
 
 
 class _Hand:
-    """One that is being changed, in a transaction."""
+    """A hand that is being changed, within a transaction."""
 
     def __init__(self, db: Connection, row: Row, now: float) -> None:
         self.db, self.row, self._now = db, row, now
@@ -219,7 +226,8 @@ class _Hand:
             said, began = Restatement(**given), self.log.began
             first = (said.wind, said.kyoku, said.honba, said.pot or 0) == (0, 1, 0, 0)
             if first and not self.row["number"] and not began.opened:
-                # So the game was seen from its start after all, and its scores are the book's.
+                # The first hand is East 1, so the game was seen from its start and its scores are
+                # known.
                 start = Began(
                     start=FIRST_HAND, opened=True, winds=began.winds, seats=self.seats, who=who
                 )

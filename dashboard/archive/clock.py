@@ -1,4 +1,4 @@
-"""The archive's own clock, which only goes forward, whatever is done to the PC's."""
+"""The archive's own clock, which only goes forward, even if the PC's date is changed."""
 
 import time
 
@@ -11,9 +11,9 @@ _LONGEST_NIGHT_S = 24 * 3600
 class Clock:
     """Seconds since the archive was made.
 
-    It runs with `time.monotonic()`. Only the time that the service was off comes from the PC's
-    date, and only if it is no more than a day: more could be a date set wrongly, and believing
-    that would delete everything as too old.
+    It follows `time.monotonic()`. The PC's date is used only to add the time for which the service
+    was off, and only up to a day. A longer gap could be a wrongly set date, and trusting it would
+    delete everything as too old.
     """
 
     def __init__(self, database: Database) -> None:
@@ -21,7 +21,8 @@ class Clock:
         with database.reading() as db:
             saved = dict(db.execute("SELECT key, value FROM meta").fetchall())
         off = time.time() - saved["date"]
-        # Times later than the saved one were given out before the power went.
+        # The clock ran on for a few seconds after it was last saved. Skip those, so that no time is
+        # used twice.
         least = 3 * SAVE_EVERY_S if saved["date"] else 0
         self.origin: float = (
             time.monotonic() - saved["clock"] - max(off if off <= _LONGEST_NIGHT_S else 0, least)
@@ -31,7 +32,10 @@ class Clock:
         return time.monotonic() - self.origin
 
     def skip_to(self, t: float) -> None:
-        """For a time known to have been given out. Call it before `origin` is handed on."""
+        """Move the clock on to a time that is known to have been used.
+
+        Call it before using `origin`.
+        """
         self.origin -= max(t - self.now(), 0)
 
     def date_of(self, t: float) -> float:

@@ -14,7 +14,8 @@ from dashboard.archive.listing import where
 from dashboard.archive.types import IMPORTS, Filter
 from dashboard.errors import ArchiveError, NotFound
 
-# Whom an incident is against. It is written as in its index, or SQLite would not use that.
+# The name of the player whom an incident accuses. The expression must match its index exactly, or
+# SQLite will not use the index.
 ACCUSED = "json_extract(players, '$[' || coalesce(ruled_seat, seat) || ']')"
 
 
@@ -26,9 +27,9 @@ class Customer(BaseModel):
 def seated_names(
     db: Connection, typed: Sequence[str], now: float, *, enrol: bool = True
 ) -> tuple[str, str, str, str]:
-    """For seats 0 to 3, each spelt as the customer who is meant. Blank seats stay anonymous.
+    """The names for seats 0 to 3, each in its customer's own spelling. Blank seats stay blank.
 
-    An upload's players are no customers of the shop's, so for those there is no need to `enrol`.
+    With `enrol`, a new name becomes a customer. An upload's players are not enrolled.
     """
     a, b, c, d = (_enrol(db, name, now) if enrol else name for name in [*typed, "", "", "", ""][:4])
     if enrol and (twice := next((x for x in (a, b, c) if x and (a, b, c, d).count(x) > 1), None)):
@@ -59,7 +60,7 @@ def games_naming(db: Connection, name: str) -> list[int]:
 
 
 def replace_name(db: Connection, games: Sequence[int], old: str, new: str) -> None:
-    """The one change that is ever made to entries already in a log."""
+    """Replace a name in these games. This is the only change ever made to existing log entries."""
     own = "SELECT value FROM json_each(:games)"
     values = {"games": json.dumps(list(games)), "old": old, "new": new}
     for seat in range(4):
@@ -81,7 +82,10 @@ def replace_name(db: Connection, games: Sequence[int], old: str, new: str) -> No
 
 
 def nth_this_month(db: Connection, incident: Row, accused: str) -> int | None:
-    """Which of that customer's fouls of this kind it is, or would be if it were confirmed."""
+    """This incident's number among the customer's confirmed fouls of its kind this month.
+
+    An open incident is counted as if it were confirmed.
+    """
     if (
         not accused
         or incident["table_id"] == IMPORTS
@@ -101,7 +105,7 @@ class Customers:
         self._database, self._clock = database, clock
 
     def listed(self, containing: str = "", limit: int = 50) -> list[Customer]:
-        """Those who sat down most recently come first."""
+        """The customers whose names contain the text, most recently seated first."""
         query = """SELECT id, name FROM customers WHERE instr(spelling, ?)
                    ORDER BY kept DESC, id DESC LIMIT ?"""
         with self._database.reading() as db:
@@ -115,14 +119,17 @@ class Customers:
         return Customer(**row)
 
     def add(self, typed: str) -> Customer:
-        """Or the one who has this name already."""
+        """Add a customer, or return the one who already has this name."""
         with self._database.writing() as db:
             if not (name := _enrol(db, typed, self._clock.now())):
                 raise ArchiveError("no-name", field="name")
             return Customer(**dict(_named(db, name) or {}))
 
     def rename(self, customer: int, typed: str, *, merge: bool = False) -> Customer:
-        """In all their games. With `merge`, another's name makes the two one customer."""
+        """Rename a customer in all their games.
+
+        With `merge`, taking another's name merges the two.
+        """
         old, name = self.get(customer), " ".join(typed.split())
         if not name:
             raise ArchiveError("no-name", field="name")

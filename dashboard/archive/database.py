@@ -31,26 +31,26 @@ def explained() -> Iterator[None]:
 
 
 def check_pages(db: sqlite3.Connection) -> None:
-    """Opening reads only the first page, and this reads them all."""
+    """Check every page for damage. Opening a database reads only its first."""
     if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
         raise ArchiveError("archive-damaged")
 
 
 def refuse_if_empty(path: Path) -> None:
-    """SQLite would take an empty file for a new database, and delete the log beside it."""
+    """Refuse an empty file, which SQLite would treat as new, deleting its write-ahead log."""
     if not path.stat().st_size:
         raise ArchiveError("archive-empty")
 
 
 def _refuse_if_read_only(path: Path) -> None:
-    """SQLite would open it, and fail only at the first write."""
+    """Refuse a read-only archive now, since SQLite would fail only at the first write."""
     for file in (path.parent, path, Path(f"{path}-wal"), Path(f"{path}-shm")):
         if not os.access(file, os.W_OK) and file.exists():
             raise ArchiveError("archive-read-only", file.absolute().name)
 
 
 def _create_if_missing(path: Path) -> None:
-    """It appears whole, so a kill cannot leave an empty file that looks like a lost archive."""
+    """Create the archive atomically, so that a kill cannot leave an empty file behind."""
     if path.exists():
         return
     with FileLock(f"{path}.lock"):
@@ -63,7 +63,7 @@ def _create_if_missing(path: Path) -> None:
 
 
 def _use_wal(db: sqlite3.Connection) -> None:
-    """SQLite refuses this at once, with no waiting, while another connection is asking for it."""
+    """Switch to WAL mode. SQLite ignores its busy timeout for this, so we retry."""
     for tries_left in reversed(range(100)):
         try:
             db.execute("PRAGMA journal_mode = WAL")
@@ -80,7 +80,8 @@ class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._reserve = path.with_name("reserve")
-        # Reading the schema afresh costs many times what most uses do.
+        # Connections are reused, because a new one must parse the schema, which is slower than most
+        # queries.
         self._spare: deque[sqlite3.Connection] = deque()
         _refuse_if_read_only(path)
         with explained():
@@ -96,7 +97,7 @@ class Database:
         db = sqlite3.connect(self.path, 20, isolation_level=None, check_same_thread=False)
         db.row_factory = sqlite3.Row
         db.execute("PRAGMA foreign_keys = ON")
-        db.execute("PRAGMA synchronous = FULL")  # At closing time someone pulls the plug.
+        db.execute("PRAGMA synchronous = FULL")  # Shops switch the PC off at the wall.
         return db
 
     @contextmanager
@@ -110,7 +111,7 @@ class Database:
             yield db
             db.execute(end)
         except BaseException:
-            db.close()  # Which rolls back, whatever state it is in.
+            db.close()  # Closing rolls back, whatever state the connection is in.
             raise
         if len(self._spare) < _MOST_SPARE:
             self._spare.append(db)
@@ -122,7 +123,7 @@ class Database:
 
     @contextmanager
     def writing(self, *, news: bool = True) -> Iterator[sqlite3.Connection]:
-        """All or nothing. `news` is whether open pages should hear of it."""
+        """A write transaction. With `news`, open pages are told to refresh."""
         self._make_room()
         with self._transaction("BEGIN IMMEDIATE", "COMMIT") as db:
             yield db
@@ -133,7 +134,7 @@ class Database:
         return shutil.disk_usage(self.path.parent).free
 
     def _make_room(self) -> None:
-        """Give up part of the reserve when something has filled the disk."""
+        """If the disk is full, shrink the reserve file to make room for a write."""
         if self._free_bytes() < _LOW_BYTES:
             with suppress(FileNotFoundError):
                 os.truncate(self._reserve, max(self._reserve.stat().st_size - _LOW_BYTES, 0))

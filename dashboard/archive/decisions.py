@@ -16,7 +16,7 @@ def decisions_on(db: Connection, incident: int) -> list[Row]:
 def record_decision(
     db: Connection, incident: int, decision: Decision, who: str, at: float | None = None
 ) -> None:
-    """Add one, and work out the incident's status again from all of its decisions."""
+    """Add a decision, and work out the incident's status again from all of its decisions."""
     query = """SELECT hand, origin, seat, status, summary
                FROM incidents LEFT JOIN hands ON hands.id = hand WHERE incidents.id = ?"""
     row = db.execute(query, [incident]).fetchone()

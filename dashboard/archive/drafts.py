@@ -1,7 +1,8 @@
 """Long work on games, done in memory so that the archive is locked only to save the result.
 
-SQLite has one writer at a time. Judging 500 hands takes seconds, in which no decision of staff's
-and no live hand could be stored. Saving them is one short transaction, so it is still all or none.
+SQLite has one writer at a time. Judging 500 hands takes seconds, during which no staff decision or
+live hand could be stored. So the judging is done on an in-memory copy, called a draft, and the
+result is saved in one short transaction.
 """
 
 import sqlite3
@@ -16,7 +17,7 @@ from dashboard.errors import Conflict
 _Rows: TypeAlias = dict[int, tuple[Any, ...]]  # By their first column, which is the primary key.
 
 _HANDS = "SELECT id FROM hands WHERE game = ?1"
-# Where a game's rows are, each table after those that it refers to.
+# How to select a game's rows in each table. A table comes after those that it refers to.
 _OF_A_GAME = {
     "games": "id = ?1",
     "hands": "game = ?1",
@@ -35,9 +36,9 @@ class _Overtaken(Conflict):
 
 
 def writing_game(database: Database, game: int) -> AbstractContextManager[Connection]:
-    """For one edit that judges a game again. A long uploaded game is edited as a draft.
+    """A transaction for one edit that judges a game again. A long upload is edited as a draft.
 
-    A live game never is, as the camera would change it under the draft.
+    A live game is never drafted, because the camera would keep changing it meanwhile.
     """
     query = """SELECT count(*) FROM hands JOIN games ON games.id = game
                WHERE game = ? AND source IS NOT NULL"""
@@ -47,7 +48,7 @@ def writing_game(database: Database, game: int) -> AbstractContextManager[Connec
 
 
 def edit_game(database: Database, game: int, edit: Callable[[Connection], None]) -> None:
-    """Like `writing_game`, but a draft that another write overtakes is made again.
+    """Like `writing_game`, but try again if another write changes the game during the draft.
 
     Staff may decide two incidents of one upload at once, or while its clips are being stored.
     """
@@ -60,7 +61,7 @@ def edit_game(database: Database, game: int, edit: Callable[[Connection], None])
 
 @contextmanager
 def drafting(database: Database, game: int | None, new: dict[str, int]) -> Iterator[Connection]:
-    """An archive that holds only the rule books and `game`. Its new and changed rows are saved.
+    """An in-memory archive with only the rule books and `game`. Its changes are saved on exit.
 
     `new` is the most rows that each table may gain. Their ids are set aside now, because summaries
     and keys quote them. New incidents are numbered as they are saved.
@@ -88,7 +89,8 @@ def drafting(database: Database, game: int | None, new: dict[str, int]) -> Itera
                 raise _Overtaken("game-moved-on")
             for table, rows in after.items():
                 _save(db, table, before[table], rows)
-    except sqlite3.IntegrityError as error:  # The same hands, or another rule book, came first.
+    # Someone has stored the same hands, or a rule book with that id.
+    except sqlite3.IntegrityError as error:
         raise _Overtaken("game-moved-on") from error
 
 

@@ -1,4 +1,4 @@
-"""The drill: staff play one hand and commit fouls when told to, and the camera is marked on it."""
+"""The drill: staff play one hand and commit fouls on cue, to test whether the camera sees them."""
 
 import json
 import time
@@ -30,7 +30,7 @@ STEPS: dict[str, tuple[str, str] | None] = {
     "touch": None,
     "press": ("button-press", "centre-opened"),
 }
-SETTLES_S = 15.0  # After its last step, for the camera to tell all that it saw.
+SETTLES_S = 15.0  # The wait after the last step, for the camera's last reports.
 _LONGEST_S = 30 * 60
 _LEAST_DISCARDS = 20  # The steps take about 30.
 _MOST_DOUBTFUL_SHARE = 0.1
@@ -60,23 +60,23 @@ class Drill(BaseModel):
     discards: int
     doubtful: int  # Discards that were hidden or hard to read.
     blind: list[str]  # The causes for which the table was not seen meanwhile.
-    remedy: Remedy | None  # For a camera that did not follow the play.
+    remedy: Remedy | None  # What to try, if the camera did not follow the play.
 
 
 class Drills:
-    """`t` is now, on the table's clock."""
+    """In every method, `t` is the current time on the table's clock."""
 
     def __init__(self, database: Database, clock: Clock) -> None:
         self._database, self._clock = database, clock
 
     def begin(self, table: str, t: float, book: RuleBook) -> None:
-        """Fouls that the book allows are left out. If one is under way, that goes on."""
+        """Start a drill, unless one is running. It skips any foul that the rule book allows."""
         steps = [
             name
             for name, foul in STEPS.items()
             if not foul or book.foul(foul[0]).penalty_for(foul[1]) != "allowed"
         ]
-        self.latest(table)  # So that the one before has its result.
+        self.latest(table)  # This stores the previous drill's result.
         with self._database.writing() as db:
             now = time.time()
             if not _running(db, table):
@@ -84,7 +84,7 @@ class Drills:
                 db.execute("INSERT INTO drills VALUES (NULL, ?, ?, ?, ?, ?, NULL)", values)
 
     def finish_step(self, table: str, step: str, t: float) -> None:
-        """A second tap on the same step changes nothing."""
+        """Mark a step as done. A second tap on the same step changes nothing."""
         with self._database.writing() as db:
             row = _latest(db, table)
             steps, marks = (json.loads(row[key]) for key in ("steps", "marks")) if row else ([], [])
@@ -106,7 +106,10 @@ class Drills:
             return _running(db, table)
 
     def latest(self, table: str) -> Drill | None:
-        """Once it has settled, its result is fixed and the fouls it asked for are dismissed."""
+        """The table's latest drill.
+
+        Once it has finished, this also stores its result and dismisses the fouls that it asked for.
+        """
         with self._database.reading() as db:
             if (row := _latest(db, table)) is None:
                 return None
@@ -124,7 +127,7 @@ class Drills:
         return drill
 
     def _end_its_game(self, db: Connection, table: str, marks: list[float]) -> None:
-        """So that customers do not carry on from the drill's hand. Any other game is left alone."""
+        """End the table's game if it holds only the drill, so that customers start a fresh one."""
         if (game := latest_game(db, table)) and not game["ended"]:
             query = "SELECT min(end >= ? AND start <= ?) FROM hands WHERE game = ? AND listed"
             if db.execute(query, [marks[0], marks[-1], game["id"]]).fetchone()[0]:

@@ -34,11 +34,11 @@ class Span:
 
 @dataclass
 class Holding:
-    name: str | None = None  # The customer's. With None, every name in `games` goes.
+    name: str | None = None  # The customer's name. With None, every name in `games` is erased.
     games: list[int] = field(default_factory=list)
     spans: list[Span] = field(default_factory=list)
     hands: list[int] = field(default_factory=list)
-    clips: list[int] = field(default_factory=list)  # Incidents.
+    clips: list[int] = field(default_factory=list)  # The ids of their incidents.
     held: list[int] = field(default_factory=list)  # Incidents in dispute, whose clips stay.
     in_play: bool = False  # One of `hands` is still being played.
 
@@ -80,7 +80,7 @@ class Erasures:
             return _holding(db, spans, name, games)
 
     def of_table(self, table: str, since: float, until: float) -> Holding:
-        """Between two Unix times."""
+        """What is held of a table between two Unix times."""
         query = """SELECT footage, max(start, start + ?2 - at), min(end, start + ?3 - at) FROM hands
                    WHERE table_id = ?1 AND footage NOT NULL
                    AND at + end - start >= ?2 AND at <= ?3"""
@@ -89,7 +89,7 @@ class Erasures:
             return _holding(db, spans + _recorded(db, table, since, until))
 
     def erase_span(self, table: str, start: float, end: float) -> None:
-        """On a table box, when the dashboard's PC orders it.
+        """Erase a span on a table box, as ordered by the dashboard's PC.
 
         A box is never told customers' names, so it clears the notes that might hold one.
         """
@@ -102,7 +102,10 @@ class Erasures:
         self.erase(holding, "dashboard")
 
     def erase(self, holding: Holding, who: str) -> Erasure:
-        """All but the footage, which the service holds. Moves and scores stay, with no name."""
+        """Erase all but the footage, which the service deletes.
+
+        Moves and scores stay, with no name.
+        """
         summary = Summary.of(holding)
         with self._database.writing() as db:
             for name in [holding.name] if holding.name else _names(db, holding.games):
@@ -131,7 +134,7 @@ class Erasures:
 
 
 def _sat(db: Connection, game: int, name: str) -> list[Span]:
-    """The hands in which they sat, and whatever else was recorded while they were seated."""
+    """The spans in which a customer was seated: their hands, and any recording in between."""
     log, row = read_log(db, game), game_row(db, game)
     query = "SELECT footage, start, end FROM hands WHERE game = ? AND footage NOT NULL"
     spans = [
@@ -155,7 +158,10 @@ def _sat_between(log: GameLog, name: str, start: float, end: float) -> bool:
 
 
 def _recorded(db: Connection, table: str, since: float, until: float) -> list[Span]:
-    """Spells tie the table's clock to the date, and cover every moment that was recorded."""
+    """The spans recorded between two Unix times.
+
+    They come from the spells, which cover all of the recording and have both clocks' times.
+    """
     query = """SELECT footage, max(start, start + ?2 - at), min(end, start + ?3 - at) FROM spells
                WHERE table_id = ?1 AND at + end - start >= ?2 AND at <= ?3"""
     return [Span(table, *row) for row in db.execute(query, [table, since, until])]

@@ -11,7 +11,7 @@ from referee.ledger.entries import ENTRY, Began, Entry
 
 
 def read_log(db: Connection, game: int) -> GameLog:
-    """Callers share the result, and must not change it."""
+    """A game's log. The result is cached and shared, so callers must not change it."""
     rows = db.execute("SELECT id, body FROM entries WHERE game = ? ORDER BY id", [game]).fetchall()
     if not rows:
         raise NotFound("no-game")
@@ -20,7 +20,7 @@ def read_log(db: Connection, game: int) -> GameLog:
 
 @lru_cache(maxsize=64)
 def _parsed(rows: tuple[tuple[int, str], ...]) -> GameLog:
-    """Every page and every retelling reads its game's log, which seldom changes."""
+    """Cached, because every page and every update of a hand reads the log, which seldom changes."""
     return GameLog(ENTRY.validate_json(body).model_copy(update={"id": id_}) for id_, body in rows)
 
 

@@ -1,4 +1,4 @@
-"""Games: starting and ending them, who plays, and staff's word on where they stand."""
+"""Games: starting and ending them, seating players, and correcting the round and the scores."""
 
 import json
 from collections.abc import Sequence
@@ -63,10 +63,11 @@ class Games:
     ) -> int:
         """End the table's game and begin the next, at `t` on its clock.
 
-        `adopt` makes the hand being played its first. Left open, that is done only for a hand
-        that is plainly still being played and in which nobody has been accused.
-        `after` is the latest game that the caller knows of. If staff have begun a later one
-        since, that raises Conflict and is not ended.
+        With `adopt`, the hand in play becomes the new game's first. With None, that happens only if
+        the hand is clearly still being played and has no incident.
+
+        `after` is the latest game that the caller knows of. If staff have started a later one,
+        Conflict is raised and that game goes on.
         """
         with self._database.writing() as db:
             now, before = self._clock.now(), latest_game(db, table)
@@ -81,7 +82,7 @@ class Games:
             return self._begin(db, table, rules, players, winds, who, now, hand)
 
     def start_at(self, hand: int, rules: Rules, who: str) -> int:
-        """This hand and those after it were a new game, which nobody had started."""
+        """Move this hand and the later ones into a new game, for when staff forgot to start one."""
         with self._database.writing() as db:
             row = hand_row(db, hand)
             latest = latest_game(db, row["table_id"])
@@ -100,7 +101,8 @@ class Games:
         now: float,
         first: Row | None,
     ) -> int:
-        if first:  # So that ending its old game does not close it.
+        # Mark the old game as ended now, so that `next_game` does not close the hand with it.
+        if first:
             log = read_log(db, first["game"])
             hands = log.hands[first["number"] :]
             if any(isinstance(e, Split) and e.into == first["id"] for e in log.in_force):
@@ -125,7 +127,10 @@ class Games:
         return game
 
     def end(self, table: str, who: str = "", game: int | None = None) -> None:
-        """With `game`, only if that is still the table's: a second tap must not end the next."""
+        """End the table's game.
+
+        With `game`, end only that one, so a second tap cannot end the next.
+        """
         with self._database.writing() as db:
             row = latest_game(db, table)
             if row and not row["ended"] and game in (None, row["id"]):
@@ -133,7 +138,7 @@ class Games:
                 end_game(db, row["id"], self._clock.now(), who)
 
     def end_idle(self) -> None:
-        """Otherwise tomorrow's first hand would be played under tonight's names and scores."""
+        """End idle games, or tomorrow's first hand would have tonight's names and scores."""
         idle = """SELECT id FROM games WHERE NOT ended AND source IS NULL AND kept < ?1
                   AND coalesce((SELECT max(kept) FROM hands WHERE game = games.id), 0) < ?1"""
         now = self._clock.now()
@@ -145,7 +150,7 @@ class Games:
                 end_game(db, game, now)
 
     def game_to_name(self, table: str, rules: Rules) -> int:
-        """The table's game, or the next if that is over."""
+        """The game in which to seat players: the table's own, or a new one if that is over."""
         with self._database.writing() as db:
             return int(open_game(db, table, rules, self._clock.now())["id"])
 
@@ -159,7 +164,9 @@ class Games:
         rename: bool = False,
         shown: Sequence[str] | None = None,
     ) -> None:
-        """From `t` on the table's clock. What happened before keeps its names, unless `rename`.
+        """Seat players from time `t` on the table's clock.
+
+        With `rename`, earlier play changes too.
 
         `shown` are the names that the form began with. A seat left as it was shown keeps its
         present player, whom a colleague may have seated meanwhile.
@@ -184,7 +191,7 @@ class Games:
             record_results(db, game)
 
     def game_to_correct(self, table: str, rules: Rules) -> int:
-        """The table's game, also if it has just ended; or a new one if the table has been idle."""
+        """The game to correct: the table's latest, even if ended, or a new one if it is idle."""
         with self._database.writing() as db:
             now, row = self._clock.now(), latest_game(db, table)
             hand = last_hand(db, row["id"]) if row else None
@@ -193,7 +200,7 @@ class Games:
             return int(open_game(db, table, rules, now, seen_whole=False)["id"])
 
     def correct(self, game: int, given: Correction, who: str) -> None:
-        """Put the round and the totals right, as they are now."""
+        """Correct the current round and totals."""
         with writing_game(self._database, game) as db:
             sheet = score_sheet(db, game_row(db, game))
             if given.version not in (None, sheet.version):
@@ -225,7 +232,7 @@ class Games:
             judge_game(db, game, self._clock.now())
 
     def _attend(self, db: Connection, game: int) -> None:
-        """Staff are attending to it, so it is not idle."""
+        """Note that staff have touched the game, so that it is not ended as idle."""
         db.execute("UPDATE games SET kept = ? WHERE id = ?", [self._clock.now(), game])
 
 

@@ -16,7 +16,7 @@ HANDS = """
       (SELECT count(*) FROM incidents WHERE hand = hands.id AND +status != 'withdrawn') AS incidents
     FROM hands JOIN games ON games.id = game JOIN rule_books ON rule_books.id = hands.rule_book
 """
-MADE_BY_STAFF = "staff "  # How the key of a hand begins that no camera or file has told.
+MADE_BY_STAFF = "staff "  # The key prefix of a hand that staff made, not a camera or a file.
 
 
 def hand_row(db: Connection, hand: int) -> Row:
@@ -52,7 +52,7 @@ def empty_hand(
     dealer: int | None = None,
     **columns: Any,
 ) -> int:
-    """One that staff make, with nothing in it but its start. It is in no game's log yet."""
+    """Insert a hand that staff make, holding only its start. The caller adds it to the log."""
     own = {"key": MADE_BY_STAFF + uuid4().hex, "revision": -1, "start": t, "end": t}
     own |= {"game": game["id"], "table_id": game["table_id"], "at": time.time()}
     hand = insert_hand(db, **own | columns)

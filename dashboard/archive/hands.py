@@ -1,4 +1,4 @@
-"""Hands: taking them in as they are told, listing them, and reading them back."""
+"""Hands: storing each version that a camera reports, listing them, and reading them back."""
 
 import json
 from sqlite3 import Connection, Row
@@ -22,7 +22,7 @@ from dashboard.archive.types import Filter, Rules, SeenHand, StoredHand
 from referee import Discard, Event, Hand, HandEnd, HandStart, RuleBook
 from referee.ledger.entries import Changed, Dealt
 
-_PLAYED_ON_DISCARDS = 2  # One alone may be a tile that was pushed over.
+_PLAYED_ON_DISCARDS = 2  # A single one may only be a tile that was knocked over.
 
 
 class Hands:
@@ -49,14 +49,14 @@ class Hands:
             return hand_of(row, read_log(db, row["game"]))
 
     def events(self, hand: int, *, struck: bool = False) -> dict[int, Event]:
-        """As corrected, by their place in the hand; or those that were struck out. Not masked."""
+        """A hand's corrected events by index, or with `struck` the struck-out ones. Not masked."""
         with self._database.reading() as db:
             edited = edited_hands(db, read_log(db, hand_row(db, hand)["game"]))
             events = enumerate(edited.with_struck(hand))
             return {index: each for index, each in events if (each.id in edited.struck) == struck}
 
     def judged(self, hand: int) -> tuple[Hand, RuleBook]:
-        """With confirmed penalties only, for export. Not masked."""
+        """A hand as judged with only its confirmed penalties, for export. Not masked."""
         with self._database.reading() as db:
             log = read_log(db, hand_row(db, hand)["game"])
             case = case_of(db, log, edited_hands(db, log), log.hands.index(hand))[1]
@@ -70,7 +70,10 @@ class Hands:
             return packed
 
     def open(self, hand: int) -> None:
-        """On a manager's word, for one whose sweep was missed. Another discard closes it again."""
+        """Mark a hand as over, for a manager, when the camera missed the tiles being swept away.
+
+        Another discard makes it secret again.
+        """
         with self._database.writing() as db:
             hand_row(db, hand)
             db.execute("UPDATE hands SET finished = TRUE, over = TRUE WHERE id = ?", [hand])
@@ -130,7 +133,8 @@ def _store(db: Connection, seen: SeenHand, now: float) -> None:
         query = "UPDATE logs SET at_game_end = coalesce(at_game_end, events) WHERE hand = ?"
         db.execute(query, [known["id"]])
     if known and known["closed"] and len(_later_discards(known, seen)) >= _PLAYED_ON_DISCARDS:
-        # Its game was ended too soon or it is the next game's first, so it goes on in that one.
+        # Play went on after the game was ended. Either it was ended too soon, or this is the next
+        # game's first hand. In both cases, the rest is stored as a new hand in the next game.
         db.execute(
             "UPDATE hands SET key = key || ' ' || id, over = FALSE WHERE id = ?", [known["id"]]
         )
@@ -140,14 +144,15 @@ def _store(db: Connection, seen: SeenHand, now: float) -> None:
         if known["closed"] or (known["over"] and not played):
             columns |= {"finished": True, "over": known["over"] and not played, "end": known["end"]}
         elif (last := last_hand(db, known["game"])) and last["id"] != known["id"]:
-            columns["finished"] = True  # Staff have entered another after it.
+            columns["finished"] = True  # Staff have entered a later hand.
     hand = known["id"] if known else _new_hand(db, seen, columns, now)
     settings = ", ".join(f"{column} = :{column}" for column in columns)
     db.execute(f"UPDATE hands SET {settings} WHERE id = :id", columns | {"id": hand})
     save_telling(db, hand, seen.events)
     if seen.observations:
         db.execute("UPDATE logs SET observations = ? WHERE hand = ?", [seen.observations, hand])
-    if columns["over"]:  # An earlier hand that was cut off may have been this very one.
+    # Earlier hands that were cut off may be parts of this one, so they are over too.
+    if columns["over"]:
         query = (
             "UPDATE hands SET over = TRUE WHERE table_id = ? AND NOT over AND finished AND id < ?"
         )
@@ -170,11 +175,13 @@ def _new_hand(db: Connection, seen: SeenHand, columns: dict[str, object], now: f
     last = last_hand(db, game["id"]) if game else None
     if last and not last["finished"]:
         if last["key"].startswith(MADE_BY_STAFF) and not result_kind(last):
-            return int(last["id"])  # It holds the fouls that were entered before the first discard.
+            # Reuse the placeholder for fouls entered before the first discard.
+            return int(last["id"])
         db.execute("UPDATE hands SET finished = TRUE WHERE id = ?", [last["id"]])
         judge_hand(db, last["id"], now)
     if last and seen_whole and json.loads(last["summary"])["seen_to_end"]:
-        # The camera saw it end, and then the next one dealt, which will do in place of the sweep.
+        # The camera saw the last hand end and this one dealt, so the last is over even if its sweep
+        # was missed.
         db.execute("UPDATE hands SET over = TRUE WHERE id = ?", [last["id"]])
     game = open_game(db, seen.table, seen.rules, now, seen_whole)
     book = save_rules(db, seen.rules)

@@ -21,7 +21,7 @@ from dashboard.errors import Conflict
 from referee import HandStart, store_events
 from referee.ledger.entries import Began, Dealt, Ended, Seated
 
-_ENTRIES_A_GAME = 3  # Its beginning, its players and its end; and then one for each hand.
+_ENTRIES_A_GAME = 3  # Its beginning, its players and its end. Each hand adds one more.
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Deleted:
 
 
 class Imports:
-    """A hand's key is its file's digest, its game's place in the file, and its own in the game."""
+    """An imported hand's key is "<the file's digest>-<game number>-<hand number>"."""
 
     def __init__(self, database: Database, clock: Clock, evidence: Evidence) -> None:
         self._database, self._clock, self._evidence = database, clock, evidence
@@ -112,7 +112,7 @@ class Imports:
             return _uses(db, footage)
 
     def from_same_file(self, game: int) -> list[int]:
-        """The games that came with this one, and itself."""
+        """All the games that came from the same file as this one, including it."""
         own = "SELECT key FROM hands WHERE game = ? AND key NOT GLOB ? LIMIT 1"
         query = "SELECT DISTINCT game FROM hands WHERE key GLOB ? AND table_id = ? ORDER BY game"
         with self._database.reading() as db:
@@ -121,7 +121,10 @@ class Imports:
             return [found for (found,) in db.execute(query, [pattern, IMPORTS])] or [game]
 
     def delete(self, games: Sequence[int]) -> Deleted:
-        """With their incidents and clips. Raises Conflict for a table's game, or a held one."""
+        """Delete uploaded games with their incidents and clips.
+
+        Raises Conflict for a live table's game, or for one with a held incident.
+        """
         own = "SELECT id, footage FROM hands WHERE game IN (SELECT value FROM json_each(?))"
         held = f"SELECT 1 FROM incidents WHERE hand IN (SELECT id FROM ({own})) AND held"
         with self._database.writing() as db:

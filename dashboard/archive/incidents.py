@@ -44,7 +44,10 @@ class Incidents:
             return _incident_of(db, _row(db, incident))
 
     def decide(self, incident: int, decision: Decision, who: str, version: int) -> StoredIncident:
-        """`version` is the one that the decider was looking at; any other raises Conflict."""
+        """Record a decision.
+
+        Raises Conflict unless `version`, the one that staff saw, is current.
+        """
         with self._database.reading() as db:
             game = _row(db, incident)["game"]
         judges = game is not None and decision.action in ("confirm", "dismiss", "undo")

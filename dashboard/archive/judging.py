@@ -1,7 +1,7 @@
 """Keeps each game's stored results in step with its log.
 
-A hand's row holds its summary and the game as it left it. Both follow from the log alone, and are
-kept so that a change to one hand need not judge the hands before it again.
+A hand's row caches its summary and the state of the game after it. Both follow from the log alone.
+They are stored so that a change to one hand does not need the earlier hands to be judged again.
 """
 
 import json
@@ -34,7 +34,7 @@ from referee.ledger.entries import Joined, Split
 
 
 def judge_hand(db: Connection, hand: int, now: float) -> None:
-    """After a retelling or a decision: this hand, and the next for as long as they change."""
+    """Judge a hand again after an update or a decision, and later hands until nothing changes."""
     (game,) = db.execute("SELECT game FROM hands WHERE id = ?", [hand]).fetchone()
     log = read_log(db, game)
     if hand in log.books:
@@ -43,7 +43,7 @@ def judge_hand(db: Connection, hand: int, now: float) -> None:
 
 
 def judge_game(db: Connection, game: int, now: float, since: int | None = None) -> None:
-    """After any change to the log. `since` is the first hand that it can have touched."""
+    """Judge a game again after a change to its log. `since` is the first hand affected."""
     log = read_log(db, game)
     edited = edited_hands(db, log)
     _list_hands(db, game, log)
@@ -55,13 +55,13 @@ def judge_game(db: Connection, game: int, now: float, since: int | None = None) 
 
 
 def recount_repeats(db: Connection, game: int, since: float, now: float) -> None:
-    """After a change to who was confirmed to have fouled, from that Unix time on."""
+    """Update penalties for repeated fouls, after a decision on an incident at Unix time `since`."""
     for hand in hands_that_count_repeats(db, game, since):
         judge_hand(db, hand, now)
 
 
 def name_incidents(db: Connection, game: int, now: float) -> None:
-    """After a change to who sat where."""
+    """Update the players' names on a game's incidents, after a change of seating."""
     log = read_log(db, game)
     query = """SELECT incidents.id, raised_t FROM hands JOIN incidents ON hand = hands.id
                WHERE game = ?"""
@@ -73,7 +73,7 @@ def name_incidents(db: Connection, game: int, now: float) -> None:
 
 
 def case_of(db: Connection, log: GameLog, edited: EditedHands, index: int) -> tuple[Row, Case]:
-    """For the hand at this place in the game, once those before it have been judged."""
+    """The row and the Case of the game's hand at `index`. Earlier hands must be judged already."""
     hand = log.hands[index]
     row, events = (
         db.execute("SELECT * FROM hands WHERE id = ?", [hand]).fetchone(),
@@ -117,7 +117,7 @@ def _list_hands(db: Connection, game: int, log: GameLog) -> None:
 
 
 def _recut(db: Connection, log: GameLog, edited: EditedHands) -> None:
-    """Hands that were ever split or joined get the times and the incidents of their moves."""
+    """Give split or joined hands their new end times, and move their incidents to match."""
     cuts = (entry for entry in log.entries if isinstance(entry, Split | Joined))
     touched = {hand for entry in cuts for hand in (entry.hand, entry.into)}
     listed = [hand for hand in log.hands if hand in touched]
@@ -139,7 +139,8 @@ def _summary(hand: Hand, game: Game) -> dict[str, Any]:
             turn = event.actor
         elif isinstance(event, Discard) and event.actor in seats:
             turn = seats[(seats.index(event.actor) + 1) % len(seats)]
-    # Staff's own events do not count, or they could open a hand in play by saying that it is over.
+    # Use only the camera's events, whose ids hold a "/". Otherwise staff could unmask a hand in
+    # play by entering a result for it.
     seen = [event for event in hand.events if "/" in (event.id or "")]
     standing = asdict(hand.position)
     del standing["provisional"]

@@ -13,7 +13,7 @@ from referee.ledger.entries import Edit, Joined, Split
 
 
 def gather_mistake(database: Database, hand: int, words: str) -> tuple[Mistake, dict[int, bytes]]:
-    """With the observation log of each part of the hand that has one."""
+    """The mistake file's content, and the observation log of each part of the hand that has one."""
     with database.reading() as db:
         row = hand_row(db, hand)
         log = read_log(db, row["game"])

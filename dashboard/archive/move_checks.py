@@ -44,7 +44,7 @@ def is_move(event: Event) -> bool:
 
 
 def new_move(told: dict[str, Any], seats: tuple[int, ...]) -> Event:
-    """From MJAI's terms, as {"type": "dahai", "actor": 0, "pai": "5m"}."""
+    """Make a move from MJAI's terms, such as {"type": "dahai", "actor": 0, "pai": "5m"}."""
     _check_fields(set(told) - {"type"}, (*TILE_FIELDS, *_OTHER_FIELDS))
     when = {"t": 0, "earliest": 0, "latest": 0}
     try:

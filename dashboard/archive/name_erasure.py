@@ -12,7 +12,10 @@ _MARK = "…"
 
 
 def erase_name(db: Connection, name: str, games: Sequence[int], *, everywhere: bool) -> None:
-    """From these games and their notes, or `everywhere`. A customer with no games left goes too."""
+    """Erase a name from these games and their notes, or with `everywhere` from all stored text.
+
+    A customer who then has no games is deleted too.
+    """
     replace_name(db, games, name, "")
     without_name = _name_remover(db, name)
     hands = "SELECT id FROM hands WHERE game IN (SELECT value FROM json_each(:games))"
@@ -33,7 +36,7 @@ def erase_name(db: Connection, name: str, games: Sequence[int], *, everywhere: b
 
 
 def _name_remover(db: Connection, name: str) -> Callable[[str], str]:
-    """Erasing 林 must not spoil a note about 小林, so longer names that hold it are kept."""
+    """A function that removes the name from text. Longer names stay: erasing 林 keeps 小林."""
     query = "SELECT name FROM customers WHERE instr(spelling, ?1) AND spelling != ?1"
     longer = sorted((row[0] for row in db.execute(query, [spelling(name)])), key=len, reverse=True)
     own = "|".join(map(_as_typed, {name, spelling(name)}))

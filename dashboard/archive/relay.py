@@ -22,7 +22,10 @@ class Relay:
         self._database, self._clock = database, clock
 
     def queue(self, table: str, key: str, message: bytes) -> None:
-        """It takes the place in the queue of any earlier message with this key."""
+        """Queue a message.
+
+        It replaces any waiting message with this key, and takes its position.
+        """
         with self._database.writing(news=False) as db:
             db.execute(_QUEUE, [table, key, message])
 
@@ -39,7 +42,10 @@ class Relay:
             db.execute(query, [table, message])
 
     def remote_tables(self) -> dict[str, str]:
-        """Their names by id, so that a box that never comes back is missed."""
+        """The boxes' tables, as names by id.
+
+        They are stored so that a box that stays off shows as silent.
+        """
         query = "SELECT value FROM meta WHERE key = 'remote-tables'"
         with self._database.reading() as db:
             row = db.execute(query).fetchone()
@@ -50,7 +56,10 @@ class Relay:
             db.execute("REPLACE INTO meta VALUES ('remote-tables', ?)", [json.dumps(names)])
 
     def queue_rulings(self, message: Callable[[str, dict[str, Any]], bytes | None]) -> None:
-        """Queue what `message` makes of each table and incident that staff have since ruled on."""
+        """Queue a message for each incident with new decisions.
+
+        `message` builds it, or gives None.
+        """
         query = """
             SELECT incidents.*, hands.key AS hand_key, max(decisions.id) AS latest
             FROM decisions JOIN incidents ON incidents.id = incident
@@ -64,7 +73,8 @@ class Relay:
         with self._database.writing(news=False) as db:
             for row in db.execute(query).fetchall():
                 told = {key: row[key] for key in (*_TOLD, *_CLIP)}
-                # The ids of events begin with their hand's, which is another on the other PC.
+                # An event's id starts with its hand's id, which differs between the PCs, so leave
+                # that out.
                 name = row["key"] and row["key"].replace(f" {row['hand']}/", " /")
                 told |= {"key": row["hand_key"], "name": name}
                 # A note may name a customer, so it stays on this PC.
@@ -77,7 +87,7 @@ class Relay:
                 db.execute("REPLACE INTO meta VALUES ('relayed', ?)", [row["latest"]])
 
     def take_ruling(self, table: str, told: dict[str, Any]) -> None:
-        """The other end of `queue_rulings`. Taking one twice changes nothing."""
+        """On a box, store a ruling from `queue_rulings`. Storing one twice changes nothing."""
         now = self._clock.now()
         with self._database.writing() as db:
             hand = db.execute("SELECT id FROM hands WHERE key = ?", [told["key"]]).fetchone()

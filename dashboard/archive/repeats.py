@@ -16,9 +16,10 @@ _DAY_S = 24 * 3600
 def times_before(
     db: Connection, foul: Foul, rule: str, seat: int, game: int, t: float, at: float
 ) -> int:
-    """For whoever sat there at `t` on the table's clock, which is `at` in Unix time.
+    """How many times a player has committed this foul before.
 
-    Someone without a name can be followed only within the game, and while they keep their seat.
+    The player is whoever sat in `seat` at `t` on the table's clock, which is `at` in Unix time. A
+    player without a name can be followed only within the game, and only while they keep their seat.
     """
     if not foul.repeats:
         return 0

@@ -1,4 +1,4 @@
-"""Turns the figures that staff type into a correction: what they change, and nothing else."""
+"""Turns the figures that staff type into a correction that holds only what differs."""
 
 from dashboard.archive.types import Correction, Standing, StoredGame
 from dashboard.errors import ArchiveError, Conflict
@@ -18,7 +18,7 @@ def check_standing(standing: Standing, seats: list[int]) -> None:
 
 
 def correction_of(sheet: StoredGame, given: Correction, who: str) -> Corrected | None:
-    """None if the figures are those that the sheet shows, and settle no question."""
+    """The correction for these figures, or None if they change nothing and settle no question."""
     check_standing(given, sheet.seats)
     shown = sheet.standing
     hand = sheet.hands[-1] if sheet.hands and not sheet.hands[-1].finished else None
@@ -52,7 +52,7 @@ def correction_of(sheet: StoredGame, given: Correction, who: str) -> Corrected |
         if any(given.chips[seat] for seat in range(4) if seat not in sheet.seats):
             raise ArchiveError("empty-seat")
         said["chips"] = tuple(a - b for a, b in zip(given.chips, sheet.shop_points, strict=True))
-    if hand and "pot" in said:  # The ledger wants it as it was at the start of the hand.
+    if hand and "pot" in said:  # The ledger takes the pot as it was at the start of the hand.
         said["pot"] -= sum(row.pot for row in sheet.rows if row.hand_id == hand.id)
         if said["pot"] < 0:
             raise ArchiveError("own-sticks", field="pot")
@@ -63,7 +63,7 @@ def correction_of(sheet: StoredGame, given: Correction, who: str) -> Corrected |
 
 
 def _checked_pot(sheet: StoredGame, scores: tuple[int, ...], pot: int | None) -> int:
-    """The scores and the sticks on the table must make the game's total."""
+    """The points on the table. With the scores, they must add up to the game's total."""
     left = sheet.total - sum(scores)
     if pot is None and not sheet.stale:
         pot = sheet.standing.pot

@@ -64,7 +64,7 @@ def record_results(db: Connection, game: int) -> None:
 
 
 def _owner(sheet: StoredGame, seat: int) -> str:
-    """A stand-in plays for someone else, so a seat's result goes to whoever played most hands."""
+    """Who gets a seat's result: the player of most of its hands, since others are stand-ins."""
     names = Counter(name for hand in sheet.hands if (name := hand.players[seat]))
     return names.most_common(1)[0][0] if names else sheet.players[seat]
 
@@ -74,7 +74,7 @@ class Results:
         self._database = database
 
     def seats(self, wanted: Filter, player: str | None = None) -> list[SeatResult]:
-        """Oldest first, and all of them, whatever the filter's limit."""
+        """Every matching result, oldest first. The filter's limit is ignored."""
         condition, values = where(wanted, "results")
         own = "" if player is None else "AND player = :player"
         query = f"""SELECT *, table_id AS "table" FROM results WHERE {condition} {own}

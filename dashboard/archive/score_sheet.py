@@ -17,19 +17,19 @@ from dashboard.archive.types import (
 )
 from referee import Game, GameLog, RuleBook, load_rule_book, restore_game, summed
 
-_HANDS_AT_MOST = 100  # Of a table whose games nobody ends, only the latest are given.
-# These are seen by the whole table or given by staff, so they tell nothing of concealed tiles.
+_HANDS_AT_MOST = 100  # If nobody ends a table's games, only its latest hands are listed.
+# The whole table sees these rows, or staff enter them, so they reveal no concealed tiles.
 _NEVER_SECRET = ("start", "correction", "sticks", "deposit", "chombo")
 
 
 def ledger_of(db: Connection, game: Row, log: GameLog, last: Row | None) -> tuple[Game, RuleBook]:
-    """The game after its `last` hand, holding only the rows that come after that."""
+    """The game's state after its `last` hand, with only the rows that come after that hand."""
     book_id = last["rule_book"] if last else game["rule_book"]
     book = stored_book(db, book_id) if book_id else load_rule_book("yonma")
     ledger = restore_game(last["after"]) if last else log.opening(book, None)
     log.restate(ledger, before=None)
     if last and not log.ended and (not last["finished"] or _is_withheld(last)):
-        ledger.last = None  # It does not end before its last hand is known to be over.
+        ledger.last = None  # A game cannot end until its last hand is known to be over.
     return ledger.closed(book, cut_short=log.ended), book
 
 
@@ -40,7 +40,10 @@ def _is_withheld(hand: Row) -> bool:
 
 
 def score_sheet(db: Connection, game: Row) -> StoredGame:
-    """The price of a hand that is not over is left out of the totals, until the game ends."""
+    """A game's score sheet.
+
+    A hand's payment is withheld until the hand is over or the game ends.
+    """
     log = read_log(db, game["id"])
     query = f"{HANDS} WHERE game = ? AND listed ORDER BY number DESC LIMIT ?"
     stored = db.execute(query, [game["id"], -1 if game["source"] else _HANDS_AT_MOST]).fetchall()[
@@ -114,7 +117,7 @@ def _less(total: list[int], rows: list[LedgerRow], column: str) -> list[int]:
 
 
 def _standing(ledger: Game, latest: StoredHand | None, rows: list[LedgerRow]) -> Standing:
-    """That of the hand being played, with its sticks on the table, or else of the next."""
+    """The round of the hand in play, with its sticks in the pot, or else of the next hand."""
     if latest is None or latest.finished:
         position = asdict(replace(ledger.position, scores=None))
         del position["provisional"]

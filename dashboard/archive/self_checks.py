@@ -59,7 +59,10 @@ class SelfChecks:
                 )
 
     def since(self, table: str, at: float, limit: int = -1) -> list[tuple[float, SelfCheck]]:
-        """Each with its hand's date, newest first. A hand with no discard was not played."""
+        """A table's checks with their hands' dates, newest first.
+
+        Hands with no discard are skipped.
+        """
         query = """SELECT at, detail FROM self_checks WHERE table_id = ? AND at >= ?
                    AND json_extract(detail, '$.discards') ORDER BY at DESC LIMIT ?"""
         with self._database.reading() as db:
@@ -86,9 +89,11 @@ def _check(db: Connection, hand: Row) -> SelfCheck:
 
 
 def remedy_for(checks: Sequence[SelfCheck]) -> Remedy:
-    """Glare spoils one river, unfamiliar faces a few kinds of tile, and blur all of them.
+    """Guess the cause from the pattern of doubtful discards, and return its remedy.
 
-    If the tiles that were seen were read well, it is moves that go unseen.
+    Glare spoils one river, unfamiliar faces spoil a few kinds of tile, and blur spoils all of them.
+    If few discards are doubtful, the tiles are read well and the camera's view must be missing
+    moves.
     """
     doubtful = [each for check in checks for each in check.doubtful]
     if len(doubtful) <= _NOTABLE_SHARE * sum(check.discards for check in checks):

@@ -15,13 +15,14 @@ _STEPS_BETWEEN_LOOKS = 1000
 
 @contextmanager
 def snapshot(archive: Path, folder: Path) -> Iterator[BinaryIO]:
-    """The copy lies in `folder` under no name, so a killed process leaves nothing there.
+    """Copy the archive to an unnamed file in `folder`, so that a kill leaves nothing behind.
 
     The archive is checked for damage. It is only read, so an older one is not upgraded.
     """
     refuse_if_empty(archive)
     address = f"{archive.absolute().as_uri()}?mode=ro"
-    # A failing disk turns read-only, and SQLite cannot then make the log that it reads through.
+    # A failing disk is remounted read-only. SQLite then cannot create its WAL files, and can read
+    # the database only as immutable.
     if not os.access(archive.parent, os.W_OK) and not Path(f"{archive}-wal").exists():
         address += "&immutable=1"
     with explained(), closing(sqlite3.connect(address, 20, uri=True)) as db:
@@ -30,7 +31,7 @@ def snapshot(archive: Path, folder: Path) -> Iterator[BinaryIO]:
         with os.fdopen(descriptor, "rb") as copy:
 
             def unlink_once_open() -> None:
-                """SQLite needs a name to open the file by. Once it has written, it has done so."""
+                """Remove the copy's name once SQLite has written to it, and so has it open."""
                 if os.fstat(descriptor).st_size:
                     Path(name).unlink(missing_ok=True)
 

@@ -13,7 +13,10 @@ class Spells:
         self._database, self._clock = database, clock
 
     def store(self, spell: Spell) -> None:
-        """The same start again extends it. Blindness is found late, so it cuts sight short."""
+        """Store a spell, or extend the stored one with the same start.
+
+        Blindness is detected late, so a blind spell also shortens the spell before it.
+        """
         values = spell.model_dump() | {
             "corners": spell.corners and json.dumps(spell.corners),
             "kept": self._clock.now(),

@@ -109,7 +109,7 @@ class StaffEntries:
         return times_before(self._db, foul, rule, seat, game, math.inf, time.time())
 
     def _refuse_if_just_entered(self, rule: str, seat: int, who: str) -> None:
-        """Otherwise a player would pay twice for a foul that two staff both heard."""
+        """Refuse a foul that a colleague has just entered, or the player would pay twice."""
         query = """SELECT who FROM incidents INDEXED BY incidents_by_date
                    JOIN decisions ON incident = incidents.id
                    WHERE incidents.at BETWEEN ? AND ? AND table_id = ? AND rule = ?
@@ -128,7 +128,7 @@ class StaffEntries:
         return last
 
     def _stored_hand(self, which: WhichHand) -> Row | None:
-        """The hand that a foul belongs to, unless that is one that has not begun."""
+        """The stored hand that a foul belongs to, or None if that hand has not begun."""
         if self._last and (which == "last" or not self._last["finished"]):
             return self._last
         if self._game and which is None and is_open(self._db, self._game):
@@ -148,7 +148,7 @@ class StaffEntries:
 
     def _add(self, hand: Row | None, clip_s: float, tile: str | None, **columns: Any) -> int:
         t, log = self._t, read_log(self._db, hand["game"]) if hand else None
-        # It is about those who sit there now, even if they have only just sat down.
+        # The foul concerns whoever sits there now, even if they have only just sat down.
         raised_t = math.nextafter(max(t, (log and log.seatings[-1][0]) or 0), math.inf)
         return insert_incident(
             self._db,

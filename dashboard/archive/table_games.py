@@ -14,7 +14,7 @@ from referee.ledger.entries import Began, Ended
 
 
 def is_open(db: Connection, game: Row) -> bool:
-    """Neither staff nor the rule book have ended it."""
+    """Whether a game goes on: neither staff nor the rule book have ended it."""
     if game["ended"]:
         return False
     return not ledger_of(db, game, read_log(db, game["id"]), last_hand(db, game["id"]))[0].over
@@ -55,7 +55,7 @@ def next_game(
 
 
 def likely_seats(book: RuleBook, last: Row | None, players: Sequence[str] = ()) -> tuple[int, ...]:
-    """Until a hand shows which seats are taken: those with names, or those of the `last` hand."""
+    """Guess the occupied seats before a hand shows them: the named ones, or the `last` hand's."""
     guesses = (
         [seat for seat, name in enumerate(players) if name],
         json.loads(last["summary"])["seats"] if last else [],
@@ -65,11 +65,12 @@ def likely_seats(book: RuleBook, last: Row | None, players: Sequence[str] = ()) 
 
 
 def end_game(db: Connection, game: int, now: float, who: str = "") -> None:
-    """It is closed to later play: `Hands.store` keeps its hands as they are now."""
+    """End a game. Its hands then stay as they are, even if the camera reports more play."""
     append(db, game, Ended(who=who))
     db.execute("UPDATE hands SET finished = TRUE WHERE game = ?", [game])
     hand = last_hand(db, game)
     if hand and json.loads(hand["summary"])["seen_to_end"]:
-        # The camera saw it end and staff say so too, which will do in place of the sweep.
+        # The camera saw the hand end and staff ended the game, so it is over even if its sweep was
+        # missed.
         db.execute("UPDATE hands SET over = TRUE WHERE id = ?", [hand["id"]])
     judge_game(db, game, now, since=hand["id"] if hand else None)

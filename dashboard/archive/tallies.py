@@ -13,14 +13,14 @@ class Tallies:
         self._database = database
 
     def hands(self, wanted: Filter) -> dict[str, int]:
-        """By table."""
+        """The number of hands at each table."""
         condition, values = where(_without_uploads(wanted), "hands")
         query = f"SELECT table_id, count(*) FROM hands WHERE {condition} GROUP BY +table_id"
         with self._database.reading() as db:
             return dict(db.execute(query, values).fetchall())
 
     def incidents(self, wanted: IncidentFilter) -> dict[tuple[str, str, str], int]:
-        """By table, rule and status."""
+        """The number of incidents, by table, rule and status."""
         condition, values = where(_without_uploads(wanted), "incidents")
         query = f"""SELECT table_id, rule, status, count(*)
                     FROM incidents INDEXED BY incidents_by_status WHERE {condition}
@@ -29,7 +29,7 @@ class Tallies:
             return {(t, rule, status): n for t, rule, status, n in db.execute(query, values)}
 
     def seconds(self, since: float, until: float) -> dict[tuple[str, str | None], float]:
-        """Between two Unix times, by table and cause of blindness; None is time watched."""
+        """Seconds between two Unix times, by table and cause of blindness. None is time watched."""
         query = """
             SELECT table_id, cause, sum(min(at + end - start, ?2) - max(at, ?1)) FROM spells
             WHERE at + end - start > ?1 AND at < ?2 AND table_id != ?3 GROUP BY table_id, cause

@@ -1,4 +1,4 @@
-"""A hand as it was told, and the rule book that it is judged under."""
+"""Stores a hand's "telling" (its events as reported, without staff's edits) and its rule book."""
 
 import json
 import zlib

@@ -11,8 +11,8 @@ from dashboard.archive.tellings import stored_telling
 from dashboard.errors import NotFound
 from referee import UNREAD, Discard
 
-CAMERA_FOULS = ("premature-draw", "six-per-row", "button-press")  # Those that it is trialled on.
-# For a query on `incidents` or `hands`: what happened in a drill was meant to.
+CAMERA_FOULS = ("premature-draw", "six-per-row", "button-press")  # What a trial tests.
+# An SQL condition for `incidents` or `hands`. It leaves out drills, whose fouls are deliberate.
 NOT_IN_A_DRILL = """NOT EXISTS (SELECT 1 FROM drills WHERE drills.table_id = {0}.table_id
                     AND {0}.at BETWEEN drills.at AND drills.until)"""
 SPOT_CHECKS_A_DAY = 3
@@ -31,8 +31,8 @@ class Moment:
 @dataclass(frozen=True)
 class TrialCounts:
     hands: int
-    raised: Counter[tuple[str, str, str]]  # By the camera: by certainty, status and rule.
-    entered: Counter[str]  # By staff and by rule, where the camera raised nothing of the kind.
+    raised: Counter[tuple[str, str, str]]  # The camera's incidents, by certainty, status and rule.
+    entered: Counter[str]  # Fouls that staff entered and the camera missed, by rule.
     spot_checks: Counter[str]  # By verdict.
 
 
@@ -54,7 +54,7 @@ class Trials:
                 db.execute("DELETE FROM trials WHERE table_id = ?", [table])
 
     def moment_to_check(self, table: str) -> Moment | None:
-        """A random discard of the last day's hands that are over, until the day's are answered."""
+        """A random discard from the last day's hands, or None once today's quota is met."""
         answered = """SELECT count(*) FROM spot_checks
                       WHERE table_id = ? AND at > ? AND verdict IN ('right', 'wrong')"""
         unchecked = """SELECT id FROM hands WHERE table_id = ? AND at > ? AND over AND listed
@@ -82,7 +82,7 @@ class Trials:
                 raise NotFound("no-hand")
 
     def add_miss(self, table: str, rule: str) -> None:
-        """It counts against the camera, and nobody is penalised."""
+        """Note a foul that the camera missed. It counts in the trial, and nobody is penalised."""
         query = "INSERT INTO spot_checks (table_id, at, verdict, rule) VALUES (?, ?, 'missed', ?)"
         with self._database.writing() as db:
             db.execute(query, [table, time.time(), rule])

@@ -56,7 +56,7 @@ def undo(db: Connection, game: int, number: int, who: str, now: float) -> None:
 
 
 def _reopen(db: Connection, game: int, now: float) -> None:
-    """The hands that were played since are its own again."""
+    """Reopen an ended game, and move the hands played since its end back into it."""
     row = game_row(db, game)
     latest = latest_game(db, row["table_id"])
     assert latest

@@ -20,7 +20,7 @@ from dashboard.web.words import Words
 from referee import Language
 
 _log = logging.getLogger(__name__)
-_FRESH_S = 600  # An older alert is not worth a buzz.
+_FRESH_S = 600  # An older alert is not pushed.
 _RETRY_S = 15.0
 _MOST_PHONES = 10  # For one account. Its oldest is dropped.
 Contact = Annotated[
@@ -35,7 +35,7 @@ class UnknownService(Exception):
 class _Phone(BaseModel):
     subscription: Subscription
     account: int
-    session: str  # As the archive stores it. A phone is told nothing once its sign-in has ended.
+    session: str  # The sign-in token's digest. A phone gets nothing once it is signed out.
     language: Language
 
 
@@ -56,7 +56,7 @@ class PushStatus(BaseModel):
 
 
 class Pusher:
-    """Off, and with no outside connection, until a manager switches it on."""
+    """Sends push notifications. It makes no outside connection until a manager switches it on."""
 
     def __init__(
         self,

@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from py_vapid import Vapid
 from pydantic import AfterValidator, BaseModel, Field
 
-# Those of Chrome, Safari, Firefox and Edge. Nothing else is ever connected to.
+# The push services of Chrome, Safari, Firefox and Edge. No other host is ever contacted.
 PUSH_SERVICES = (
     r"fcm\.googleapis\.com|[a-z0-9.-]+\.(push\.apple|push\.services\.mozilla|notify\.windows)\.com"
 )

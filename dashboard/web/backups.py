@@ -38,7 +38,7 @@ def change_backups(visit: Manager, change: BackupSettings) -> BackupStatus:
 
 @router.post("/api/backups", status_code=202)
 def back_up_now(visit: Manager) -> BackupStatus:
-    """It is done when `running` turns false."""
+    """Start a backup now. It is done when `running` turns false."""
     if _backups(visit).status().folder is None:
         raise Refusal(409, "backup-off")
     _backups(visit).start_now()

@@ -16,7 +16,7 @@ Told = dict[str, Any]  # An entry or an event, as the API gives it.
 
 @dataclass(frozen=True)
 class Reversal:
-    undid: bool  # Or else put it back.
+    undid: bool  # True if it undid the change, and False if it redid it.
     who: str
     at: float
 
@@ -69,7 +69,7 @@ class Describer:
         self._say = visit.say
 
     def entry(self, entry: Told) -> str | None:
-        """None for what the service does at the start of every game."""
+        """An entry in words, or None for those that the service makes for every game."""
         say, kind = self._say, entry["kind"]
         match kind:
             case "began" if entry["who"]:

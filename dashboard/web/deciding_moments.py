@@ -8,7 +8,7 @@ from dashboard.shop import PLAN_HALF_MM
 
 _SAME_MOMENT_S = 0.02
 _AROUND_MM = 190  # Enough of the table around the two places to show whose arm it is.
-_MOST_MOMENTS = 3  # With more, as in a row of too many discards, no two of them decide it.
+_MOST_MOMENTS = 3  # With more evidence, such as an overlong row, no pair decides it.
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Still:
 class Pair:
     stills: list[Still]
     gap: float  # Seconds.
-    least: float | None  # The shortest that the gap can be, where the foul is in their order.
+    least: float | None  # The shortest possible gap, for a foul that depends on their order.
     crop: tuple[float, float, float, float]  # Left, top, width and height, in mm on the mat.
 
 

@@ -15,7 +15,7 @@ _CHUNK_BYTES = 1 << 20
 
 
 class _Pipe(io.RawIOBase):
-    """Takes what `zipfile` writes, to be sent on at once: the videos may be gigabytes."""
+    """Buffers what `zipfile` writes, so that it can be streamed. The videos may be gigabytes."""
 
     def __init__(self) -> None:
         self._waiting = bytearray()
@@ -33,7 +33,10 @@ class _Pipe(io.RawIOBase):
 
 
 def disclosure(visit: Visit, holding: Holding) -> Iterator[bytes]:
-    """Other customers are not named. Hands that are not over are left out, and listed as such."""
+    """The zip file, in chunks.
+
+    Other customers are not named. Hands that are not over are left out, and listed as such.
+    """
     pipe, left_out = _Pipe(), list[str]()
     with zipfile.ZipFile(pipe, "w") as packed:
         for name, content in _files(visit, holding, left_out):

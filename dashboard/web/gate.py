@@ -1,4 +1,4 @@
-"""Every request passes here first, before its body is read. Routes are closed unless listed."""
+"""Checks each request before its body is read. Every route needs a sign-in unless listed here."""
 
 from urllib.parse import quote
 
@@ -70,7 +70,7 @@ class Gate:
         await answer(scope, receive, send_with_headers)
 
     async def _challenge(self, request: Request) -> Response | None:
-        """Note who it is, or else send them to sign in."""
+        """Attach the signed-in account to the request, or return a redirect to the sign-in page."""
         site, token = self._site, request.cookies.get(COOKIE)
         account = site.demo
         if account is None and token:
@@ -93,7 +93,10 @@ class Gate:
 
 
 def _check_origin(request: Request) -> None:
-    """Another site's page cannot add a header without asking, and nothing here grants that."""
+    """Block cross-site requests.
+
+    Another site's page can add our header only after a CORS preflight, which we never grant.
+    """
     if request.method in ("GET", "HEAD"):
         return
     origin = request.headers.get("origin")

@@ -71,7 +71,8 @@ class HttpsOnly:
         answer = self._help_to_trust(request)
         if exposed:
             answer = answer or self._redirect(request, peer)
-            # Only a sign-in from before HTTPS is sent this way, and anyone may now have read it.
+            # The cookie has just crossed the network in the clear, so end its session. Only cookies
+            # from before HTTPS lack the Secure flag.
             if token := request.cookies.get(COOKIE):
                 await run_in_threadpool(self._sign_out, token)
                 answer.delete_cookie(COOKIE, httponly=True)
@@ -97,7 +98,7 @@ class HttpsOnly:
         return RedirectResponse(target, 302, _HEADERS)
 
     def _https_base(self, request: Request) -> str:
-        """By the name that the visitor used, unless the certificate lacks it."""
+        """The https:// base URL, with the visitor's host name if the certificate has it."""
         address, port = _address(request.scope["server"]), request.scope["server"][1]
         if self._authority and not self._authority.names(address, request.url.hostname or ""):
             return base_url("https", address, port)

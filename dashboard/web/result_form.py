@@ -25,7 +25,7 @@ _MANGAN_HAN, _YAKUMAN_HAN = 5, 13
 
 @dataclass
 class Known:
-    """From the camera, or from staff's earlier answers. Concealed tiles only once it is over."""
+    """What the camera saw or staff answered. It has concealed tiles only once the hand is over."""
 
     riichi: list[int] = field(default_factory=list)  # Who put a stick down.
     dora: list[str] = field(default_factory=list)
@@ -64,9 +64,10 @@ def known_of(game: StoredGame, hand: StoredHand, events: Sequence[Event]) -> Kno
 
 
 def prices_of(book: RuleBook) -> dict[str, list[list[int]]]:
-    """Under "han/fu", or "han" where fu makes no difference: a non-dealer's, then the dealer's.
+    """The shop's payments, keyed by "han/fu", or by "han" where fu makes no difference.
 
-    Each is what the discarder pays, and on a self-draw what each non-dealer and the dealer pay.
+    Each value has a row for a non-dealer's win and one for the dealer's. A row is the payment on a
+    ron, and on a self-draw the payments by each non-dealer and by the dealer.
     """
     prices = {}
     for han in HANS:

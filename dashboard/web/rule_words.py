@@ -12,7 +12,7 @@ class RuleWords:
         self._say = say
 
     def label(self, key: str) -> str:
-        """Within its section of the form, or under its foul's name."""
+        """A setting's short label, for use under its section's or its foul's heading."""
         section, name, *inner = key.removeprefix(THREE_PLAYERS).split(".")
         if section != "fouls":
             return self._say(f"setting.{section}.{name}")
@@ -31,7 +31,7 @@ class RuleWords:
         return self._say(f"setting-help.fouls.{inner[0]}")
 
     def title(self, key: str) -> str:
-        """Away from the form, where the label alone would not say enough."""
+        """A setting's full title, for use outside the form, where it has no heading above it."""
         section, name, *inner = key.removeprefix(THREE_PLAYERS).split(".")
         parts = [self._say("rule-section.three-players")] if key.startswith(THREE_PLAYERS) else []
         if section in ("chombo", "shop-points"):

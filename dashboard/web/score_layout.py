@@ -34,7 +34,7 @@ class Sitter:
 
 
 def blocks_of(game: StoredGame) -> list[Block]:
-    """In the ledger's order. A hand that has moved nothing yet has a block with no rows."""
+    """Group the rows by hand, in the ledger's order. A hand with no rows gets an empty block."""
     waiting = {hand.id: hand for hand in game.hands}
     blocks: list[Block] = []
     for row in game.rows:
@@ -74,7 +74,7 @@ def graph_of(game: StoredGame, blocks: list[Block]) -> Graph | None:
 
 
 def sitters_of(game: StoredGame) -> dict[int, list[Sitter]]:
-    """By seat, in the order in which they sat down. Empty if nobody was ever named."""
+    """Each seat's players, in the order in which they sat down. Empty if nobody was named."""
     if not game.seatings:
         return {}
     sitters = {seat: [Sitter("")] for seat in game.seats}

@@ -39,7 +39,7 @@ def public_event(told: dict[str, Any]) -> dict[str, Any]:
 
 
 def public_hand(hand: StoredHand) -> StoredHand:
-    """Yaku, tenpai and a win's price all tell of concealed tiles."""
+    """A hand without what would reveal concealed tiles: its yaku, tenpai and payment."""
     if hand.over:
         return hand
     kind = hand.result["kind"]
@@ -52,10 +52,10 @@ def public_hand(hand: StoredHand) -> StoredHand:
 
 
 def public_game(game: StoredGame) -> StoredGame:
-    """Its rows and totals already leave out the price of a hand that is not over."""
+    """A game with its hands' secrets removed. Its rows and totals already leave them out."""
     return game.model_copy(update={"hands": [public_hand(hand) for hand in game.hands]})
 
 
 def public_entry(entry: dict[str, Any]) -> dict[str, Any]:
-    """For an entry about a hand that is not over."""
+    """A log entry without concealed tiles, for a hand that is not over."""
     return entry | ({"was": public_event(entry["was"])} if "was" in entry else {})

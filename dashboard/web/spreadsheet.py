@@ -14,6 +14,6 @@ def as_csv(rows: Iterable[Sequence[object]]) -> bytes:
 
 
 def as_text(name: str) -> str:
-    """A spreadsheet would run =1+1, and turn 1-2 into a date."""
+    """Quote a name so that it stays text. A spreadsheet would run =1+1, and make 1-2 a date."""
     is_number = all(char.isdigit() or char in " -/:.,%eE" for char in name) and not name.isdigit()
     return f"'{name}" if name and (is_number or name.lstrip().startswith(_FORMULA_STARTS)) else name

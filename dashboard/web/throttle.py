@@ -1,4 +1,4 @@
-"""Allows something so many times in a while."""
+"""A rate limiter: it allows each key a number of uses within a sliding window."""
 
 import time
 from collections.abc import Hashable

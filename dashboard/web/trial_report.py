@@ -26,7 +26,7 @@ _Z = 1.96
 
 
 class Share(BaseModel):
-    """With Wilson's 95% interval, which also holds at none and at all."""
+    """A proportion with its 95% Wilson interval, which is valid even at 0% and 100%."""
 
     part: int
     whole: int
@@ -50,7 +50,7 @@ class Raised(Outcomes):
 
 class TrialReport(BaseModel):
     table: str
-    silent: bool  # In a trial of its own.
+    silent: bool  # The table is in a silent trial.
     since: float
     hands: int
     adding_up: Share
@@ -71,7 +71,7 @@ class TrialReport(BaseModel):
 
 
 def trial_report(archive: Archive, table: str, *, has_video: bool) -> TrialReport:
-    """From the start of the table's trial, or else for the last two weeks.
+    """A table's report, from the start of its trial or else for the last two weeks.
 
     A table whose video is on another PC cannot be spot-checked, and is not marked on that.
     """
@@ -161,7 +161,10 @@ def _marks(report: TrialReport) -> dict[str, Mark]:
 
 
 def _at_least(share: Share, least: float, enough: int) -> Mark:
-    """Before there are `enough`, it fails only if chance cannot explain the shortfall."""
+    """Mark a proportion.
+
+    With fewer than `enough` cases, it fails only if its whole interval does.
+    """
     if share.whole < enough:
         return "bad" if share.high < least else "pending"
     return "good" if share.part >= least * share.whole else "bad"

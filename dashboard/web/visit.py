@@ -34,7 +34,11 @@ class Refusal(DashboardError):
 
 
 class Visit:
-    """Routes read the archive through this, which keeps both kinds of secret."""
+    """Routes read the archive through this class, which enforces secrecy.
+
+    It hides the concealed tiles of hands in play, and everything about a table at which the visitor
+    is playing.
+    """
 
     def __init__(self, request: Request) -> None:
         self.request = request
@@ -85,7 +89,7 @@ class Visit:
         return self.tables[table]
 
     def rules(self, name: str) -> Rules:
-        """By name only: a visitor never gives a path."""
+        """A rule book by its name. A visitor can never give a path."""
         if name not in self.shop.rule_books():
             raise NotFound("no-book")
         return self.shop.rules(name)
@@ -111,7 +115,7 @@ class Visit:
         return self._public([incident])[0]
 
     def opened_incident(self, number: int) -> StoredIncident:
-        """One that is being looked at, so that its clip cannot wait for spare time."""
+        """An incident that someone has opened, whose clip is therefore cut at once."""
         incident = self.incident(number)
         if incident.clip_state in ("wanted", "masked"):
             self.shop.hurry_clip(number)
@@ -139,7 +143,7 @@ class Visit:
         self.archive.accesses.add(self.account.name, self.address, action, table, str(subject))
 
     def log_view(self, action: str, table: str | None = None, subject: object = "") -> None:
-        """A video is fetched in many parts and a picture many times, which are one viewing."""
+        """Log a viewing once, though a video or a live picture takes many requests."""
         if self.site.views.take((self.account.id, action, table, subject)):
             self.log(action, table, subject)
 
@@ -148,7 +152,10 @@ class Visit:
             raise Refusal(429, "too-many-tries")
 
     def check_password(self, name: str, password: str) -> Account:
-        """A try is taken first and given back if it was right, so that many at once all count."""
+        """Check a password, with rate limiting.
+
+        The attempt is counted first and refunded on success, so that parallel guesses all count.
+        """
         self.use_a_try()
         if not self.site.tries_by_name.take(spelling(name)):
             raise Refusal(429, "too-many-tries")
@@ -156,7 +163,7 @@ class Visit:
             self.site.tries_by_address.give_back(self.address)
             self.site.tries_by_name.give_back(spelling(name))
             return account
-        # What is no account's name may be a password typed into the wrong box.
+        # Never log an unknown name, since it may be a password typed into the wrong box.
         known = self.archive.accounts.named(name)
         self.archive.accesses.add(known.name if known else "?", self.address, "wrong-password")
         raise Refusal(401, "wrong-password")

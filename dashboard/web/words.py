@@ -31,7 +31,7 @@ PHRASES: dict[str, list[str]] = {
 
 
 def language_of(request: HTTPConnection) -> Language:
-    """The switch outranks the browser, which lists its languages best first."""
+    """The visitor's language: the one that they chose, or else their browser's preference."""
     listed = request.headers.get("accept-language", "").lower().split(",")
     asked = [request.query_params.get("lang"), request.cookies.get("lang")]
     for tag in [*asked, *(tag.strip()[:2] for tag in listed)]:
@@ -54,7 +54,7 @@ class Words:
         return PHRASES[key][self.language == "en"].format(*values)
 
     def sections(self, *names: str) -> dict[str, str]:
-        """For the scripts, which fill in the {} themselves."""
+        """The phrases of these sections for JavaScript, which fills in the {} itself."""
         english = self.language == "en"
         return {key: pair[english] for key, pair in PHRASES.items() if key.split(".")[0] in names}
 
@@ -97,7 +97,10 @@ class Words:
         return self(f"book.{name}") if name in SHIPPED_BOOKS else name
 
     def han(self, han: int) -> str:
-        """With its limit's name. From thirteen on, what it is worth depends on the rule book."""
+        """A han count with its limit's name, such as mangan.
+
+        From 13 on, that depends on the book.
+        """
         counted = self("result.han", han)
         least = next((n for n in (11, 8, 6, 5) if n <= han < 13), None)
         return f"{counted} · {self(f'limit.{least}')}" if least else counted
@@ -109,7 +112,7 @@ class Words:
         return f"{name} · {self('game.honba', standing.honba)}" if standing.honba else name
 
     def hand(self, standing: Standing, number: int) -> str:
-        """By its round, or else by its place in the game."""
+        """A hand's name: its round, or if that is unknown, its number in the game."""
         known = standing.wind is not None and standing.kyoku is not None
         return self.round(standing) if known else self("game.hand", number + 1)
 

@@ -14,14 +14,16 @@ from filelock import FileLock
 from pydantic import TypeAdapter
 
 _PAUSES_S = (120, 600, 1200, 1800)  # After a login's first refusal, its second, and so on.
-_MOST_REFUSALS, _WITHIN_S = 4, 1800  # By one camera, whichever logins were tried.
+_MOST_REFUSALS, _WITHIN_S = 4, 1800  # For one camera, counting all logins together.
 _REMEMBERED = 20
-_TURN_S = 2.0  # A refusal comes at once, so a table that takes longer is getting in.
+# How long to wait for another table's login attempt. A refusal comes at once, so an attempt that
+# takes longer than this has been accepted.
+_TURN_S = 2.0
 _REFUSALS = TypeAdapter(list[tuple[float, str]])  # The date, and a digest of the login.
 
 
 class Logins:
-    """With no `folder`, or one that cannot be written, only this object remembers."""
+    """The refusals of one camera. Without a writable `folder`, they are kept only in memory."""
 
     def __init__(self, folder: Path | None, host: str, login: str) -> None:
         self._file = folder and folder / f"{_digest(host)}.json"
@@ -31,7 +33,7 @@ class Logins:
 
     @contextmanager
     def turn(self) -> Iterator[None]:
-        """Tables that share a recorder try it one at a time, so one refusal stops them all."""
+        """Make tables that share a recorder log in one at a time, so one refusal stops them all."""
         with ExitStack() as stack:
             if self._file:
                 with suppress(OSError):  # filelock's Timeout is one.

@@ -7,7 +7,10 @@ import av
 
 
 class CameraProblem(StrEnum):
-    """Those that `tenkame doctor` has advice for. A camera's `problem` begins with the text."""
+    """The problems that `tenkame doctor` has advice for.
+
+    `Camera.problem` starts with their text.
+    """
 
     LOGIN_REFUSED = "it refused the user name or password"
     NOT_TRUSTED = "its TLS certificate is not trusted"
@@ -18,7 +21,7 @@ class CameraProblem(StrEnum):
 
 
 _USB: dict[int | None, str] = {
-    errno.ENOSPC: CameraProblem.USB_BANDWIDTH,  # "No space left on device", which is no disk.
+    errno.ENOSPC: CameraProblem.USB_BANDWIDTH,  # V4L2 reports this as "No space left on device".
     errno.EACCES: CameraProblem.USB_PERMISSION,
     errno.EINVAL: CameraProblem.USB_NO_MJPEG,
     errno.EBUSY: "another program or table is using it",
@@ -30,5 +33,5 @@ _USB: dict[int | None, str] = {
 def problem_of(error: av.FFmpegError | OSError, is_usb: bool) -> str:
     if isinstance(error, av.error.ExitError):  # Our timeout.
         return "it sends nothing"
-    # The error's other fields hold the address.
+    # Use only `strerror`, because the error's other fields hold the address and its password.
     return (_USB.get(error.errno) if is_usb else None) or error.strerror or "it cannot be read"

@@ -20,7 +20,9 @@ from hardware.video.frame import Frame
 from hardware.video.reader import VideoFile
 from hardware.video.timeline import TICK, Packet, timed_packets
 
-LEAD_S = 2  # A segment's own time at its start, which leaves room for earlier decoding times.
+# A segment's timestamps start at this many seconds, so that decoding times, which come earlier, are
+# never negative.
+LEAD_S = 2
 SEGMENT_S = 10.0
 _REORDER_TICKS, _MOST_REORDERED = 60_000, 17
 _SAMPLED = 60  # Packets, from the start of a file.
@@ -33,7 +35,11 @@ def browsers_play(stream: av.VideoStream) -> bool:
 
 
 def can_copy_file(video: Path) -> bool:
-    """Whether browsers play its packets as they are, with nothing that only its container says."""
+    """Whether a file's packets can be recorded without re-encoding.
+
+    Browsers must be able to play them, and they must not depend on a rotation or an aspect ratio
+    that only the container states.
+    """
     container, stream = open_video(video)
     with container:
         if not browsers_play(stream) or container_aspect(stream):
@@ -41,7 +47,7 @@ def can_copy_file(video: Path) -> bool:
         packets = [packet for packet, _ in islice(timed_packets(container, stream), _SAMPLED)]
         times = [packet.pts or 0 for packet in packets]
         if stream.codec_context.has_b_frames and times == sorted(times):
-            return False  # Its B-frames lack their showing times, as in an AVI file.
+            return False  # Its B-frames have no presentation times, as in AVI.
         for packet in packets:
             with suppress(av.InvalidDataError):
                 for picture in stream.decode(packet):
@@ -50,7 +56,7 @@ def can_copy_file(video: Path) -> bool:
 
 
 class Recorder:
-    """Never raises: a full or failing disk costs footage and nothing else."""
+    """Writes a table's segments. It never raises, so a full or failing disk loses only footage."""
 
     def __init__(self, folder: Path, least_free: float) -> None:
         self.recording = False
@@ -59,7 +65,7 @@ class Recorder:
         self._start = float("-inf")
         self._shape: object = None  # What the open segment was set up for.
         self._dts = 0
-        self._recent: deque[int] = deque(maxlen=_MOST_REORDERED)  # Showing times.
+        self._recent: deque[int] = deque(maxlen=_MOST_REORDERED)  # Presentation times.
         self._lock = Lock()
 
     def copy(self, packet: Packet, t: float, stream: av.VideoStream) -> None:

@@ -18,7 +18,8 @@ from referee import CodedError
 
 _TIMEOUTS_S = (6.0, 4.0)  # To open, and for each packet.
 _PASSWORDS = re.compile(r"(://[^:/]*:).*(?=@)|((?:pass\w*|pwd|token)=)[^&\s]*", re.IGNORECASE)
-# From after the user's name to the @ before the host. A port and a path are no password.
+# Matches the password: the text between "user:" and the @ before the host. The lookahead keeps
+# "host:554/path" from being read as a user and a password.
 _TYPED_PASSWORD = re.compile(r"^(//[^:/]*:)(?!\d+/)(.*?)(?=@[^@/?#]+(?:/|\?[^@]*$|$))")
 # A network camera with its "rtsp://" mistyped or left out, which would be looked for as a file.
 _MISTYPED = re.compile(r"rtsps?(?:[:;]|//)|\d+(?:\.\d+){3}(?:[:/]|$)|[^/]*:.*@", re.IGNORECASE)
@@ -29,7 +30,7 @@ class Source:
     address: str
     size: tuple[int, int] = (1920, 1080)  # These two are asked of a USB camera.
     fps: int = 15
-    latency: float = 0.0  # From light reaching the camera to the picture leaving it.
+    latency: float = 0.0  # Seconds from capture until the picture leaves the camera.
     loop: bool = False  # A file starts again at its end.
     decoder: str | None = None  # The kind of GPU to try for a camera.
     tls_verify: bool = True  # These two are for rtsps://.
@@ -48,12 +49,12 @@ def kind_of_source(address: str) -> Literal["rtsp", "usb", "file"]:
 
 
 def hide_passwords(text: str) -> str:
-    """Cameras take theirs before an @ or as a parameter."""
+    """Replace any password with ***. It may stand before an @, or in a query parameter."""
     return _PASSWORDS.sub(lambda found: f"{found[1] or found[2]}***", text)
 
 
 def host_and_login(address: str) -> tuple[str, str]:
-    """Of a network camera. One with no user before its host may take the login in its path."""
+    """A network camera's host and login. Some cameras take the login in the path instead."""
     authority, _, path = _escaped(address).partition("//")[2].partition("/")
     login, _, host = authority.partition("?")[0].rpartition("@")
     return host.lower(), login or path
@@ -66,7 +67,7 @@ def open_source(source: Source) -> tuple[InputContainer, av.VideoStream]:
             container = _open_network(source)
         case "usb":
             options = {
-                "input_format": "mjpeg",  # Uncompressed, most fall to 10 fps or less.
+                "input_format": "mjpeg",  # Uncompressed, most cameras manage 10 fps or less.
                 "video_size": "{}x{}".format(*source.size),
                 "framerate": str(source.fps),
             }
@@ -99,7 +100,7 @@ def _open_network(source: Source) -> InputContainer:
 
 
 def _escaped(address: str) -> str:
-    """Left as typed, a # / or ? in the password would end the host's name early."""
+    """Percent-encode the password, since a raw #, / or ? in it would cut the host name short."""
     scheme, rest = address.split(":", 1)
     rest = _TYPED_PASSWORD.sub(lambda found: found[1] + quote(found[2], "%"), rest)
     return f"{scheme.lower()}:{rest}"

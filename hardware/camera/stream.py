@@ -25,8 +25,8 @@ from hardware.video.frame import Frame
 from hardware.video.timeline import TICK, Packet, timed_packets
 
 _QUEUED_PACKETS = 200
-# From this far behind, frames are dropped until they are fresh again. Stopping any sooner would
-# leave no time for the look at the whole table that a gap calls for, and so make another gap.
+# Once frames are _STALE_S old, they are dropped until they are only _FRESH_S old. After a gap the
+# whole table is read again, which is slow. With less slack, that alone would cause another gap.
 _STALE_S, _FRESH_S = 3.0, 0.3
 _WARM_UP_S = 0.3
 _RETRY_S = (0.5, 4.0)
@@ -40,7 +40,7 @@ _Timed: TypeAlias = Generator[tuple[Packet, float], None, None]
 class _Queued:
     packet: Packet
     decoder: Decoder
-    copied: bool  # Into the recording, as it came.
+    copied: bool  # The packet was recorded as it came, so its frames need no encoding.
     came: float
 
 
@@ -87,7 +87,7 @@ class Camera:
         return not self._thread.is_alive() or time.monotonic() - self._alive_at > _STUCK_S
 
     def frames(self, wait: float) -> Iterator[Frame]:
-        """What the next packet holds, if one comes within `wait` seconds."""
+        """The frames of the next packet, if one comes within `wait` seconds."""
         try:
             queued = self._queue.get(timeout=wait)
             frames = queued.decoder.decode(queued.packet)
@@ -104,7 +104,8 @@ class Camera:
             if self._recorder and not queued.copied:
                 self._recorder.encode(frame)
             lag = self._now() - frame.t - self._source.latency
-            # A camera that resumes lets go of its last frames late, through no fault of this PC.
+            # After a stall, a camera delivers old frames. This PC is to blame only if the packet
+            # also waited in our queue.
             waited = self._now() - queued.came > _FRESH_S
             self.behind = lag > _FRESH_S if self.behind else lag > _STALE_S and waited
             self.behind &= not self._queue.empty()
@@ -159,7 +160,7 @@ class Camera:
 
     def _read(self, container: InputContainer, stream: av.VideoStream) -> None:
         if self._kind == "file":
-            # Only the stream's own decoder knows which way up a file is, so no GPU is tried.
+            # Only the stream's own decoder applies a file's rotation, so no GPU is used for files.
             decoder = Decoder(stream.codec_context, aspect=container_aspect(stream))
             copied = can_copy_file(Path(self._source.address))
             packets = self._paced(container, stream)
@@ -178,7 +179,7 @@ class Camera:
                 self.dropped += not whole
 
     def _from_a_key_frame(self, packets: _Timed) -> _Timed:
-        """A camera is joined between key frames, and what comes first cannot be decoded."""
+        """Skip the packets before the first key frame, since they cannot be decoded."""
         joined, started = self._now(), False
         for packet, t in packets:
             if self._stopping.is_set():
@@ -200,7 +201,8 @@ class Camera:
 
     def _stamped(self, container: InputContainer, stream: av.VideoStream) -> _Timed:
         stamps, held = Stamps(), []
-        # What was buffered while connecting comes in a rush, and is dated by what follows it.
+        # Packets that were buffered while connecting arrive in a burst. Hold them until later
+        # packets have shown the offset between the camera's clock and ours.
         warm = self._now() + _WARM_UP_S
         with closing(cast(Generator[Packet, None, None], container.demux(stream))) as demuxed:
             for packet in map(_own_copy, demuxed) if self._kind == "usb" else demuxed:
@@ -228,9 +230,9 @@ class Camera:
 
 
 def _own_copy(packet: Packet) -> Packet:
-    """A USB camera's packets point into the driver's memory, which closing the device unmaps.
+    """Copy a USB camera's packet out of the driver's memory, which is unmapped on closing.
 
-    Even freeing one after that is unsafe, so nothing may keep the original.
+    Even freeing the original after that is unsafe, so nothing may keep a reference to it.
     """
     own: Packet = av.Packet(packet.size)  # Given a size, it adds the padding that decoders need.
     if packet.size:

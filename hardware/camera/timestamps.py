@@ -7,13 +7,14 @@ _REORDER_S = 1.0  # B-frames step back by less than this.
 
 
 class Stamps:
-    """A picture cannot arrive before it was taken, so the least delayed one sets the offset.
+    """Estimates the offset to add to a camera's timestamps to get our time.
 
-    Buffering and jitter therefore move nothing, and the window lets the two clocks drift.
+    A frame cannot arrive before it was captured, so the least delayed frame gives the best
+    estimate, whatever the buffering and jitter. Only recent frames count, to follow clock drift.
     """
 
     def __init__(self) -> None:
-        self._delays: deque[tuple[float, float]] = deque()  # By the camera's time.
+        self._delays: deque[tuple[float, float]] = deque()  # Each timestamp, with its delay.
         self.offset = 0.0
 
     def add(self, stamp: float, arrival: float) -> None:

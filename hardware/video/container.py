@@ -11,7 +11,8 @@ from hardware.video.photo import is_photo
 
 _MAX_PIXELS = 8192 * 4352
 _OPTIONS = {
-    # Playlists and the like make FFmpeg open other files and addresses, so only these pass.
+    # Playlists and similar formats make FFmpeg open other files and addresses, so only these
+    # formats are allowed.
     "format_whitelist": "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,dhav,ifv,h264,hevc",
     "protocol_whitelist": "file",
     # FFmpeg would take an MPEG-TS clock that restarts for one that wraps, and add 26 hours.
@@ -67,6 +68,6 @@ def open_video(path: Path) -> tuple[InputContainer, av.VideoStream]:
 
 
 def container_aspect(stream: av.VideoStream) -> Fraction | None:
-    """A pixel's width over its height, where the container overrules what the codec says."""
+    """The container's pixel aspect ratio, if it differs from the codec's and so overrules it."""
     stated = stream.sample_aspect_ratio
     return stated if stated and stated != (stream.codec_context.sample_aspect_ratio or 1) else None

@@ -1,4 +1,4 @@
-"""Decodes packets into frames that have their time: on the CPU, or on a GPU while that works."""
+"""Decodes packets into timed frames, on the CPU or on a GPU."""
 
 import logging
 import math
@@ -14,20 +14,22 @@ from hardware.video.frame import Frame
 from hardware.video.timeline import TICK, Packet
 
 _log = logging.getLogger(__name__)
-_MOST_HELD = 17  # Frames, by an H.264 or H.265 decoder.
+_MOST_HELD = 17  # The most frames that an H.264 or H.265 decoder holds back.
 
 
 class Decoder:
-    """For one stream, whose packets have their `pts` in TICKs.
+    """Decodes one stream. Its packets must have their `pts` in TICKs.
 
-    `device` is FFmpeg's name for a kind of GPU. `aspect` overrules the codec's shape of a pixel.
+    `device` is FFmpeg's name for a kind of GPU. If that fails, the CPU takes over. `aspect`
+    overrules the codec's pixel aspect ratio.
     """
 
     def __init__(
         self, software: VideoCodecContext, device: str | None = None, aspect: Fraction | None = None
     ) -> None:
-        software.thread_count = 1  # Threads add delay, and tables are many.
-        # No other frame refers to these, so their unsmoothed edges spread no further.
+        software.thread_count = 1  # Threads add delay, and each table has its own process.
+        # Save time by skipping the deblocking filter on frames that no other frame refers to. Their
+        # artefacts cannot spread.
         software.options = {"skip_loop_filter": "noref"}
         self._software, self._device, self._aspect = software, device, aspect
         self._converters = (VideoReformatter(), VideoReformatter())
@@ -40,7 +42,7 @@ class Decoder:
             self._give_up(error)
 
     def decode(self, packet: "Packet | None") -> list[Frame]:
-        """In the order of showing. None ends the stream, and gives the frames still held."""
+        """Decode a packet into frames, in presentation order. Pass None at the end to flush."""
         pictures = self._pictures(packet)
         if packet is not None and not packet.is_discard:
             self._times.add(packet.pts or 0)
@@ -59,7 +61,7 @@ class Decoder:
             try:
                 return self._hardware.decode(packet)
             except av.InvalidDataError:
-                raise  # The stream's fault.
+                raise  # The data is damaged, so the CPU would do no better.
             except av.FFmpegError as error:
                 self._give_up(error)
         return self._software.decode(packet)
@@ -70,16 +72,16 @@ class Decoder:
 
 
 class _ShowingTimes:
-    """Gives each picture its time, also where B-frames were stamped in the order of decoding.
+    """Gives each picture its presentation time, even if B-frames were stamped in decoding order.
 
-    AVI files, and anything made from a raw stream, are stamped so. A decoder gives its pictures in
-    the order of showing, so each takes the earliest time that no picture has yet had.
+    AVI files, and files made from a raw stream, are stamped that way. A decoder outputs pictures in
+    presentation order, so each picture takes the earliest timestamp that is still unused.
     """
 
     def __init__(self) -> None:
         self._unused: list[int] = []  # Sorted.
         self._last = -math.inf
-        self._stamps_are_reordered = False  # If so, they are true showing times.
+        self._stamps_are_reordered = False  # If so, they are real presentation times.
 
     def add(self, pts: int) -> None:
         self._stamps_are_reordered |= pts < self._last
@@ -90,14 +92,17 @@ class _ShowingTimes:
     def take(self, picture: av.VideoFrame, is_reordered: bool) -> float:
         pts = picture.pts or 0
         is_true = self._stamps_are_reordered or not is_reordered
-        if is_true or picture.key_frame:  # Any earlier times were those of lost pictures.
+        if is_true or picture.key_frame:  # Earlier timestamps belong to lost pictures.
             del self._unused[: bisect_left(self._unused, pts)]
         earliest = self._unused.pop(0) if self._unused else pts
         return float((pts if is_true else earliest) * TICK)
 
 
 def _on_device(software: VideoCodecContext, device: str) -> VideoCodecContext:
-    """A decoder of its own, since the stream's must go on describing what is recorded."""
+    """Make a separate GPU decoder.
+
+    The stream's own must stay unchanged, as the recorder copies it.
+    """
     decoder = av.CodecContext.create(software.name, "r", HWAccel(device, None, True))
     if not (isinstance(decoder, VideoCodecContext) and decoder.is_hwaccel):
         raise ValueError(f"this build of PyAV does not offer it for {software.name}")

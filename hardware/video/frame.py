@@ -1,4 +1,4 @@
-"""A decoded picture, converted to colour only where and as large as someone asks."""
+"""A decoded picture. To save time, only the part and size asked for is converted to colour."""
 
 from fractions import Fraction
 from functools import cache, cached_property
@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 _Image: TypeAlias = NDArray[Any]
 # What H.264 and MJPEG cameras send. Anything else is converted to the first of these.
 _PLANAR = ("yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444p")
-# The shares of red and blue in brightness, by FFmpeg's number for BT.709 and BT.2020.
+# The weights of red and blue in luma, by FFmpeg's colour space number: BT.709 and BT.2020.
 _SHARES = {1: (0.2126, 0.0722), 9: (0.2627, 0.0593), 10: (0.2627, 0.0593)}
 _BT601_SHARES = (0.299, 0.114)
-_MOST_STRETCH = 4  # A pixel that is said to be narrower or wider than this is taken as square.
+_MOST_STRETCH = 4  # A more extreme pixel aspect ratio is taken for a mistake, and ignored.
 
 
 class Frame:
@@ -72,7 +72,7 @@ class Frame:
 
     @cached_property
     def _planes(self) -> tuple[list[_Image], _Image]:
-        """The decoder's own memory, and the matrix that makes colours of it."""
+        """The Y, U and V planes, as views of the decoder's memory, and the matrix to BGR."""
         frame = self.picture
         if frame.format.name not in _PLANAR or (frame.width, frame.height) != self._stretched:
             frame = self._converters[1].reformat(

@@ -48,7 +48,7 @@ class Heif:
         return len(self._parts)
 
     def decode(self, shrink: int) -> NDArray[Any]:
-        """Upright, and `shrink` times smaller. Only one part at a time is held at its full size."""
+        """Decode the picture, upright and `shrink` times smaller, one part at a time."""
         width, height = self.size
         image: NDArray[Any] = np.zeros((height // shrink, width // shrink, 3), np.uint8)
         for index, part in enumerate(self._decoded_parts()):
@@ -71,7 +71,7 @@ class Heif:
         return np.ascontiguousarray(image)
 
     def _decoded_parts(self) -> Iterator[av.VideoFrame]:
-        # No part is larger than the whole, but for the rounding of its sides.
+        # Limit the decoder's memory: no part can be larger than the whole picture plus padding.
         most = {"max_pixels": str((self.size[0] + 512) * (self.size[1] + 512))}
         options = {"max_streams": str(_MAX_PARTS), "protocol_whitelist": "none"}
         file = io.BytesIO(self._data)
@@ -122,7 +122,7 @@ def _parts_of(item: int, iref: bytes) -> list[int]:
 
 
 def _properties_of(item: int, iprp: dict[bytes, bytes]) -> list[_Box]:
-    """In the order in which they apply."""
+    """An item's properties, in the order in which they apply."""
     properties, ipma = list(_boxes(iprp[b"ipco"])), iprp[b"ipma"]
     entry = struct.Struct(">IB" if ipma[0] else ">HB")
     code, mask = ("H", 0x7FFF) if ipma[3] & 1 else ("B", 0x7F)

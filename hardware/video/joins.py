@@ -13,18 +13,20 @@ import cv2
 
 from hardware.video.frame import Frame
 
-# Long enough a gap for whoever follows the table to check that it is still the same hand.
+# The length of the gap that marks a cut. After a blind spell this long, the watcher checks that the
+# same hand is still on the table.
 _LEFT_OUT_S = 4.5
 _ROUNDING_S = 0.001
 _SMALL = (320, 180)
 _CHANGED_LEVELS = 30
-# A cut changes this much more of the picture than the steps before and after it do. On rendered
-# play it marks 1 in 1,000 ordinary steps, and 95 in 100 jumps of 3 s.
+# A step between two frames is a cut if it changes more than twice as many pixels as the steps on
+# either side, plus 0.2% of the picture. On rendered play, this flags 1 in 1,000 ordinary steps and
+# 95 in 100 jumps of 3 s.
 _TIMES_AS_MUCH, _AND_SHARE = 2, 0.002
 
 
 def without_cuts(frames: Iterator[Frame], restarts: deque[float]) -> Iterator[Frame]:
-    """Leaves out the frames just after a cut, so that a gap in time shows it.
+    """Drop the frames just after a cut, so that the cut appears as a gap in time.
 
     `restarts` are the times of the clock's restarts, each added before its frame is decoded.
     """
@@ -42,7 +44,7 @@ def without_cuts(frames: Iterator[Frame], restarts: deque[float]) -> Iterator[Fr
 
 
 def _is_cut(*frames: Frame) -> bool:
-    """Whether there is one between the middle two of four frames."""
+    """Whether there is a cut between the middle two of four frames."""
     small = [f.picture.reformat(*_SMALL, "gray", interpolation="AREA").to_ndarray() for f in frames]
     before, across, after = (
         float((cv2.absdiff(a, b) > _CHANGED_LEVELS).mean()) for a, b in pairwise(small)

@@ -1,4 +1,4 @@
-"""Photo files, read as bytes so that a failure has its cause, which OpenCV's own calls hide."""
+"""Reads and writes photos. We open the files ourselves, since OpenCV hides why one failed."""
 
 import io
 from dataclasses import dataclass
@@ -41,7 +41,8 @@ class Photo:
 
     def in_original(self, points: list[list[float]]) -> list[list[float]]:
         """Points of the image, as pixels of the original."""
-        half = (self.shrink - 1) / 2  # A pixel's middle is in the middle of those that it replaces.
+        # A reduced pixel's centre is the centre of the block that it replaces.
+        half = (self.shrink - 1) / 2
         return [[round(value * self.shrink + half, 1) for value in point] for point in points]
 
 
@@ -59,7 +60,7 @@ def open_photo(path: Path) -> Photo:
 
 
 def read_photo(path: Path) -> NDArray[Any]:
-    """Its image alone, for a caller that reports no coordinates."""
+    """A photo's image without its scale, for callers that report no coordinates."""
     return open_photo(path).image
 
 
@@ -124,7 +125,7 @@ def _shrink_for(width: int, height: int, name: object) -> int:
 
 
 def write_photo(path: Path, image: NDArray[Any]) -> None:
-    # OpenCV crashes on text that is not valid Unicode, as a Shift_JIS name is not.
+    # OpenCV crashes on a string that is not valid Unicode, such as a Shift_JIS file name.
     if not (path.suffix.isascii() and cv2.haveImageWriter(path.suffix)):
         raise InputError(path, "name a .jpg or .png file")
     try:

@@ -16,9 +16,9 @@ from hardware.video.frame import Frame
 from hardware.video.joins import without_cuts
 from hardware.video.timeline import Packet, container_kind, frame_rate, timed_packets
 
-_SHORTFALL_S = 1.5  # How much less than the stated length still counts as whole.
+_SHORTFALL_S = 1.5  # A video may end this much before its stated length and still count as whole.
 _LEAST_STEP_S = 0.001
-# These state no length. FFmpeg estimates one from their first and last timestamps.
+# These containers state no length. FFmpeg estimates one from the first and last timestamps.
 _STREAMED = {"mpegts", "mpeg", "dhav"}
 
 
@@ -39,7 +39,7 @@ class VideoFile:
             return float(stream.duration * stream.time_base)
         if not container.duration or len(container.streams) > 1:  # The sound may be longer.
             return None
-        # Matroska and FLV usually state when they end, which counts a late start.
+        # Matroska and FLV usually state the end time as their duration, so subtract a late start.
         late = max(container.start_time or 0, 0)
         return (container.duration - (late if late < container.duration else 0)) / av.time_base
 
@@ -72,7 +72,10 @@ class VideoFile:
             ) from error
 
     def _packets(self, start: float) -> Iterator[Packet]:
-        """From the last key frame before `start`. A clock that restarts cannot be sought in."""
+        """Packets from the last key frame before `start`.
+
+        The file is read from its beginning, because seeking fails if its clock restarts.
+        """
         lead_in: list[Packet] = []
         for packet, t in timed_packets(self._container, self._stream, self._restarts):
             self._stored_until = max(self._stored_until, t)
@@ -85,7 +88,7 @@ class VideoFile:
         yield from lead_in
 
     def _check_whole(self, last: float) -> None:
-        """An end that was not read must not pass for a video in which nothing more happened."""
+        """Raise InputError if the end is unreadable, which must not pass for "no incidents"."""
         if last < 0:
             raise InputError(self._path, "the video is cut off before its first picture", "cut-off")
         is_stated = container_kind(self._container) not in _STREAMED

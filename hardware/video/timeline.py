@@ -16,7 +16,8 @@ from av.container import InputContainer
 TICK = Fraction(1, 90_000)  # The unit of the timestamps that we write.
 Packet: TypeAlias = "av.Packet[Any]"
 
-# The other containers keep only the order of decoding, and FFmpeg guesses at the rest.
+# These containers store presentation times. The others store only decoding times, and FFmpeg
+# guesses the presentation times.
 _KEEP_SHOWING_TIMES = {"mov", "matroska", "mpegts", "flv"}
 _JITTER_S = 0.1  # A step back of less than this is an uneven clock, not a restart.
 _STRAY_S = 0.5
@@ -30,7 +31,10 @@ def container_kind(container: InputContainer) -> str:
 
 
 def frame_rate(stream: av.VideoStream) -> float:
-    """Frames a second. For uneven frames FFmpeg may guess the rate of the clock's ticks."""
+    """Frames a second.
+
+    An absurd rate is ignored: for uneven frames FFmpeg may give the tick rate.
+    """
     rates = (stream.guessed_rate, stream.average_rate)
     return float(next((rate for rate in rates if rate and rate <= _HIGHEST_RATE), _USUAL_RATE))
 
@@ -38,7 +42,9 @@ def frame_rate(stream: av.VideoStream) -> float:
 def timed_packets(
     container: InputContainer, stream: av.VideoStream, restarts: deque[float] | None = None
 ) -> Iterator[tuple[Packet, float]]:
-    """In the order of decoding, each with its seconds from the start. Its `pts` is set to match.
+    """Packets in decoding order, each with its seconds from the start.
+
+    Its `pts` is set to match.
 
     The times at which the file's own clock restarted are added to `restarts` as they are met.
     """
@@ -75,14 +81,17 @@ class Clock:
 
     def __init__(self, step: float, reorder_depth: int, start: float | None) -> None:
         """`reorder_depth` is how many frames may be stored before one that is shown earlier."""
-        self.restarted = False  # At the latest packet.
+        self.restarted = False  # Whether the file's clock restarted at the latest packet.
         self._step = step
         self._offset = None if start is None else -start
         self._stamp: float | None = None
         self._latest = [-math.inf] * (max(reorder_depth, _USUAL_REORDER) + 1)  # Sorted.
 
     def place(self, stamp: float | None, is_key: bool, ahead: float | None) -> float:
-        """`ahead` is the timestamp of the packet that comes _LOOK_AHEAD after this one."""
+        """The time of the next packet.
+
+        `ahead` is the timestamp of the one _LOOK_AHEAD packets later.
+        """
         latest, self.restarted = self._latest[-1], False
         t = following = 0.0 if latest == -math.inf else latest + self._step
         if stamp is not None and stamp != self._stamp:
@@ -101,7 +110,7 @@ class Clock:
         return t
 
     def _is_stray(self, t: float, earliest: float, ahead: float) -> bool:
-        """Whether a timestamp is far from both sides of a clock that goes on without it."""
+        """Whether a timestamp is an outlier among the packets before and after it."""
         if earliest <= t <= ahead or ahead <= self._latest[-1]:
             return False
         return abs(ahead - _LOOK_AHEAD * self._step - t) > _STRAY_S

@@ -1,4 +1,4 @@
-"""Video files out, as H.264 that browsers play."""
+"""Writes video files, as H.264 that browsers play."""
 
 from collections.abc import Iterable
 from fractions import Fraction
@@ -23,7 +23,7 @@ def write_video(
 ) -> None:
     """Write (seconds, picture) pairs as MP4. `quality` is x264's CRF: lower is better.
 
-    With no `threads` it takes as many as it likes.
+    With `threads` at 0, x264 chooses how many to use.
     """
     try:
         with av.open(str(path.resolve()), "w", "mp4", options={"movflags": "faststart"}) as output:

@@ -68,7 +68,10 @@ def _dyed(ink: Image, colour: Array) -> Image:
 
 
 def _recoloured(rng: Generator, ink: Image, name: str) -> Image:
-    """Only a five's colour changes its name, so a plain one never gains red beyond its 萬."""
+    """Change the ink's colours.
+
+    A plain five gets no red beyond its 萬, or it would be a red five.
+    """
     if name == "C" or name in RED_FIVES:
         return _dyed(ink, _red(rng))
     if name[1:] == "m":
@@ -100,7 +103,7 @@ def _gap(ink: Image) -> int:
 
 
 def _renumbered(rng: Generator, ink: Image) -> Image:
-    """The numeral in another hand: of another width, height and slant than its 萬."""
+    """Redraw a character tile's numeral with another width, height and slant than its 萬."""
     gap = _gap(ink)
     axes = np.diag(rng.uniform((0.8, 0.78), (1.2, 1.08))) + rng.normal(0, 0.1, (2, 2)) * (1, 0.7)
     middle = np.array([_WIDTH / 2, 0.6 * gap])
@@ -111,7 +114,7 @@ def _renumbered(rng: Generator, ink: Image) -> Image:
 
 
 def _reprinted(rng: Generator, ink: Image, artwork: bool) -> Image:
-    """With other margins, curves and weight, and sometimes worn."""
+    """Vary a face's margins, curves and line weight, and sometimes add wear."""
     scale = rng.uniform(0.78, 1.06) if artwork else rng.uniform(0.88, 1.08)
     axes = np.eye(2) / scale + rng.normal(0, 0.035 if artwork else 0.02, (2, 2))
     middle = np.array(FACE_PX) / 2

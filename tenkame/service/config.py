@@ -52,7 +52,7 @@ version = 1
 
 
 def checked_id(text: str) -> str:
-    # It names a folder and a broker's topic.
+    # The id is used as a folder's name and in the broker's topics.
     if not re.fullmatch(r"[A-Za-z0-9_-]{1,20}", text) or text == IMPORTS:
         raise ValueError(f"use up to 20 of A-Z, a-z, 0-9, - and _, and not {IMPORTS!r}")
     return text
@@ -66,7 +66,10 @@ def _a_camera(address: str) -> str:
 
 
 def _without_vaapi(decoder: object) -> object:
-    """An older config may name it. It never worked, and the CPU decoded in its place."""
+    """Ignore `vaapi` in a stored config.
+
+    PyAV's wheels lack it, so the CPU did the decoding anyway.
+    """
     return None if decoder == "vaapi" else decoder
 
 
@@ -106,7 +109,7 @@ class TableConfig(_Section):
     rules: str = "yonma"
     watching: bool = True
     corners: Annotated[Corners, AfterValidator(_a_square)] | None = None
-    corners_size: tuple[int, int] | None = None  # The picture's, when they were pinned.
+    corners_size: tuple[int, int] | None = None  # The picture's size when the corners were pinned.
     chairs: Annotated[
         list[Annotated[str, Field(max_length=40)]], Field(min_length=4, max_length=4)
     ] = ["", "", "", ""]
@@ -219,7 +222,7 @@ def create_config(data: Path) -> None:
 def edit_config(
     data: Path, edit: Callable[[Any], object], check: Callable[[Config], object]
 ) -> Config:
-    """Comments and other keys stay. Nothing is written unless the result is valid."""
+    """Edit the config, keeping its comments. Nothing is written unless the result is valid."""
     document = _document(data)
     edit(document)
     config = _checked(data, document)

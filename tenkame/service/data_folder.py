@@ -1,4 +1,4 @@
-"""What lies where in a shop's data folder."""
+"""The paths and files of a shop's data folder."""
 
 import shutil
 import time
@@ -42,19 +42,22 @@ class DataFolder:
 
     @property
     def scratch(self) -> Path:
-        """For files that can be made again."""
+        """The folder for files that can be made again."""
         (self.path / "scratch").mkdir(exist_ok=True)
         return self.path / "scratch"
 
     def leave_statuses(self, statuses: list[Status]) -> None:
-        """For `tenkame doctor`, which cannot use the cameras while the service does."""
+        """Save the statuses for `tenkame doctor`, which cannot open a camera that is in use."""
         with suppress(OSError):
             part = self.scratch / "statuses.part"
             part.write_bytes(_STATUSES.dump_json(statuses))
             part.replace(self.scratch / "statuses.json")
 
     def left_statuses(self) -> list[Status]:
-        """Old ones are refused, since they would vouch for a camera that may have died."""
+        """The statuses that the service saved.
+
+        Stale ones are refused, as a camera may have died since.
+        """
         path = self.scratch / "statuses.json"
         with suppress(FileNotFoundError, ValueError):
             if abs(time.time() - path.stat().st_mtime) < 3 * SAVE_EVERY_S:
@@ -63,11 +66,12 @@ class DataFolder:
         raise InputError(self.path, cause)
 
     def open_archive(self, *, create: bool = True, check: bool = False) -> Archive:
-        """`check` reads all of it, for damage."""
+        """Open the archive. With `check`, read all of it to look for damage."""
         file = self.path / ARCHIVE_FILE
         if not (file.is_file() and file.stat().st_size):
-            # A new archive would delete those clips as strays, and cut its own from that footage.
-            # The reserve is there once a service has run in this folder.
+            # If the folder shows that a service has run here, the archive has been lost. Do not
+            # make a new one: it would delete the old clips as strays, and cut its own clips from
+            # the old footage.
             traces = (f"{EVIDENCE_FOLDER}/*", f"{FOOTAGE_FOLDER}/*/*.ts", "reserve")
             if any(any(self.path.glob(trace)) for trace in traces):
                 raise InputError(
@@ -88,7 +92,10 @@ class DataFolder:
         return archive
 
     def lock(self) -> FileLock:
-        """Held by whoever uses the cameras. The system lets go of it however that ends."""
+        """Take the lock that allows using the cameras.
+
+        The system releases it if the process dies.
+        """
         lock = FileLock(self.path / "serve.lock", timeout=0, thread_local=False)
         try:
             lock.acquire()
@@ -98,7 +105,7 @@ class DataFolder:
 
     def _own_books(self) -> dict[str, Path]:
         files = sorted((self.path / RULES_FOLDER).glob("*.[tT][oO][mM][lL]"))
-        # A Mac leaves a hidden twin of each file that it copies.
+        # macOS leaves a hidden "._" file beside each file that it copies.
         books = {display_name(file.stem): file for file in files if not file.name.startswith(".")}
         return {name: file for name, file in books.items() if not shipped_name(name)}
 
@@ -126,7 +133,7 @@ class DataFolder:
         return books
 
     def save_rules(self, name: str, text: str) -> None:
-        """The text that it replaces is kept as an earlier version."""
+        """Save a rule book, keeping the text that it replaces as an earlier version."""
         file = self._own_books().get(name) or self._new_book(name)
         try:
             parse_rule_book(text)
@@ -137,23 +144,26 @@ class DataFolder:
         write_whole(file, text)
 
     def remove_rules(self, name: str) -> None:
-        """Its versions stay, and come back with a new book of the same name."""
+        """Remove a rule book.
+
+        Its earlier versions stay, and pass to a new book of the same name.
+        """
         file = self._own_book(name)
         self._keep_version(file)
         file.unlink()
 
     def copy_rules(self, name: str, new_name: str) -> None:
-        """With its earlier versions."""
+        """Copy a rule book together with its earlier versions."""
         file, copy = self._own_book(name), self._new_book(new_name)
         if _versions_of(file).is_dir():
             shutil.copytree(_versions_of(file), _versions_of(copy), dirs_exist_ok=True)
         write_whole(copy, self.rules(name).text)
 
     def rule_versions(self, name: str) -> dict[int, str]:
-        """The texts that it had before, newest first, by the millisecond at which each ended."""
+        """A book's earlier texts, newest first, by the millisecond of their replacement."""
         versions = {}
         for file in _version_files(self._own_book(name)):
-            with suppress(RuleBookError):  # One that was spoilt by hand cannot be put back.
+            with suppress(RuleBookError):  # Skip a version that was broken by a manual edit.
                 parse_rule_book(text := rule_book_text(str(file)))
                 versions[int(file.stem)] = text
         return versions
@@ -178,7 +188,7 @@ class DataFolder:
             oldest.unlink()
 
     def job(self, config: Config, table: str, clock_origin: float) -> Job:
-        """Paths in the config count from this folder."""
+        """The orders for a table's worker. Paths in the config are relative to the data folder."""
         own = config.tables[table]
 
         def placed(path: str | None) -> str | None:
@@ -221,7 +231,7 @@ def _version_files(book: Path) -> list[Path]:
 
 
 def least_free(config: Config) -> float:
-    """Recording stops at half of what old footage is deleted to keep free."""
+    """The free bytes at which recording stops: half of what the clean-up tries to keep free."""
     return config.keep.free_gb * 1e9 / 2
 
 

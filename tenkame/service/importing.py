@@ -34,7 +34,8 @@ from tenkame.video import Progress, fitting_book, watch_video
 from vision import HandLog, Log, Watcher, write_log
 
 _LEAST_FREE = 50e6
-_WATCHING_IF_COPIED, _WATCHING_IF_ENCODED = 0.98, 0.55  # Shares of a video's whole time.
+# The share of an import's time that is spent watching, by how the footage is then stored.
+_WATCHING_IF_COPIED, _WATCHING_IF_ENCODED = 0.98, 0.55
 
 
 def import_file(
@@ -51,7 +52,9 @@ def import_file(
     standing: Standing | None = None,
     progress: Progress = lambda done, total: None,
 ) -> list[int]:
-    """Return its games. Its clips are left wanted. Raises InputError, with nothing stored.
+    """Import a file and return the ids of its games. On InputError, nothing is stored.
+
+    Its incidents' clips are only marked as wanted, and are cut later.
 
     If a video shows a number of players that `rules` is not for, the first of `other_rules` that
     is takes its place. With no `rules`, the book is chosen as `tenkame judge` chooses it.
@@ -99,7 +102,7 @@ def import_file(
 
 
 class _TwoPasses:
-    """One progress, in seconds of the video, for watching it and then storing its footage."""
+    """Reports watching a video and then storing it as one progress, in seconds of video."""
 
     def __init__(self, video: Path, progress: Progress) -> None:
         self._video, self._progress = video, progress
@@ -122,7 +125,7 @@ class _TwoPasses:
 
 
 def _observations(game: ImportedGame, seen: Sequence[HandLog]) -> tuple[bytes, ...]:
-    """Each hand's own log is the one that holds the middle of its events."""
+    """The observation log of each hand, found by the time of the hand's middle event."""
     middles = (events[len(events) // 2].when.t for events in game.hands)
     logs = (min(seen, key=lambda log: max(log.start - t, t - log.now)) for t in middles)
     return tuple(write_log(Log(hands=(log,), blind=log.blind), compressed=True) for log in logs)
@@ -138,7 +141,9 @@ def import_upload(
     start: Opening | None,
     progress: Callable[[float | None], object],
 ) -> list[int]:
-    """A file from the dashboard; see `Shop.import_file`. A record states its own `start`.
+    """Import an upload; see `Shop.import_file`.
+
+    `start` is ignored for a record, which has its own.
 
     With no `rules`, a record suggests its own, and a video gets those that most tables use.
     """
@@ -182,7 +187,10 @@ def recorded_games(record: Record, book: RuleBook) -> list[ImportedGame]:
 def _filmed_games(
     log: list[Event], book: RuleBook, standing: Standing | None
 ) -> list[ImportedGame]:
-    """With no standing, one game of which nothing is known."""
+    """Split a video's hands into games.
+
+    With no standing, they form one game with unknown scores.
+    """
     hands = _by_hand(log)
     if not hands or standing is None:
         return [ImportedGame(hands, Position(), opened=False)] if hands else []

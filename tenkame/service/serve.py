@@ -24,7 +24,7 @@ _LOG_BYTES, _OLD_LOGS = 5_000_000, 4
 
 
 def serve(folder: Path, host: str | None, port: int | None) -> None:
-    """`host` and `port` outrank the config's."""
+    """Run the service until it is stopped. `host` and `port` override the config's."""
     if display_name(folder.resolve()) != str(folder.resolve()):  # Workers are given it in JSON.
         raise InputError(display_name(folder.resolve()), "its name is not UTF-8; rename the folder")
     create_config(folder)

@@ -64,7 +64,7 @@ def _said(row: Row) -> _Plain:
 
 
 def _name_events(db: Connection, hand: int) -> list[_Plain]:
-    """With the ids that they are given when they are read."""
+    """A hand's stored events, with the ids that they get when they are read."""
     (packed,) = db.execute("SELECT events FROM logs WHERE hand = ?", [hand]).fetchone()
     events: list[_Plain] = json.loads(zlib.decompress(packed))
     counts: Counter[str] = Counter()
@@ -84,7 +84,7 @@ def _nearest(events: list[_Plain], kind: str, actor: int | None, t: float) -> _P
 def _corrections(db: Connection, hand: int, events: list[_Plain]) -> list[_Plain]:
     entries = []
     for row in db.execute("SELECT * FROM corrections WHERE hand = ? ORDER BY id", [hand]):
-        # One that had stopped applying is kept, and is listed as such.
+        # A correction that no longer matches an event is kept, and is listed as lapsed.
         lost = {"type": row["type"], "actor": row["actor"], "id": f"{hand}/lost"}
         was = _nearest(events, row["type"], row["actor"], row["t"]) or lost
         entry = {"kind": "changed", "hand": hand, "event": was["id"], "was": was}
@@ -99,7 +99,7 @@ def _name_incidents(db: Connection, hand: int, events: list[_Plain], players: st
         key = _key(row, events) if row["origin"] == "referee" else None
         query = "UPDATE incidents SET key = ?, players = ? WHERE id = ?"
         db.execute(query, [key, players, row["id"]])
-    # One that follows from a foul that staff entered is named after that entry.
+    # An incident that follows from a staff-entered foul takes its key from that entry.
     db.execute(
         """UPDATE incidents SET key = rule || ' incident' || (
              SELECT id FROM incidents AS entered

@@ -72,7 +72,10 @@ def claim_first_account(visit: Staff, response: Response, given: Claim) -> Accou
 
 @router.post("/session")
 def sign_in(visit: Staff, response: Response, given: Credentials) -> Account:
-    """The cookie lasts 30 days. Ten failures in five minutes stop an address for a while."""
+    """Sign in.
+
+    The cookie lasts 30 days. Ten failures in five minutes stop an address for a while.
+    """
     return _sign_in(visit, response, visit.check_password(given.name, given.password), "sign-in")
 
 
@@ -90,7 +93,7 @@ def sign_out(visit: Staff, response: Response) -> None:
 
 @router.put("/session/password")
 def change_own_password(visit: Staff, response: Response, given: PasswordChange) -> Account:
-    """Other devices are signed out."""
+    """Change your own password. Other devices are signed out."""
     try:
         account = visit.check_password(visit.account.name, given.old)
     except Refusal as refusal:
@@ -108,7 +111,10 @@ def change_own_password(visit: Staff, response: Response, given: PasswordChange)
 
 @router.put("/session/playing")
 def mark_playing(visit: Staff, given: Playing) -> Account:
-    """See nothing of a table. Lifting the mark in mid-hand is logged, and shown on the floor."""
+    """Mark yourself as playing at a table, which hides that table from you.
+
+    Removing the mark in mid-hand is logged, and shown on the floor.
+    """
     account, left = visit.account, visit.account.playing_at
     if given.table == left:
         return account
@@ -158,5 +164,5 @@ def remove_account(visit: Manager, account: int) -> None:
 def list_accesses(
     visit: Manager, before: int | None = None, limit: Annotated[int, Query(ge=1, le=500)] = 100
 ) -> list[Access]:
-    """Newest first."""
+    """The access log, newest first."""
     return visit.archive.accesses.page(before, visit.hidden_tables, limit)

@@ -71,7 +71,10 @@ class Join(_Strict):
 
 
 class GivenWin(_Strict):
-    """By its payment, or by han and fu, or by its tiles. With none, by the tiles that were seen."""
+    """A win, given by its payment, by han and fu, or by its tiles.
+
+    With none of these, the tiles that the camera saw are used.
+    """
 
     actor: Seat
     target: Annotated[Seat, Field(description="The discarder, or on a self-draw the winner.")]
@@ -88,7 +91,7 @@ class GivenWin(_Strict):
 
 
 class GivenAnswer(_Strict):
-    """Whatever is left out stays as it was."""
+    """A hand's result. Whatever is left out stays as it was."""
 
     ending: Literal["win", "exhaustive", "abort", "void"] | None = None
     wins: Annotated[list[GivenWin], Field(max_length=3)] | None = None
@@ -119,7 +122,7 @@ class MissedHand(GivenAnswer):
 
 
 def _check_not_secret(hand: StoredHand, kind: object, fields: dict[str, Any] | None) -> None:
-    """Otherwise the verdict on a guess would tell what a hidden tile is."""
+    """Refuse to edit concealed tiles during play, as the verdict on a guess would reveal them."""
     named = set(fields or ()) & set(TILE_FIELDS)
     if not hand.over and (kind in ("hora", "ryukyoku") or named - set(FACE_UP.get(str(kind), ()))):
         raise Refusal(409, "not-over")
@@ -127,7 +130,10 @@ def _check_not_secret(hand: StoredHand, kind: object, fields: dict[str, Any] | N
 
 @router.put("/hands/{hand}/events/{index}")
 def rename_tiles(visit: Staff, hand: int, index: int, given: Renaming) -> StoredHand:
-    """By the event's place in the hand. It is judged again, and so is the rest of its game."""
+    """Correct the tiles of the event at `index`.
+
+    The hand and the rest of its game are judged again.
+    """
     stored, hands = visit.hand(hand), visit.archive.hands
     event = (hands.events(hand) | hands.events(hand, struck=True)).get(index)
     if event is None or event.id is None:
@@ -146,7 +152,10 @@ def change_hand(
     hand: int,
     change: Annotated[Change | Strike | Add | Move | Split | Join, Body(discriminator="action")],
 ) -> StoredHand:
-    """Gives the hand as it then is: after a join the whole, and after a split the second part."""
+    """Change a hand's moves, and return the hand.
+
+    A join returns the whole, and a split the second part.
+    """
     stored, changes, who = visit.hand(hand), visit.archive.changes, visit.account.name
     match change:
         case Change():
@@ -184,7 +193,7 @@ def answer_question(visit: Staff, hand: int, given: GivenAnswer) -> StoredHand:
 
 @router.post("/games/{game}/hands", status_code=201)
 def add_hand(visit: Staff, game: int, given: MissedHand) -> StoredHand:
-    """A hand that the camera missed, by its result. Undoing its entry removes it."""
+    """Add a hand that the camera missed, by its result. Undoing its entry removes it."""
     visit.game(game)
     answer = GivenAnswer(**given.model_dump(exclude={"before", "newest"})).answer()
     if answer is None:
@@ -198,7 +207,7 @@ def add_hand(visit: Staff, game: int, given: MissedHand) -> StoredHand:
 
 @router.post("/hands/{hand}/new-game", status_code=201)
 def start_game_at(visit: Staff, hand: int) -> StoredGame:
-    """This hand and those after it were a new game, which nobody had started."""
+    """Move this hand and the later ones into a new game, for when nobody started one."""
     table = visit.table(visit.hand(hand).table).id
     game = visit.archive.games.start_at(hand, visit.shop.table_rules(table), visit.account.name)
     visit.log("start-game", table, game)
@@ -207,7 +216,7 @@ def start_game_at(visit: Staff, hand: int) -> StoredGame:
 
 @router.post("/hands/{hand}/open")
 def open_hand(visit: Manager, hand: int) -> StoredHand:
-    """For one whose sweep the camera missed: its tiles and video are no longer secret."""
+    """Make a hand's tiles and video viewable, when the camera missed its tiles being swept away."""
     visit.hand(hand)
     visit.archive.hands.open(hand)
     return _logged(visit, "open-hand", hand)
@@ -215,7 +224,7 @@ def open_hand(visit: Manager, hand: int) -> StoredHand:
 
 @router.put("/hands/{hand}/rules")
 def judge_again(visit: Staff, hand: int, choice: BookChoice) -> StoredHand:
-    """Under this rule book as it is now. Staff's decisions stand."""
+    """Judge a hand again under the current text of a rule book. Staff's decisions stand."""
     visit.hand(hand)
     visit.archive.changes.rebook_hand(hand, visit.rules(choice.rules), visit.account.name)
     return _logged(visit, "rejudge", hand)

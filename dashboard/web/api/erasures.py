@@ -83,7 +83,7 @@ def export(visit: Manager, subject: Annotated[Subject, Query()]) -> StreamingRes
 
 @router.post("", status_code=201)
 def erase(visit: Manager, subject: Subject) -> Erasure:
-    """For good. The games keep their moves and scores, with those seats anonymous."""
+    """Erase permanently. The games keep their moves and scores, with those seats anonymous."""
     holding = subject.holding(visit)
     if holding.in_play:  # The camera would store that hand's observations again as it goes on.
         raise Conflict("erasing-in-play")

@@ -50,7 +50,7 @@ class Undoing(BaseModel):
 
 @router.post("/tables/{table}/game", status_code=201)
 def start_game(visit: Staff, table: str, game: NewGame) -> StoredGame:
-    """It ends the one before. A hand in play with no incident becomes its first."""
+    """Start a game, ending the previous one. A hand in play with no incident becomes its first."""
     t, rules, who = visit.table(table).t, visit.shop.table_rules(table), visit.account.name
     started = visit.archive.games.start(
         table, rules, game.players, game.winds, who=who, t=t, adopt=game.adopt, after=game.after
@@ -61,7 +61,7 @@ def start_game(visit: Staff, table: str, game: NewGame) -> StoredGame:
 
 @router.delete("/tables/{table}/game")
 def end_game(visit: Staff, table: str, game: int | None = None) -> StoredGame | None:
-    """It is settled on the scores as they stand. With `game`, no other game is ended."""
+    """End the table's game on the current scores. With `game`, no other game is ended."""
     visit.archive.games.end(visit.table(table).id, visit.account.name, game)
     visit.log("end-game", table)
     return visit.latest_game(table) if game is None else visit.game(game)
@@ -69,14 +69,14 @@ def end_game(visit: Staff, table: str, game: int | None = None) -> StoredGame | 
 
 @router.put("/tables/{table}/players", status_code=204)
 def seat_players(visit: Staff, table: str, given: Players) -> None:
-    """From now on. After a game has ended, they are the next one's."""
+    """Seat players from now on. If the game has ended, they are seated for the next."""
     game = visit.archive.games.game_to_name(visit.table(table).id, visit.shop.table_rules(table))
     name_players(visit, game, given)
 
 
 @router.patch("/tables/{table}/standing", status_code=204)
 def correct_standing(visit: Staff, table: str, given: Correction) -> None:
-    """Of the table's game, also if that has just ended."""
+    """Correct the round and totals of the table's game, even if it has just ended."""
     game = visit.archive.games.game_to_correct(visit.table(table).id, visit.shop.table_rules(table))
     correct_game(visit, game, given)
 
@@ -98,7 +98,9 @@ def name_players(visit: Staff, game: int, given: Players) -> StoredGame:
 
 @router.patch("/games/{game}/standing")
 def correct_game(visit: Staff, game: int, given: Correction) -> StoredGame:
-    """The round and the totals as they are now. The scores and `pot` must make the game's `total`.
+    """Correct the current round and totals.
+
+    The scores and `pot` must add up to the game's `total`.
 
     409 if `version` is not the game's any more.
     """
@@ -110,7 +112,7 @@ def correct_game(visit: Staff, game: int, given: Correction) -> StoredGame:
 
 @router.put("/games/{game}/start")
 def correct_start(visit: Staff, game: int, given: Opening) -> StoredGame:
-    """Where it stood at its first hand. Scores that are left out are the rule book's."""
+    """Set where the game stood at its first hand. Scores that are left out are the rule book's."""
     visit.game(game)
     visit.archive.games.open_at(game, given, visit.account.name, given.winds)
     return _logged(visit, "correct-standing", game)
@@ -118,7 +120,7 @@ def correct_start(visit: Staff, game: int, given: Opening) -> StoredGame:
 
 @router.put("/games/{game}/rules")
 def judge_game_again(visit: Staff, game: int, choice: BookChoice) -> StoredGame:
-    """All its hands so far, under this rule book as it is now. Staff's decisions stand."""
+    """Judge a game again under the current text of a rule book. Staff's decisions stand."""
     visit.game(game)
     visit.archive.changes.rebook_game(game, visit.rules(choice.rules), visit.account.name)
     return _logged(visit, "rejudge", game)
@@ -128,7 +130,7 @@ def judge_game_again(visit: Staff, game: int, choice: BookChoice) -> StoredGame:
 def list_entries(visit: Staff, game: int) -> list[dict[str, Any]]:
     """Every change, oldest first, with `who` made it. Decisions are listed with their incidents.
 
-    One is `lapsed` if the move that it names is no longer told.
+    A change is `lapsed` if the camera's latest version of the hand lacks the move that it names.
     """
     visit.game(game)
     secret = visit.archive.tallies.secret_hands()
@@ -138,7 +140,10 @@ def list_entries(visit: Staff, game: int) -> list[dict[str, Any]]:
 
 @router.post("/games/{game}/undo")
 def undo_entry(visit: Staff, game: int, given: Undoing) -> StoredGame:
-    """Any entry that is `undoable`, at any time. Undoing the game's end takes back the next one."""
+    """Undo any `undoable` entry.
+
+    Undoing a game's end also moves the next game's hands back into it.
+    """
     visit.game(game)
     visit.archive.changes.undo(game, given.entry, visit.account.name)
     return _logged(visit, "undo-change", game)

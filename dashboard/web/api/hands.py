@@ -32,7 +32,7 @@ class Video(BaseModel):
 
 @router.get("/hands")
 def list_hands(visit: Staff, wanted: Annotated[Wanted, Query()]) -> list[StoredHand]:
-    """Newest first. For the next page, give the last id as `before`."""
+    """List hands, newest first. For the next page, give the last id as `before`."""
     page = visit.archive.hands.page(Filter(**dict(wanted), hidden_tables=visit.hidden_tables))
     return [public_hand(hand) for hand in page]
 
@@ -44,7 +44,9 @@ def get_hand(visit: Staff, hand: int) -> StoredHand:
 
 @router.get("/hands/{hand}/events")
 def list_events(visit: Staff, hand: int, struck: bool = False) -> list[dict[str, Any]]:
-    """In MJAI's terms, with `id`, `index` and `doubtful`. Until it is over, only face-up tiles.
+    """A hand's events in MJAI's terms, with `id`, `index` and `doubtful`.
+
+    Until the hand is over, only face-up tiles are named.
 
     With `struck`, those that staff have struck out.
     """
@@ -66,7 +68,7 @@ def _told(index: int, event: Event) -> dict[str, Any]:
 
 @router.get("/hands/{hand}/video")
 def find_video(visit: Staff, hand: int) -> Video | None:
-    """null until the hand is over, or if it has no footage."""
+    """A hand's video, or null until the hand is over or if it has no footage."""
     stored = visit.hand(hand)
     video = visit.shop.hand_video(stored) if stored.over else None
     return video and Video(url=f"/media/hands/{hand}.mp4", start=video[1])
@@ -96,11 +98,14 @@ def _export(visit: Visit, hands: list[StoredHand], kind: Format, name: str) -> R
 
 @router.get("/hands/{hand}/export", response_class=Response)
 def export_hand(visit: Staff, hand: int, format: Format) -> Response:
-    """409 until it is over. `X-Tenkame-Notes` lists what the format could not hold."""
+    """Export a hand. 409 until it is over.
+
+    `X-Tenkame-Notes` lists what the format could not hold.
+    """
     return _export(visit, [visit.hand(hand)], format, f"hand-{hand}")
 
 
 @router.get("/games/{game}/export", response_class=Response)
 def export_game(visit: Staff, game: int, format: Format) -> Response:
-    """The hands that are over."""
+    """Export those of a game's hands that are over."""
     return _export(visit, visit.game(game).hands, format, f"game-{game}")

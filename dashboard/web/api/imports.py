@@ -48,10 +48,10 @@ class Sending(BaseModel):
 
 @router.post("/imports", status_code=202)
 async def import_file(visit: Staff, sending: Annotated[Sending, Query()]) -> ImportJob:
-    """The body is the video (up to 2 GB) or the record itself. 409 while another is in hand.
+    """Upload a video (up to 2 GB) or a game record as the body. 409 while another is in progress.
 
-    With `size` the body may be empty, and the file follow with PUT. The same `name`, `size` and
-    `modified` again give the job as far as it came.
+    With `size`, the body may be empty and the file sent in parts with PUT. Sending the same `name`,
+    `size` and `modified` again resumes the job.
     """
     if (sending.size or 0) > LONGEST_VIDEO_BYTES:
         raise Refusal(413, "too-large")
@@ -62,11 +62,11 @@ async def import_file(visit: Staff, sending: Annotated[Sending, Query()]) -> Imp
     try:
         await run_in_threadpool(visit.log, "import", subject=sending.name)
         return await _receive(visit, job.id, 0)
-    except HTTPException:  # It is too long. The sender is told so, and nobody else need be.
+    except HTTPException:  # The file is too large. Only its sender needs to know.
         importer.clear(job.id)
         raise
     except BaseException:
-        if sending.size is None:  # Its sender has no way to go on.
+        if sending.size is None:  # Without a size, the upload cannot be resumed.
             importer.give_up(job.id)
         raise
 
@@ -91,7 +91,7 @@ async def _receive(visit: Visit, job: str, offset: int) -> ImportJob:
             await run_in_threadpool(importer.receive, job, offset, bytes(part))
             offset, part = offset + len(part), bytearray()
         part += chunk
-    if not part and (known := importer.job).size:  # It was only begun, or taken up again.
+    if not part and (known := importer.job).size:  # The request only began or resumed the job.
         return known
     return await run_in_threadpool(importer.receive, job, offset, bytes(part), is_last=True)
 
@@ -103,7 +103,7 @@ def latest_import(visit: Staff) -> ImportJob:
 
 @router.delete("/imports")
 def cancel_import(visit: Staff, id: str) -> ImportJob:
-    """Stops it, and nothing of it is kept. A job that is over is only cleared from the pages."""
+    """Cancel an upload, keeping nothing of it. A finished job is only cleared from the pages."""
     job = visit.site.importer.cancel(id)
     if job.state == "cancelled":
         visit.log("cancel-import", subject=job.name)
@@ -112,7 +112,7 @@ def cancel_import(visit: Staff, id: str) -> ImportJob:
 
 @router.delete("/games/{game}", status_code=204)
 def delete_game(visit: Staff, game: int, whole_file: bool = False) -> None:
-    """An uploaded game, with its footage and clips; with `whole_file`, all that came with it.
+    """Delete an uploaded game with its footage and clips; with `whole_file`, all of its file's.
 
     409 for a table's game, or while one of its incidents is held.
     """

@@ -59,7 +59,7 @@ class Renaming(Naming):
 
 
 def _opponents(visit: Visit) -> set[str]:
-    """Someone who is playing is told nothing of their own table, nor of who sits there."""
+    """The visitor's current opponents, whose records are hidden from them while they play."""
     games = (visit.site.pulse.game(table) for table in visit.hidden_tables)
     return {name for game in games if game and not game.ended for name in game.players}
 
@@ -68,14 +68,14 @@ def _opponents(visit: Visit) -> set[str]:
 def list_players(
     visit: Staff, q: Name = "", limit: Annotated[int, Query(ge=1, le=5000)] = 50
 ) -> list[Customer]:
-    """Those whose name holds `q`, with the latest to sit down first."""
+    """List the customers whose name contains `q`, most recently seated first."""
     opponents = _opponents(visit)
     return [each for each in visit.archive.customers.listed(q, limit) if each.name not in opponents]
 
 
 @router.post("/players", status_code=201)
 def add_player(visit: Staff, given: Naming) -> Customer:
-    """Seating someone by a new name does this too. A name that is known gives that customer."""
+    """Add a customer, or return the one with that name. Seating a new name also adds a customer."""
     return visit.archive.customers.add(given.name)
 
 
@@ -100,7 +100,10 @@ def get_player(visit: Staff, player: int, dates: Annotated[Dates, Query()]) -> R
 
 @router.patch("/players/{player}")
 def rename_player(visit: Manager, player: int, given: Renaming) -> Customer:
-    """In all their games. The log holds no name, so that an erasure leaves none behind."""
+    """Rename a customer in all their games.
+
+    The access log gets no name, so an erasure misses none.
+    """
     renamed = visit.archive.customers.rename(player, given.name, merge=given.merge)
     visit.log("rename-customer", subject=player)
     return renamed
@@ -116,7 +119,7 @@ def league_table(visit: Staff, dates: Annotated[Dates, Query()]) -> list[LeagueL
 
 @router.get("/games")
 def list_games(visit: Staff, wanted: Annotated[Wanted, Query()]) -> list[ListedGame]:
-    """Newest first. For the next page, give the last id as `before`."""
+    """List games, newest first. For the next page, give the last id as `before`."""
     return visit.archive.results.games(Filter(**dict(wanted), hidden_tables=visit.hidden_tables))
 
 

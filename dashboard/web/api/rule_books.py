@@ -70,7 +70,7 @@ class NewName(BaseModel):
 class Version(BaseModel):
     id: int
     replaced_at: float
-    changes: list[Change]  # That putting it back would make.
+    changes: list[Change]  # What restoring it would change.
 
 
 @router.get("")
@@ -112,7 +112,10 @@ def save_penalties(visit: Manager, given: Penalties) -> Book:
 
 @router.post("/edits")
 def edit_rule_book(visit: Manager, edit: Edit) -> Edited:
-    """Settings that are not named stay as they are now, whoever has changed them meanwhile."""
+    """Change a rule book, or preview the change.
+
+    Settings that are not named keep their current values.
+    """
     with _changing:
         before = visit.rules(edit.base).text
         in_place = edit.name == edit.base and edit.base not in SHIPPED_BOOKS
@@ -148,7 +151,7 @@ def copy_rule_book(visit: Manager, name: str, given: NewName) -> NewName:
 
 @router.patch("/{name}")
 def rename_rule_book(visit: Manager, name: str, given: NewName) -> NewName:
-    """The tables that use it follow."""
+    """Rename a rule book. The tables that use it follow."""
     with _changing:
         if (new_name := " ".join(given.name.split())) != _own(visit, name):
             visit.shop.rename_rule_book(name, _free_name(visit, new_name, leaving=name))
@@ -158,7 +161,10 @@ def rename_rule_book(visit: Manager, name: str, given: NewName) -> NewName:
 
 @router.delete("/{name}", status_code=204)
 def delete_rule_book(visit: Manager, name: str) -> None:
-    """409 while a table uses it. Hands that were played under it keep their copy."""
+    """Delete a rule book. 409 while a table uses it.
+
+    Hands that were played under it keep their copy.
+    """
     with _changing:
         if users := tables_using(visit, _own(visit, name)):
             raise Refusal(409, "book-in-use", ", ".join(map(visit.table_name, users)))
@@ -168,7 +174,7 @@ def delete_rule_book(visit: Manager, name: str) -> None:
 
 @router.get("/{name}/versions")
 def list_versions(visit: Manager, name: str) -> list[Version]:
-    """Newest first."""
+    """A rule book's earlier versions, newest first."""
     now = visit.rules(name).text
     versions = {} if name in SHIPPED_BOOKS else visit.shop.rule_book_versions(name)
     return [
@@ -179,7 +185,7 @@ def list_versions(visit: Manager, name: str) -> list[Version]:
 
 @router.post("/{name}/versions/{version}/restore", status_code=204)
 def restore_version(visit: Manager, name: str, version: int) -> None:
-    """The text that this replaces becomes a version in its turn."""
+    """Restore an earlier version. The text that it replaces is kept as a version too."""
     with _changing:
         if (text := visit.shop.rule_book_versions(_own(visit, name)).get(version)) is None:
             raise NotFound("no-book")
@@ -187,13 +193,13 @@ def restore_version(visit: Manager, name: str, version: int) -> None:
 
 
 def tables_using(visit: Visit, name: str) -> list[str]:
-    """Of this PC's tables. A box keeps its own rule books."""
+    """This PC's tables that use a rule book. A box has its own rule books."""
     local = (table.id for table in visit.tables.values() if not table.box)
     return [table for table in local if visit.shop.table_settings(table).rules == name]
 
 
 def is_taken(visit: Visit, name: str, leaving: str | None = None) -> bool:
-    """Also by a name that only differs in case, width or spaces, or by a shipped book's label."""
+    """Whether a book's name or label matches this name, ignoring case, width and spaces."""
     others = [other for other in visit.shop.rule_books() if other != leaving]
     return look_alike_key(name) in map(look_alike_key, [*others, *map(visit.say.book, others)])
 

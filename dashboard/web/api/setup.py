@@ -90,7 +90,7 @@ def change_table(visit: Staff, table: str, change: _TableChange) -> None:  # typ
         after = visit.shop.table_settings(table)
     changes = [describe_changes(visit.say, "table", before, after, given)]
     if "camera" in given and before.camera == after.camera and "***" not in given["camera"]:
-        changes.append(visit.say("field.new-camera-password"))  # Only that is hidden.
+        changes.append(visit.say("field.new-camera-password"))  # Only the password changed.
     if given.keys() == {"watching"}:
         visit.log("switch-on" if given["watching"] else "switch-off", table)
     elif any(changes):
@@ -109,7 +109,8 @@ def _checked(visit: Visit, table: str | None, given: dict[str, Any]) -> dict[str
     if "name" in tidy and look_alike_key(tidy["name"]) in others:
         raise Refusal(409, "table-name-taken", tidy["name"], field="name")
     for key in ("camera", "link_port"):
-        # A video file's own name may be full-width. An address or a device's never is.
+        # Convert full-width addresses and device names to ASCII. A file's name may really be
+        # full-width, so it is kept.
         narrow = plain_text(tidy.get(key) or "").replace("。", ".").strip()
         if narrow.lower().startswith(("rtsp://", "rtsps://", "/dev/")):
             tidy[key] = narrow
@@ -118,7 +119,7 @@ def _checked(visit: Visit, table: str | None, given: dict[str, Any]) -> dict[str
 
 @router.delete("/tables/{table}", status_code=204)
 def remove_table(visit: Manager, table: str) -> None:
-    """Its hands and incidents stay."""
+    """Remove a table. Its hands and incidents stay."""
     name = visit.table(table).name
     visit.shop.remove_table(table)
     visit.log("remove-table", table, name)

@@ -12,7 +12,7 @@ from dashboard.web.report import Period, Report, as_csv, report
 from dashboard.web.visit import Staff, Visit
 
 router = APIRouter(prefix="/api", tags=["floor"])
-# Short, so that shutting down, signing out and a lost connection are each noticed by then.
+# A long poll is kept short, so that a shutdown, a sign-out or a lost connection is soon noticed.
 _LONGEST_WAIT_S = 1.0
 
 

@@ -46,13 +46,13 @@ def set_trial(visit: Manager, table: str, given: Silence) -> None:
 
 @router.get("/drill")
 def get_drill(visit: Staff, table: str) -> Drill | None:
-    """The latest. Its result is fixed 15 s after its last step."""
+    """The table's latest drill. Its result is fixed 15 s after its last step."""
     return visit.archive.drills.latest(visit.table(table).id)
 
 
 @router.post("/drill", status_code=201)
 def begin_drill(visit: Staff, table: str) -> Drill | None:
-    """Until it ends, or for 30 minutes at most, the table raises no alert."""
+    """Start a drill. Until it ends, or for 30 minutes at most, the table raises no alert."""
     status = visit.table(table)
     if status.state == "off":
         raise Refusal(409, "drill-off")
@@ -75,7 +75,7 @@ def stop_drill(visit: Staff, table: str) -> None:
 
 
 def moment_to_check(visit: Visit, table: str) -> Moment | None:
-    """A box keeps its tables' video to itself, so there is nothing to check them against."""
+    """A discard to spot-check. A box's table has none, because its video stays on the box."""
     return None if visit.table(table).box else visit.archive.trials.moment_to_check(table)
 
 
@@ -100,6 +100,6 @@ def note_miss(visit: Staff, table: str, given: Miss) -> None:
 
 @router.delete("/misses", status_code=204)
 def take_back_miss(visit: Staff, table: str) -> None:
-    """The latest one."""
+    """Take back the latest miss that was noted."""
     visit.archive.trials.remove_last_miss(visit.table(table).id)
     visit.log("take-back-miss", table)

@@ -11,7 +11,7 @@ from dashboard.web.report import Period
 
 
 class Listing(Period):
-    """Its days are the closing report's. With neither a day nor a time, it spans all time."""
+    """A list's filter. Days are business days. With no day and no time, all dates are listed."""
 
     table: Name | None = None
     by: time | None = None  # Nothing later than this time of day.
@@ -24,7 +24,7 @@ class Listing(Period):
         return {key: value for key, value in given.items() if value != ""}
 
     def wanted(self) -> dict[str, Any]:
-        """As the archive's filters have it."""
+        """The same filter as keyword arguments for the archive's `Filter`."""
         wanted: dict[str, Any] = self.model_dump(include={"table", "before", "reported"})
         if self.day or self.by:
             start, end = self.span()

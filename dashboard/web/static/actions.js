@@ -33,7 +33,7 @@ function fieldsOf(form) {
   return body;
 }
 
-// The file is the request's body, and only XMLHttpRequest tells how much of it has gone.
+// Sends a file as the request's body. Only XMLHttpRequest reports upload progress.
 function upload(url, fields, picker, progress) {
   const [file] = picker.files;
   if (file.size > Number(picker.dataset.most)) throw new Error(say("js.too-large"));

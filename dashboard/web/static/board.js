@@ -33,7 +33,7 @@ function give(player, names) {
 
 function discard(player, event) {
   give(player, [event.pai]);
-  // A camera misses draws, so a hand of which nothing is known is kept at its right size.
+  // A camera misses draws, so a wholly unknown hand is always drawn at its correct size.
   if (player.held.every((name) => name === "?")) {
     player.held = Array(Math.max(13 - 3 * player.melds.length, 1)).fill("?");
   }

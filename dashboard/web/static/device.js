@@ -20,7 +20,8 @@ async function holdScreen() {
   asking = false;
 }
 
-// The browser lets go whenever the page is hidden, and Safari grants it only after a tap.
+// The browser releases the wake lock whenever the page is hidden. Safari grants it only after a
+// tap.
 document.addEventListener("visibilitychange", holdScreen);
 document.addEventListener("click", holdScreen);
 holdScreen();

@@ -62,7 +62,7 @@ async function follow() {
   }
 }
 
-// A phone that wakes up shows a green light from before it slept.
+// Check at once on waking, or the phone would show a green light from before it slept.
 document.addEventListener("visibilitychange", showConnection);
 setInterval(showConnection, 1000);
 follow();

@@ -50,7 +50,7 @@ export async function api(...given) {
   return response.status === 204 ? null : response.json();
 }
 
-// For a moment, taps are ignored where the class `name` says: see base.css.
+// Sets a class for a moment, during which base.css makes parts of the page ignore taps.
 const settling = new Map();
 export function settle(name, ms = SETTLE_MS) {
   document.body.classList.add(name);
@@ -80,7 +80,8 @@ export const complain = (error) => toast(error.message, { bad: true });
 
 export const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 
-// Make `old` like `fresh`, leaving in place whatever is being watched, typed into or unfolded.
+// Updates `old` to match `fresh`, without disturbing a playing video, a field being typed into or
+// an unfolded section.
 export function morph(old, fresh) {
   if (old.nodeType !== Node.ELEMENT_NODE) {
     if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
@@ -123,7 +124,8 @@ export async function refresh() {
   const places = () => [...main.querySelectorAll(":is(.facts, .changes) button[id]")].map((button) => button.id).join();
   const before = places();
   morph(main, fresh);
-  // A finger on its way to one button must not land on the one that took its place.
+  // If buttons have moved, ignore taps for a moment, so that a tap meant for one cannot hit
+  // another.
   if (places() !== before) settle("settling");
   document.dispatchEvent(new Event("refreshed"));
 }

@@ -53,7 +53,7 @@ class Player {
     }
   }
 
-  // The masked clip gives way to the open one, but never while it plays.
+  // Replaces the masked clip with the unmasked one, but never while it is playing.
   useNewestClip() {
     const { video } = this;
     if (!video.paused || video.getAttribute("src") === this.box.dataset.clip) return;
@@ -90,11 +90,12 @@ class Player {
   play() {
     this.recover();
     this.useNewestClip();
-    if (this.video.paused) this.video.play().catch(() => {}); // A pause may overtake it.
+    // A pause may interrupt the request to play.
+    if (this.video.paused) this.video.play().catch(() => {});
     else this.video.pause();
   }
 
-  // No browser tells a clip's frame rate, so move on until the frame is another.
+  // Browsers do not report a clip's frame rate, so seek in small steps until the frame changes.
   async step(direction) {
     const { video, frame } = this;
     if (this.stepping) return;
@@ -140,7 +141,7 @@ class Player {
     button.ariaPressed = String(!this.box.classList.toggle("unmarked"));
   }
 
-  // The clip alone fills the screen, as it looked from the seat of whoever it is about.
+  // Shows the clip full screen, turned to the view from the accused player's seat.
   show() {
     const { box } = this;
     const pair = box.closest("article").querySelector(".pair");

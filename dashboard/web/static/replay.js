@@ -5,7 +5,7 @@ import { api, complain, draw, make, say } from "./page.js";
 import { openSheet } from "./sheet.js";
 
 const SPEEDS = [1, 2, 4, 0.5];
-const MOVE_MS = 700; // With no video to keep time.
+const MOVE_MS = 700; // The time for each move, when there is no video to follow.
 const SEEK_SLACK_S = 0.02;
 const INDICATORS = { dora_marker: "js.dora", ura_markers: "js.ura" };
 const root = document.getElementById("replay");
@@ -60,7 +60,7 @@ function play() {
   root.classList.add("playing");
   timer = setInterval(tick, start === null ? MOVE_MS / speed : 50);
   video.playbackRate = speed;
-  if (start !== null) video.play().catch(() => {}); // A pause may overtake it.
+  if (start !== null) video.play().catch(() => {}); // A pause may interrupt the request to play.
 }
 
 const actions = {

@@ -43,7 +43,8 @@ function showPayment(form, values, n) {
   dealerPays.disabled = dealerPays.parentElement.hidden = !shared;
   dealerPays.required = deals.length === 1;
   if (box.dataset.layout !== layout) {
-    // A discarder's payment is no self-draw's share, and would be paid three times over.
+    // Clear the amounts on a switch between ron and self-draw, or a ron's payment would be charged
+    // to all three players.
     if (box.dataset.layout && !box.dataset.layout.startsWith(String(selfDraw))) points.value = dealerPays.value = "";
     box.dataset.layout = layout;
     const keys = [...USUAL[selfDraw ? "tsumo" : "ron"], ...USUAL.any].filter((key) => key in prices);
@@ -120,7 +121,7 @@ function standingOf(form, values) {
     if (values.has(name)) standing[name] = numberIn(values, name);
   }
   if (values.has("sticks")) standing.pot = 1000 * numberIn(values, "sticks");
-  // A round that comes without its dealer would make the ledger forget who deals.
+  // Always send the dealer with the round, or the ledger would forget who deals.
   if (values.has("kyoku")) standing.dealer ??= knownOf(form).dealer;
   return Object.keys(standing).length ? standing : null;
 }
@@ -135,7 +136,8 @@ export function body(form) {
   else if (how) answer.ending = how;
   if (values.has("pai")) answer.wins = known.wins.map((actor) => ({ actor, target: known.from, ...known.tiles[actor], pai: values.get("pai") }));
   if (values.has("tenpai") || values.has("no_tenpai")) answer.tenpai = values.getAll("tenpai").map(Number);
-  // Left as the camera saw them, the sticks follow the ending: a riichi tile that is won on pays none.
+  // Send the riichi sticks only if staff changed them. Otherwise the ledger works them out from the
+  // ending, as a riichi discard that is won on costs no stick.
   if (all(form, "riichi").some((box) => !box.matches(":disabled") && box.checked !== box.defaultChecked)) {
     answer.riichi = values.getAll("riichi").map(Number);
   }

@@ -6,7 +6,8 @@ const boxes = (form, name) => [...form.querySelectorAll(`[name="${name}[]"]`)];
 const isChanged = (box) => box.value !== box.defaultValue;
 const figure = (number) => number.toLocaleString("en");
 
-// Totals that wait for an answer must not be confirmed by someone who came only to fix the round.
+// Whether the form sends the scores. Someone who only fixes the round must not confirm provisional
+// totals by accident.
 function givesScores(form) {
   const scores = boxes(form, "scores");
   if (scores.every((box) => box.value === "" && box.defaultValue === "")) return "asked" in form.dataset;
@@ -32,7 +33,7 @@ export function update(form) {
   output.className = `total ${!problem ? "gain" : gives ? "loss" : ""}`;
   const blamed = parts.find((box) => box.value === "") ?? parts.findLast(isChanged) ?? parts[0];
   for (const box of parts) box.setCustomValidity(gives && box === blamed ? problem : "");
-  // A box that is refused must be in view.
+  // Unfold the chips if one is invalid, so that its message can be seen.
   if (boxes(form, "chips").some((box) => !box.validity.valid)) form.querySelector("#chips").open = true;
 }
 

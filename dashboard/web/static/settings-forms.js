@@ -37,8 +37,8 @@ function changesIn(form) {
   return Object.fromEntries([...names].map((name) => [name.replace("[]", ""), valueNamed(name)]));
 }
 
-// Saved fields follow the page again, which shows them as they were stored. One that has been
-// typed in since stays as it is.
+// Lets saved fields take their stored values from the next refresh, unless they have been typed in
+// since.
 function markSaved(form) {
   for (const step of stepsOf(form)) {
     const fields = namedIn(step);

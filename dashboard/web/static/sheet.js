@@ -58,7 +58,8 @@ export function showProblem(parent, ...lines) {
   problem.scrollIntoView({ block: "nearest" });
 }
 
-// Under the field that the error names, if that is on show within `scope`. Returns whether it was.
+// Shows an error under the field that it names, if that is visible within `scope`. Returns whether
+// it was.
 export function showProblemAt({ message, field }, scope) {
   const named = [...scope.querySelectorAll("[name]")].filter(({ name }) => name.replace("[]", "") === field);
   const control = named.find((each) => each.offsetParent);

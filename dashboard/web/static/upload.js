@@ -32,7 +32,7 @@ function withKeptFile(mode, use) {
 const forgetFile = () => withKeptFile("readwrite", (files) => files.clear());
 
 async function sendPart(job, file) {
-  // Reading it first tells a file that has gone from a network that is down.
+  // Read the part before sending it, to tell a missing file from a network failure.
   const part = await file.slice(job.received, job.received + PART_BYTES).arrayBuffer();
   const response = await fetch(`/api/imports?id=${job.id}&offset=${job.received}`, {
     method: "PUT",

@@ -6,16 +6,17 @@ from pathlib import Path
 from hardware import Footage
 from tenkame.service.durable import sync
 
-_USUAL_SEGMENT_S = 60.0  # One ends only at a key frame, which most cameras send more often.
+# A segment ends only at a key frame. Most cameras send one far more often than this.
+_USUAL_SEGMENT_S = 60.0
 
 
 def erase_recording(folder: Path, start: float, end: float) -> None:
-    """Whole segments go, so a few seconds on each side go too."""
+    """Delete whole segments, so a few seconds on each side are lost too."""
     if not folder.is_dir():
         return
     footage = Footage(folder)
     for begins, path in list(takewhile(lambda found: found[0] <= end, footage.segments(start))):
-        # The first may have ended long before, when the camera was switched off.
+        # Keep the first segment if it ended before `start`, as when the camera was switched off.
         if begins > start - _USUAL_SEGMENT_S or any(footage.frames(start, start + 1)):
             path.unlink(missing_ok=True)
     for path in folder.glob("hand.*"):  # The worker's copy of its hand, which it writes again.

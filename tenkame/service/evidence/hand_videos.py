@@ -15,7 +15,9 @@ from tenkame.service.evidence.clips import cut_of
 from tenkame.service.evidence.cutter_pool import cut_now
 
 _LONGEST_HAND_VIDEO_S = 1200.0
-_NEIGHBOUR_MATS = 2.0  # With a chair between, no other table's tiles are nearer to its middle.
+# In mat widths from this table's centre. With a chair between two tables, the other table's tiles
+# are at least this far away.
+_NEIGHBOUR_MATS = 2.0
 _WIDE_VIEW_WAITS_MIN = 30
 
 
@@ -27,7 +29,10 @@ def _reach(mat: Array, size: tuple[int, int]) -> float:
 
 
 def _name(hand: StoredHand) -> str:
-    """With its times, which change when staff split or join it."""
+    """The stem of a hand's video files.
+
+    It holds the hand's times, which a split or a join changes.
+    """
     return f"hand-{hand.id}_{hand.start:.1f}-{hand.end:.1f}"
 
 
@@ -38,7 +43,10 @@ class HandVideos:
         self._deletions = 0  # Counted, so that a video being cut meanwhile is thrown away.
 
     def of(self, hand: StoredHand) -> tuple[Path, float] | None:
-        """The file and the `t` of its first frame. Raises ShopError while it has to wait."""
+        """A hand's video as the camera saw it, and the `t` of its first frame.
+
+        Raises ShopError while the video could reveal a hand in play at a neighbouring table.
+        """
         if not hand.over or hand.footage is None or is_remote(hand.table):
             return None
         lately = self._archive.clock.now() < hand.end + 60 * _WIDE_VIEW_WAITS_MIN
@@ -57,7 +65,7 @@ class HandVideos:
             )
 
     def of_mat(self, hand: StoredHand) -> Path | None:
-        """It is encoded, which takes a while. One is made at a time."""
+        """A hand's video of the mat from above. Encoding is slow, so only one is made at a time."""
         if not hand.over or hand.footage is None or is_remote(hand.table):
             return None
         made = self._data.scratch / f"{_name(hand)}_mat.mp4"
@@ -75,7 +83,7 @@ class HandVideos:
         return None
 
     def delete(self, hands: list[int] | None = None) -> None:
-        """What has been made of these hands, or of all."""
+        """Delete the videos made of these hands, or of all hands."""
         with self._copying:
             self._deletions += 1
             for hand in ["*"] if hands is None else hands:

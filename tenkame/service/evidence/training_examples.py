@@ -12,11 +12,14 @@ from referee import Discard
 from tenkame.service.data_folder import DataFolder
 from vision import crop_at
 
-_LIES_FOR_S = 3.0  # After that it may have been called, and another put in its place.
+_LIES_FOR_S = 3.0  # After this long, the tile may have been called and another put in its place.
 
 
 def export_corrections(data: DataFolder, archive: Archive, out: Path) -> tuple[int, int]:
-    """Return how many were written, and how many there are: footage may be gone."""
+    """Return how many corrections were written and how many exist.
+
+    Some may have no footage left.
+    """
     try:
         out.mkdir(parents=True, exist_ok=True)
         (out / "version").write_text("1\n", encoding="utf-8")

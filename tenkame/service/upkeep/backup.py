@@ -70,7 +70,7 @@ def _reads_back(packed: BinaryIO) -> bool:
 
 
 def files_to_save(data: DataFolder, *, footage: bool) -> list[Path]:
-    """All but the archive, with whatever the config names inside the folder.
+    """The files to back up besides the archive, including any that the config names in the folder.
 
     The key of the service's own certificate authority is left out. Staff's phones trust it, so it
     must not travel on a USB stick.

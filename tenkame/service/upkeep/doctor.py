@@ -54,7 +54,7 @@ def _tried(data: DataFolder, config: Config) -> list[Status]:
 
     origin = time.monotonic()
     supervisors = [
-        # No disk is that free, so nothing is recorded.
+        # An impossible free-space limit switches the recording off.
         Supervisor(data.job(config, table, origin).model_copy(update={"least_free": 1e18}), hear)
         for table, status in statuses.items()
         if not status.off

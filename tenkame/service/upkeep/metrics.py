@@ -9,7 +9,8 @@ from prometheus_client.registry import Collector
 from dashboard import IncidentFilter
 from tenkame.service.running import Service
 
-_Table = dict[str, tuple[str, Mapping[str, float]]]  # By name: the meaning, and each table's.
+# By metric name: its description, and its value for each table.
+_Table = dict[str, tuple[str, Mapping[str, float]]]
 
 
 def metrics(service: Service) -> bytes:

@@ -122,7 +122,10 @@ class NightlyBackups:
         return [backup for backup in self._made if Path(backup.file).parent == folder]
 
     def _is_due(self, folder: Path, hour: int) -> bool:
-        """A PC that was off at that hour catches up when it is switched on."""
+        """Whether a backup is due.
+
+        A PC that was off at that hour catches up when it is switched on.
+        """
         made, now = self._made_in(folder), datetime.fromtimestamp(time.time())
         due = now.replace(hour=hour, minute=0, second=0, microsecond=0)
         if due > now:
@@ -189,7 +192,7 @@ class NightlyBackups:
             raise BackupError("read-only")
 
     def _make_room(self, folder: Path, same_disk: bool) -> None:
-        """Older backups go early if that makes enough room. The newest always stays."""
+        """Delete older backups early if that makes enough room. The newest is always kept."""
         # The archive is copied there before it is packed, so it counts twice.
         archive = self._data.path / ARCHIVE_FILE
         needed = self._config().keep.free_gb * 1e9 if same_disk else 0
@@ -203,7 +206,10 @@ class NightlyBackups:
             self._delete(spare.pop())
 
     def _present_in(self, folder: Path) -> list[Backup]:
-        """The others stay on the list, since a shop may take turns with two disks."""
+        """The backups whose files are there.
+
+        The others stay listed, as a shop may alternate two disks.
+        """
         return [backup for backup in self._made_in(folder) if Path(backup.file).exists()]
 
     def _delete(self, backup: Backup) -> None:

@@ -25,7 +25,7 @@ _NOT_A_BACKUP = (
 
 
 def restore(path: Path, data: DataFolder) -> None:
-    """Only into a new or empty folder, or one where a restore was cut short."""
+    """Restore a backup into a new or empty folder, or into one where a restore was cut short."""
     work = data.path / RESTORING_FOLDER
     try:
         data.path.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -98,13 +98,14 @@ def _open(backup: Path, files: Path) -> None:
 
 
 def _move_in(work: Path) -> None:
-    """The folder itself is not replaced, since it may be a mount point."""
+    """Move the unpacked files into the data folder, which may be a mount point and so is kept."""
     names = sorted(entry.name for entry in (work / "files").iterdir())
     write_whole(work / "moving.json", json.dumps(names))
     for name in names:
         (work / "files" / name).rename(work.parent / name)
     sync(work.parent)
-    # One rename ends the restore, so that the list of moves lasts as long as the mark does.
+    # Finish with a single rename, so that the "restoring" marker never exists without its list of
+    # moves.
     shutil.rmtree(work.rename(work.with_name("restored")))
     sync(work.parent)
 

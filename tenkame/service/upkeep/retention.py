@@ -15,12 +15,15 @@ from tenkame.service.data_folder import DataFolder
 
 _DAY_S = 24 * 3600
 _IN_USE_S = 120.0  # Clips have yet to be cut from footage this new.
-_LONGEST_SEGMENT_S = 60.0  # One ends only at a key frame.
+_LONGEST_SEGMENT_S = 60.0  # A segment ends only at a key frame.
 _SCRATCH_S = 3600.0
 
 
 def import_footage(now: float) -> str:
-    """An import's own times start at zero, so its folder's name says when it came."""
+    """The name of an import's footage folder.
+
+    It holds the time of import, from which its age counts.
+    """
     return f"@{round(now * 1000)}"
 
 
@@ -65,7 +68,7 @@ def keep_up(data: DataFolder, archive: Archive, keep: Keep) -> None:
 
 
 def recorded_until(data: DataFolder) -> float:
-    """The archive's clock has been at least this far."""
+    """The time, on the archive's clock, up to which footage exists."""
     newest = (t for folder in _folders(data) for t, _, _ in _segments(folder, math.inf))
     return max(newest, default=-math.inf) + SEGMENT_S
 
@@ -75,7 +78,7 @@ def _folders(data: DataFolder) -> Iterator[Path]:
 
 
 def _segments(folder: Path, since: float = -math.inf) -> Iterator[tuple[float, float, Path]]:
-    """Each with when it was made, on the archive's clock, and its own start, oldest first."""
+    """A folder's segments, oldest first: when each was stored, its own start, and its path."""
     came = folder.name.removeprefix("@")
     imported = folder.name.startswith("@") and came.isdecimal()
     for t, path in Footage(folder).segments(since):

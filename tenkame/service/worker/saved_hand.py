@@ -14,7 +14,7 @@ from referee import SignalKind
 from tenkame.service.worker.messages import Play
 
 _FILE, _PART = "hand.json", "hand.part"
-KEPT_S = 1800.0  # Well short of the hour after which the archive takes a hand to be over.
+KEPT_S = 1800.0  # Well under the hour after which the archive closes an abandoned hand.
 _MOST_STARTS = 5
 
 
@@ -30,11 +30,11 @@ class SavedHand(BaseModel):
     unlinked: list[tuple[float, float]]
     last_finished: Play | None  # The service may have died before storing it.
     file: tuple[str, float] | None = None  # A video file that is the camera, and how far it got.
-    starts: int = 0  # Of workers that took this up and did not last.
+    starts: int = 0  # How many workers resumed this hand and died soon after.
 
 
 def save_hand(folder: Path, saved: SavedHand) -> None:
-    """A disk that refuses it costs only the chance to go on after a restart."""
+    """Save the hand if the disk allows. A failure only prevents resuming it after a restart."""
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
         (folder / _PART).touch(0o600)
@@ -43,7 +43,7 @@ def save_hand(folder: Path, saved: SavedHand) -> None:
 
 
 def take_up_hand(folder: Path, now: float) -> SavedHand | None:
-    """What the last worker left, if it is recent and has not brought down worker after worker."""
+    """The hand that the last worker saved, unless it is old or has crashed several workers."""
     try:
         saved = SavedHand.model_validate_json((folder / _FILE).read_bytes())
     except (FileNotFoundError, NotADirectoryError):

@@ -13,13 +13,14 @@ from referee import Hand, is_complete, kind_of
 
 _CALLS = ("chi", "pon", "daiminkan")
 _BETWEEN_HANDS: tuple[Condition, ...] = ("dealt-by-hand", "wiping")
-_SIZES = ((800, 720), (1000, 900), (1000, 900), (1200, 1080))  # The middles of wider pictures.
+# Crops from the middle of wider pictures.
+_SIZES = ((800, 720), (1000, 900), (1000, 900), (1200, 1080))
 _HARDSHIPS: tuple[Condition, ...] = (
     "fast", "left-handed", "lingering", "late-pickup", "sliding", "knocking", "leaning",
     "clutter", "hidden-backs", "dealt-by-hand", "wiping",
     "glare", "flicker", "exposure-jumps", "tilt", "rotation", "lens", "uneven-rate", "blackout",
 )  # fmt: skip
-_CHANCE = 0.16  # Of each hardship, so a film has about three.
+_CHANCE = 0.16  # The chance of each difficult condition, so that a film has about three.
 # The habits of a parlour's regulars, and what else a parlour brings, with their chances in a film.
 HABITS: dict[Condition, float] = {
     "quick-draws": 0.8, "slid-discards": 0.6, "two-handed": 0.4, "loose-rivers": 0.5,
@@ -85,8 +86,8 @@ def real_case(files: list[Path], seed: int, fouls: bool, count: int = 1) -> Case
 def game_case(record: Path, seed: int, *, fouls: bool, hands: int | None = None) -> Case:
     """A real game, or its first `hands`, played by regulars.
 
-    With `fouls`, every other hand has some that change no payment, so that the standings hold,
-    and the last hand may be shown with wrong tiles.
+    With `fouls`, every other hand gets fouls that change no payment, so the real game's standings
+    still hold. The last hand may also be shown with wrong tiles.
     """
     rng, game = Random(seed), _game(record)[:hands]
     players = len(game[0].start.seats)

@@ -66,7 +66,7 @@ def false_alarms(
 def recoveries(
     records: list[Path], hands: int, first_seed: int = FIRST_SEED
 ) -> tuple[Counter[str], list[str]]:
-    """Of hands with all sight of one move deleted, how many are right again within two turns."""
+    """Delete every observation of one move, and count the hands that are right two turns later."""
     counts, mistakes = Counter[str](), []
     for seed, case, performance in islice(legal_hands(records, first_seed), hands):
         end = performance.truth.hands[0][1]

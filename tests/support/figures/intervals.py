@@ -1,4 +1,4 @@
-"""Counts as shares, with how far chance alone could have moved them."""
+"""Formats counts as proportions with their confidence intervals."""
 
 from math import floor, sqrt
 
@@ -6,7 +6,7 @@ _Z = 1.96  # For 95%.
 
 
 def interval(part: int, whole: int) -> tuple[float, float]:
-    """Wilson's 95% interval for a share, which also holds at none and at all."""
+    """Wilson's 95% interval for a proportion, which is valid even at 0% and 100%."""
     middle = (part + _Z**2 / 2) / (whole + _Z**2)
     spread = _Z * sqrt(part * (whole - part) / whole + _Z**2 / 4) / (whole + _Z**2)
     return max(middle - spread, 0.0), min(middle + spread, 1.0)

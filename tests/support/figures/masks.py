@@ -22,7 +22,7 @@ from vision import Mask
 HALF = 370  # At one pixel a millimetre.
 _NAMES = [name for name in KINDS if name != "P"]  # Any flat patch is read as a white dragon.
 _COLUMNS = [CLASSES.index(name) for name in _NAMES]
-_Shown = list[tuple[str, str, Array]]  # Of each face: where it is, its name and its outline.
+_Shown = list[tuple[str, str, Array]]  # For each face: its kind of place, its name and its outline.
 Ink = Callable[[str], Image]
 
 
@@ -81,7 +81,7 @@ def is_sharp(plan: Image, masked: Image, quad: Array) -> bool:
 
 
 def named(reader: TileReader, seed: int, ink: Ink = own_face) -> Counter[tuple[str, str]]:
-    """For each kind of place, the looks, and those left sharp, and those named before and after."""
+    """For each kind of place, count the tiles: all, left sharp, and named unmasked and masked."""
     mask, counts = Mask(HALF), Counter[tuple[str, str]]()
     for t, (plan, shown) in enumerate(film(seed, ink)):
         boxes = [(quad, 1.0) for _, _, quad in shown]

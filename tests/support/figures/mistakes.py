@@ -5,7 +5,7 @@ from tenkame.mistakes import Reproduced
 
 
 def differences(case: Reproduced) -> list[str]:
-    """Between what the camera alone makes of the hand, and what staff made of it."""
+    """The differences between the camera's own version of a hand and staff's corrected one."""
     hand, shown = case.camera.hands[0], case.mistake.shown
     moves = ("dahai", "reach", "chi", "pon", "daiminkan", "ankan", "kakan", "nukidora")
 

@@ -30,7 +30,7 @@ class PhotoScore:
     found: int = 0
     named: int = 0
     reported: int = 0  # On fully labelled photos only.
-    invented: int = 0  # Of those.
+    invented: int = 0  # Reported tiles that match no label.
     rivers: int = 0
     right_rivers: int = 0
     photos: int = 0

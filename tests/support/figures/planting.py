@@ -35,7 +35,7 @@ _NOW = When.at(0)
 
 @dataclass
 class _Moment:
-    """Just before `event`."""
+    """The state of a hand just before `event`."""
 
     before: list[Event]
     event: Event
@@ -46,7 +46,8 @@ class _Moment:
     draws_left: int
 
 
-# A planter offers the seat at fault and the hand's events, or None if the moment is no use.
+# A planter returns the seat at fault and the altered events, or None if the foul cannot be planted
+# at this moment.
 _Planted = tuple[int, list[Event]] | None
 
 

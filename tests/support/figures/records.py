@@ -37,7 +37,7 @@ def tenhou_files(logs: Path) -> list[Path]:
 
 
 def adds_up(report: dict[str, Any]) -> bool:
-    """Each game's totals are the sum of its rows, which hold every payment and make no points."""
+    """Whether each game's totals are the sum of its rows, with every payment and no new points."""
     for game in report["games"]:
         start, *later = rows = game["rows"]
         points = [sum(row["points"][seat] for row in rows) for seat in range(4)]

@@ -66,7 +66,7 @@ def _table(rng: np.random.Generator) -> list[_Rows]:
 
 
 def _river(rng: np.random.Generator, half: float, untidy: float) -> _Rows:
-    """As its owner sees it. One in five has a row of five or seven, which must not be mended."""
+    """A river as its owner sees it. One in five has a row of five or seven, which must be kept."""
     count = int(rng.integers(13, 23))
     lengths = [6, 6, count - 12] if count < 19 or rng.random() < 0.65 else [6, 6, 6, count - 18]
     if rng.random() < 0.2:
@@ -114,7 +114,7 @@ def _camera(rng: np.random.Generator) -> Array:
 
 
 def _face(rng: np.random.Generator, view: Array, quad: Array) -> Face:
-    """With a detector's errors. A blank face has no way up, and one in 30 others is mistaken."""
+    """A face with a detector's errors. A blank one has no way up, and 1 in 30 has the wrong one."""
     blank = rng.random() < 0.04
     if blank or rng.random() < 0.03:
         quad = np.roll(quad, rng.integers(4), axis=0)

@@ -1,7 +1,7 @@
 """The observation log of a simulated hand, with seeded mistakes and without any pixels.
 
-It knows where things are and not what hides them, so it is kinder than a camera except for the
-slips that it is given.
+It models where things are, but not occlusion. So apart from the errors in `Slips`, it sees more
+than a camera would.
 """
 
 import math
@@ -23,13 +23,13 @@ _UNDER_HAND_S = 0.9  # A tile that moves on sooner than this is first seen at it
 
 @dataclass(frozen=True)
 class Slips:
-    """Chances for each face, and for each draw."""
+    """The probabilities of each kind of error, for each face and for each draw."""
 
     missed: float = 0.0
     misread: float = 0.0
     invented: float = 0.0
     draw_missed: float = 0.0
-    shadow: float = 0.0  # That the wall also seems to change a little at some other moment.
+    shadow: float = 0.0  # The wall seems to change slightly at some other moment.
 
 
 @dataclass
@@ -40,7 +40,7 @@ class _Life:
 
 
 class Glimpses:
-    """Of a performance's first hand, and of its sweeping if another follows.
+    """The observations of a performance's first hand, and of its sweeping if another follows.
 
     Nothing is seen of the move `deleted`, which is one of the truth's events.
     """
@@ -129,7 +129,8 @@ class Glimpses:
             return None
         names = ((tile.name if tile.pose == "up" else BACK, 1.0),)
         if tile.pose == "up" and rng.random() < slips.misread:
-            # Steady, and mostly with the right name as a distant second.
+            # A misreading is consistent over time, and usually has the right name as a distant
+            # second.
             second = rng.choice([0.0, 0.01, 0.1, 0.3])
             names = ((rng.choice(KINDS), 1 - second), (tile.name, second))
         if seat is not None and rng.random() < slips.invented:

@@ -22,7 +22,7 @@ Json = dict[str, Any]
 LIVE_WITHIN_S = 2.0
 _SAME_INCIDENT_S = 1.0
 _ROOT = Path(__file__).parents[3]
-# The code that an observation log depends on, and that a report depends on besides.
+# The code that an observation log depends on, and the further code that a report depends on.
 _PERCEIVING = (
     "vision/perceive/*.py", "vision/table/*.py", "vision/watcher.py", "vision/observations.py",
     "models/*.py", "models/weights/*",
@@ -74,7 +74,7 @@ def observed(video: Path, folder: Path, old_logs: bool = False) -> Path:
 
 
 def _keep(path: Path, data: bytes) -> None:
-    """A run that is stopped leaves no half of a file."""
+    """Write a file atomically, so that a stopped run leaves no half-written one."""
     path.with_suffix(".part").write_bytes(data)
     path.with_suffix(".part").replace(path)
 
@@ -87,7 +87,7 @@ def _version(patterns: tuple[str, ...]) -> str:
 
 
 def _book(truth: Json) -> RuleBook:
-    """Films of games are of Tenhou's. The lone four-player hands are a shop's."""
+    """The rule book for a film: Tenhou's for a whole game, and a parlour's for a single hand."""
     is_shops = truth["players"] == 4 and "hands" not in truth
     return referee.load_rule_book(truth.get("rules", "yonma" if is_shops else "tenhou"))
 
