@@ -34,7 +34,7 @@ class _Writer:
             self.turn(seat, int(seat != without))
 
     def bad_call(self, seat: int, rule: str) -> None:
-        """A pon of the last discard, with a wrong tile in it or followed by its like."""
+        """A pon of the last discard, with a wrong tile in it or with its twin discarded next."""
         called = self.moves[-1].pai
         other = self.tile() if rule == "invalid-meld" else called
         self.add("pon", seat, consumed=[called, other], foul=rule if other != called else None)

@@ -25,7 +25,7 @@ def cut_face(image: Image, quad: Array) -> Image:
 
 
 def variant(rng: Generator, face: Image, others: Sequence[Image]) -> Image:
-    """An upright crop among other neighbours, by another camera, in a detector's loose box."""
+    """A variant of an upright face, with other neighbours, another camera and a looser box."""
     mat = rng.uniform(0, 1, 3) * rng.uniform(40, 200)
     canvas = np.full((3 * _LENGTH, 3 * _WIDTH, 3), mat, np.uint8)
     for row, column in np.ndindex(3, 3):

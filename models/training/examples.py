@@ -30,7 +30,8 @@ def write_shard(sources: Sources, seed: int, path: Path, with_patches: bool = Tr
     """Save patches with their boxes, and upright crops with their classes."""
     rng = np.random.default_rng([seed, 0 if with_patches else 2])
     maker = SceneMaker(sources, rng)
-    # An upright box only outlines a face that is not turned, so the rest cannot teach angles.
+    # The labels are axis-aligned boxes. They fit only faces that are not rotated, so the other
+    # faces cannot be used to teach angles.
     square_on = [
         photo
         for photo in sources.photos
@@ -68,7 +69,7 @@ def photographed(rng: Generator, image: Image) -> Image:
 
 
 def save_shard(path: Path, crops: list[Crop], **more: Array) -> None:
-    """Whole or not at all, so that an interrupted run can trust what it finds."""
+    """Save a shard atomically, so that an interrupted run can trust the files that it finds."""
     arrays: dict[str, Array] = {
         "crops": np.array([crop[0] for crop in crops], np.uint8).reshape(-1, CROP_PX, CROP_PX, 3),
         "classes": np.array([crop[1] for crop in crops], np.int64),
@@ -80,7 +81,7 @@ def save_shard(path: Path, crops: list[Crop], **more: Array) -> None:
 
 
 def pick_photo(rng: Generator, photos: list[Photo]) -> Photo:
-    """By number of faces, with Japanese sets counting more since parlours use no others."""
+    """Pick a photo, weighted by its number of faces and towards Japanese sets."""
     weights = np.array([len(p.faces) ** 0.8 * (6 if p.source[:2] == "jp" else 1) for p in photos])
     return photos[int(rng.choice(len(photos), p=weights / weights.sum()))]
 
@@ -133,7 +134,7 @@ def _scene_crops(rng: Generator, scene: Scene, image: Image, scale: float) -> It
 
 
 def _half(rng: Generator, image: Image, quad: Array) -> Crop:
-    """Half a 4p is no 2p."""
+    """A counterexample cut from half of a face, since half a 4p must not be read as a 2p."""
     quad = np.roll(quad, rng.choice([0, 0, 1, 2, 2, 3]), axis=0)
     quad[2:] = quad[1::-1] + (quad[2:] - quad[1::-1]) * rng.uniform(0.35, 0.52)
     return crop_face(image, _as_detected(rng, quad)), CLASSES.index(NOT_A_TILE), UNKNOWN_WAY_UP
@@ -142,7 +143,7 @@ def _half(rng: Generator, image: Image, quad: Array) -> Crop:
 def _counterexamples(
     rng: Generator, image: Image, quads: list[Array], hidden: list[Array]
 ) -> Iterator[Crop]:
-    """Of some boxes that fit no face, the brightest: sides, sticks, dice, cuffs, straddles."""
+    """Bright boxes that fit no face: tiles' sides, sticks, dice, cuffs and gaps between tiles."""
     faces = np.array(quads + hidden, np.float32).reshape(-1, 4, 2)
     found = []
     for _ in range(8):
@@ -195,7 +196,8 @@ def showings(classes: Array, corrected: int) -> Array:
     # Characters differ by a stroke or two, so they are shown twice as often.
     characters = [i for i, name in enumerate(CLASSES) if name[1:2] == "m" or name in list("ESWNFC")]
     times = 1 + np.isin(classes, characters)
-    # Corrections are few and are known faults, but some are slips, so they never dominate.
+    # Corrections are few and show known faults, so they are repeated. Some are staff's own slips,
+    # so their share is capped.
     times[:corrected] = np.clip(_CORRECTED_SHARE * len(classes) // max(corrected, 1), 1, 40)
     return np.repeat(np.arange(len(classes)), times)
 

@@ -1,4 +1,4 @@
-"""Makes an exported network fit to hand on."""
+"""Removes details of the training machine from an exported network."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ _KEPT = ("author", "license")
 
 
 def strip_origins(path: Path) -> None:
-    """Exporters note the date, and the paths and stack traces of the machine that they ran on."""
+    """Remove the date, the paths and the stack traces that the exporter stores in the file."""
     model = onnx.load(path)
     graph = model.graph
     nodes = [*graph.node, *(node for function in model.functions for node in function.node)]

@@ -23,7 +23,7 @@ def best_device() -> torch.device:
 
 
 def quick_precision(device: torch.device) -> torch.autocast:
-    """16-bit arithmetic on a CPU that has it, where it halves the time. Emulated, it is slower."""
+    """Use 16-bit arithmetic on a CPU that has it, which halves the time. Emulating it is slower."""
     native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
     return torch.autocast("cpu", torch.bfloat16, enabled=native)
 

@@ -1,4 +1,4 @@
-"""What a cheap overhead camera and its encoder leave of a scene."""
+"""Degrades a scene as a cheap overhead camera and its encoder would."""
 
 from fractions import Fraction
 

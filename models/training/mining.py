@@ -40,7 +40,7 @@ def write_mined_shard(sources: Sources, seed: int, path: Path, detector: Path) -
         image = photographed(rng, scene.image)
         scale = len(image) / len(scene.image)
         outlines = [quad * scale for quad in [face.quad for face in scene.faces] + scene.hidden]
-        # Photos are searched at every scale, so the detector is also asked at wrong ones.
+        # Photos are searched at every scale, so also run the detector at wrong scales.
         found = _find(finder, image, 0.5 / scale * np.exp(rng.uniform(-0.5, 0.7)))
         crops += _mistakes(rng, image, found, outlines)
         for face in scene.faces[:: max(1, len(scene.faces) // 8)]:
@@ -75,7 +75,7 @@ def _from_photo(rng: Generator, finder: Detector, photo: Photo) -> Iterator[Crop
     limit = np.array(photo.image.shape[1::-1])
     inside = [quad for quad in found if ((quad > width / 2) & (quad < limit - width / 2)).all()]
     for mistake in _mistakes(rng, photo.image, inside, outlines, 0.2):
-        # Nor do most backs, so anything evenly and strongly coloured is left alone.
+        # Most backs have no label either, so skip anything that is evenly and strongly coloured.
         middle = mistake[0][14:-14, 14:-14].reshape(-1, 3)
         if middle.std(axis=0).max() > 18 or np.ptp(middle.mean(axis=0)) < 50:
             yield mistake

@@ -35,7 +35,7 @@ def printed_matter(rng: Generator, side: int) -> Image:
 
 
 def strange_flower(rng: Generator) -> Image:
-    """Ink like a Japanese flower tile's, so that writing alone does not mean "not a tile"."""
+    """A made-up flower tile's face, so that the network does not reject everything with writing."""
     face = np.full((FACE_PX[1] * 2, FACE_PX[0] * 2, 3), 255, np.uint8)
     for _ in range(rng.integers(4, 14)):
         colour = hsv(rng.choice([0, 0, 130, 130, 225, 40]), 0.85, rng.uniform(0.35, 0.8))

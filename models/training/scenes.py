@@ -27,7 +27,8 @@ class Scene:
     image: Image
     faces: list[DrawnFace]  # Those that a detector should find.
     hidden: list[Array]  # Outlines of the rest, which are neither examples nor counterexamples.
-    decoys: list[Array]  # Of what is most like a face: tops of standing tiles, sticks and chips.
+    # Outlines of what most resembles a face: tops of standing tiles, sticks and chips.
+    decoys: list[Array]
 
 
 class SceneMaker:
@@ -102,7 +103,7 @@ class SceneMaker:
         )
         width = np.exp(rng.triangular(*np.log([TILE_WIDTHS_PX[0], 21, TILE_WIDTHS_PX[1]])))
         stretch = np.cos(tilt) ** -(rng.random() if rng.random() < 0.5 else 0)
-        # Away from the middle of a photo the lean is not square to the tiles.
+        # Away from the middle of a photo, tiles seem to lean in any direction.
         bearing = seat_angle(int(rng.integers(4))) + rng.normal(0, 0.3 if tilt > 0.4 else 2)
         return Camera.aimed(
             focus,

@@ -160,7 +160,7 @@ def _sketch(ink: Image) -> Array:
 
 
 def _oriented(image: Image, box: _Box, templates: dict[str, Array]) -> RealFace:
-    """The labels do not say which way up a face lies; its likeness to the artwork does."""
+    """Find which way up a face lies by matching it with the artwork, as the labels do not say."""
     quads = [np.roll(_corners(box), -turns, axis=0) for turns in range(4)]
     tall = [np.hypot(*(quad[3] - quad[0])) / np.hypot(*(quad[1] - quad[0])) for quad in quads]
     if box.tile not in templates:

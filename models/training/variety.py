@@ -1,4 +1,4 @@
-"""Varies a batch where it is trained, so that no example is seen the same way twice."""
+"""Augments each batch on the training device, so that no example looks the same twice."""
 
 import torch
 from torch import Tensor
@@ -6,7 +6,7 @@ from torch.nn import functional
 
 
 def _between(low: float, high: float, batch: Tensor, chance: float = 1.0) -> Tensor:
-    """A number for each picture, or with the remaining chance zero."""
+    """A random number for each picture. With the remaining chance, it is zero."""
     value, die = torch.rand(2, len(batch), 1, 1, 1, device=batch.device)
     return (low + (high - low) * value) * (die < chance)
 
@@ -16,7 +16,7 @@ def _noise(batch: Tensor, *shape: int) -> Tensor:
 
 
 def relit(batch: Tensor) -> Tensor:
-    """Pictures from 0 to 255, channels first, in another light."""
+    """Change the lighting of pictures that are channels first, with values from 0 to 255."""
     grey = batch.mean(dim=1, keepdim=True)
     batch = torch.lerp(grey, batch, _between(0.8, 1.2, batch)).clamp(0, 255)
     batch = 255 * (batch / 255) ** _between(0.85, 1.18, batch)
@@ -25,7 +25,7 @@ def relit(batch: Tensor) -> Tensor:
 
 
 def recut(crops: Tensor, turns: Tensor) -> Tensor:
-    """Turned clockwise by quarters, with strokes bent and weighted as another engraver's are."""
+    """Turn crops clockwise by quarters, and bend and thicken their strokes at random."""
     side = crops.shape[-1]
     angle = turns * torch.pi / 2
     cos, sin, none = angle.cos(), angle.sin(), torch.zeros_like(angle)

@@ -42,7 +42,8 @@ def warm_start(model: nn.Module, network: Path, run: Callable[[], object]) -> No
 
 def _stored(network: Path) -> dict[str, Tensor]:
     arrays = {x.name: onnx.numpy_helper.to_array(x) for x in onnx.load(network).graph.initializer}
-    if len(arrays.get("name.bias", CLASSES)) < len(CLASSES):  # No place for the marked white tile.
+    # The network has no class for the marked white tile.
+    if len(arrays.get("name.bias", CLASSES)) < len(CLASSES):
         for key, filler in (("name.weight", 0), ("name.bias", -5)):
             arrays[key] = np.insert(arrays[key], CLASSES.index(WILDCARD), filler, axis=0)
     return {name: torch.tensor(array) for name, array in arrays.items()}
