@@ -8,14 +8,14 @@ PARLOUR_BOOKS = ("yonma", "sanma")  # The default, and then the book for three p
 def book_for_record(record: Record) -> str:
     """The name of the shipped book that a record was most likely played under.
 
-    An MJAI record with nothing particular to a real table may come from a parlour or from Tenhou.
-    Its own payments then decide. If they do not, four players get the default book.
+    An MJAI record with nothing particular to either may come from a parlour or from Tenhou. It gets
+    the parlour's book, unless Tenhou's agrees better with the record's own payments.
     """
-    if not record.rules_are_guessed or record.rules in PARLOUR_BOOKS:
+    if not record.rules_are_guessed:
         return record.rules
     players = next(len(event.seats) for event in record.events if isinstance(event, HandStart))
     return min(
-        ("yonma", "tenhou") if players == 4 else ("tenhou", "sanma"),
+        ("yonma" if players == 4 else "sanma", "tenhou"),
         key=lambda name: hands_paid_differently(record, judge(record.events, load_rule_book(name))),
     )
 

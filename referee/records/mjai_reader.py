@@ -121,17 +121,18 @@ def read_mjai(items: Iterable[Item]) -> Record:
             raise RecordError(f"{where}: {first_fault(error)}") from error
         except RecordError as error:
             raise RecordError(f"{where}: {error}") from error
-    reader.record.rules = reader.named_rules or _likely_rules(reader.record.events)
-    reader.record.rules_are_guessed = not reader.named_rules
+    rules = reader.named_rules or _evident_rules(reader.record.events)
+    reader.record.rules, reader.record.rules_are_guessed = rules or "tenhou", rules is None
     return reader.record
 
 
-def _likely_rules(events: list[Event]) -> str:
-    """Guess the rule book: a parlour's if the record holds anything impossible online."""
+def _evident_rules(events: list[Event]) -> str | None:
+    """Tenhou's book if a north is set aside, or a parlour's if anything is impossible online."""
     players = next((len(event.seats) for event in events if isinstance(event, HandStart)), 4)
-    pulls_north = any(isinstance(event, SetAside) and event.pai == "N" for event in events)
-    if pulls_north or not any(map(_needs_a_real_table, events)):
+    if any(isinstance(event, SetAside) and event.pai == "N" for event in events):
         return "tenhou"
+    if not any(map(_needs_a_real_table, events)):
+        return None
     return "sanma" if players == 3 else "yonma"
 
 

@@ -59,7 +59,7 @@ class Record:
     stated: list[list[int] | None] = field(default_factory=list)  # Each hand's recorded deltas.
     final_scores: list[int] | None = None
     rules: str = "tenhou"  # The shipped rule book that it seems to have been played under.
-    rules_are_guessed: bool = False  # Neither the file nor its format names the rule book.
+    rules_are_guessed: bool = False  # Nothing in the file or its format points to that book.
     _next_game: RecordedGame | None = field(default_factory=RecordedGame)
     _hand_began: int = 0
     _latest: float = -1  # The latest time so far.

@@ -59,6 +59,11 @@ def test_an_mjai_record_of_three_gets_the_book_that_pays_as_it_does(book):
     assert book_for(without_our_key(to_mjai(story.judgement, story.rules)[0])) == book
 
 
+def test_an_mjai_record_of_three_that_pays_nothing_gets_sanma():
+    story = one_turn("sanma", 3)
+    assert book_for(without_our_key(to_mjai(story.judgement, story.rules)[0])) == "sanma"
+
+
 def test_a_video_of_three_is_decoded_and_judged_under_sanma(tmp_path, monkeypatch):
     books = []
 
