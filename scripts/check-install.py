@@ -39,7 +39,7 @@ def output(*command, **options):
 
 
 def check_files(venv, site):
-    tracked = output("git", "ls-files", "-z", *PACKAGES, cwd=ROOT).split("\0")[:-1]
+    tracked = output("git", "ls-files", "-z", "docs", *PACKAGES, cwd=ROOT).split("\0")[:-1]
     missing = [n for n in [*tracked, "models/weights/CARD.md"] if not (site / n).is_file()]
     require(tracked and not missing, f"not installed: {missing}")
     require(not any(site.glob("torch*")), "torch was installed")
@@ -91,6 +91,7 @@ def get(address, path, trust=None):
 def fetch_demo(address):
     get(address, "/healthz")
     require(b"<html" in get(address, "/"), "the demo has no page")
+    require(b"<img" in get(address, "/help/staff/shift.md"), "the demo has no Help")
     incidents = json.loads(get(address, "/api/incidents"))
     require(incidents, "the demo has no incidents")
     return incidents, get(address, min(incidents, key=lambda incident: incident["t"])["clip"])
@@ -126,6 +127,8 @@ def check_package(wheelhouse, video):
     build = [sys.executable, ROOT / "scripts/build-deb.py", "--quick", "--out", "."]
     package, root = output(*build, "--wheelhouse", wheelhouse).strip(), Path("package").resolve()
     output("dpkg-deb", "--extract", package, root)
+    site = site_of(root / "usr/lib/tenkame")
+    require((site / "docs/README.ja.md").is_file(), "the package has no Help")
     bare = {"PATH": "/usr/bin:/bin"}
     judge = [root / "usr/bin/tenkame", "judge", video, "--json"]
     report = json.loads(output(*judge, env=bare, timeout=PATIENCE_S))

@@ -11,7 +11,7 @@ from dashboard.archive import Archive
 from dashboard.backups import Backups
 from dashboard.push.pusher import Pusher
 from dashboard.shop import Shop
-from dashboard.web import api, pages, push
+from dashboard.web import api, manual, pages, push
 from dashboard.web.backups import router as backup_routes
 from dashboard.web.error_responses import explain_failures
 from dashboard.web.gate import Gate
@@ -53,6 +53,7 @@ def staff_app(
     if pusher:
         app.include_router(push.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    app.mount("/help/images", StaticFiles(directory=manual.IMAGES))
     explain_failures(app)
     app.add_middleware(Gate, site=site)
     if demo:

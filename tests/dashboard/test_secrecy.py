@@ -24,7 +24,7 @@ def everything(dashboard, client, **values):
     paths = {
         path
         for sheet in SHEETS
-        for method, path in dashboard.routes(sheet=sheet, **values)
+        for method, path in dashboard.routes(sheet=sheet, topic="README", **values)
         if method == "GET"
     }
     queries = {"format": "mjai", "name": "yonma", "show": "all"}

@@ -3,6 +3,7 @@
 from dashboard.web.pages import (
     daily,
     game_sheets,
+    manual,
     players,
     records,
     rule_books,
@@ -13,5 +14,5 @@ from dashboard.web.pages import (
 
 ROUTERS = [
     module.router
-    for module in (daily, game_sheets, players, records, rule_books, setup, trial, uploads)
+    for module in (daily, game_sheets, manual, players, records, rule_books, setup, trial, uploads)
 ]
