@@ -1,34 +1,30 @@
 """Disclosing and erasing what the shop holds of a customer, or of a table for a time."""
 
 from datetime import datetime, timedelta
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
-from pydantic import BaseModel, Field, model_validator
+from pydantic import Field
 
 from dashboard.archive.erasures import Erasure, Holding, Summary
 from dashboard.errors import ArchiveError, Conflict
 from dashboard.shop import Name
 from dashboard.web.disclosure import disclosure
+from dashboard.web.form_query import FormQuery
 from dashboard.web.visit import Manager, Visit
 
 router = APIRouter(prefix="/api/erasures", tags=["customers"])
 _LONGEST = timedelta(days=3660)
 
 
-class Subject(BaseModel):
+class Subject(FormQuery):
     """A customer, or else a table between two times: Unix, or as 2026-12-01T20:00 on the PC."""
 
     player: int | None = None
     table: Name | None = None
     since: datetime | None = None
     until: datetime | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _without_blanks(cls, given: Any) -> Any:
-        return {k: v for k, v in given.items() if v != ""} if isinstance(given, dict) else given
 
     def holding(self, visit: Visit) -> Holding:
         archive = visit.archive

@@ -1,10 +1,10 @@
 """Customers, the league table, and the list of games."""
 
 from datetime import date, datetime, timedelta
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field
 
 from dashboard.archive.business_day import day_start
 from dashboard.archive.customers import Customer
@@ -12,6 +12,7 @@ from dashboard.archive.results import LeagueLine, ListedGame, SeatResult
 from dashboard.archive.types import Filter
 from dashboard.shop import Name
 from dashboard.web.api.hands import Wanted
+from dashboard.web.form_query import FormQuery
 from dashboard.web.spreadsheet import as_csv, as_text
 from dashboard.web.visit import Manager, Refusal, Staff, Visit
 
@@ -19,16 +20,11 @@ router = APIRouter(prefix="/api", tags=["customers"])
 _Day = Annotated[date, Field(ge=date(2000, 1, 1), le=date(2999, 1, 1))]
 
 
-class Dates(BaseModel):
+class Dates(FormQuery):
     """Business days, as in the closing report. Both are included, and either may be left out."""
 
     first: _Day | None = None
     last: _Day | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _without_blanks(cls, given: dict[str, Any]) -> dict[str, Any]:
-        return {key: value for key, value in given.items() if value != ""}
 
     def filter(self, visit: Visit) -> Filter:
         return Filter(

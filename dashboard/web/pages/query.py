@@ -4,24 +4,18 @@ from datetime import datetime, time, timedelta
 from typing import Any
 from urllib.parse import urlencode
 
-from pydantic import model_validator
-
 from dashboard.shop import Name
+from dashboard.web.form_query import FormQuery
 from dashboard.web.report import Period
 
 
-class Listing(Period):
+class Listing(Period, FormQuery):
     """A list's filter. Days are business days. With no day and no time, all dates are listed."""
 
     table: Name | None = None
     by: time | None = None  # Nothing later than this time of day.
     reported: bool = False  # Only what the closing report counts.
     before: int | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _without_blanks(cls, given: dict[str, Any]) -> dict[str, Any]:
-        return {key: value for key, value in given.items() if value != ""}
 
     def wanted(self) -> dict[str, Any]:
         """The same filter as keyword arguments for the archive's `Filter`."""
