@@ -24,7 +24,7 @@ from hardware import read_table_log
 from tests.support.live import MediaMtx, Shop, Stream, signed_in, until
 from tests.support.peers import FirmwarePeer
 
-_BETWEEN_HANDS_S = 7.0  # A gap with no picture, so that the next lap counts as a new hand.
+_LAP_PAUSE_S = 7.0  # A gap with no picture, so that the next lap counts as a new hand.
 _STAGGER_S = 1.3
 _SAMPLE_EVERY_S = 5
 _LAST_FOULS_S = 6  # The wait at the end, for the last fouls to be found.
@@ -157,7 +157,7 @@ def run(data: Path, count: int, minutes: float) -> None:
             stream = Stream(
                 server.url(name),
                 video,
-                pause=_BETWEEN_HANDS_S,
+                pause=_LAP_PAUSE_S,
                 signals=signals,
                 peer=peers[name],
                 ready=lambda name=name: shop.state(name)[0] == "watching",

@@ -22,7 +22,7 @@ from tests.support.figures.sightings import Glimpses, Slips
 from vision import retell_hand
 
 _MOVES = ("dahai", "chi", "pon", "daiminkan", "ankan", "kakan", "nukidora")
-_FIRST_SEED = 700_000
+_FIRST_HAND_SEED = 700_000
 
 
 def _plays(events: list[dict[str, Any]]) -> list[tuple[object, ...]]:
@@ -57,7 +57,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("logs", type=Path, help="The folder of real game records.")
     parser.add_argument("--hands", type=int, default=200)
-    parser.add_argument("--seed", type=int, default=_FIRST_SEED)
+    parser.add_argument("--seed", type=int, default=_FIRST_HAND_SEED)
     given = parser.parse_args()
     counts = measure(given.logs, given.hands, given.seed)
     for name, right in (("Wrong", False), ("Right", True)):

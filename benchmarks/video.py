@@ -16,7 +16,7 @@ from tests.support.figures.videos import CALLS, VideoScore, score_videos
 from tests.support.figures.watching import Effort
 
 _PARTS = ("parlour", "videos", "altered", "games", "presses", "mishaps", "sightings")
-_SEEN, _UNSEEN = "rendered; seen in development", "rendered; not seen in development"
+_SEEN, _NOT_SEEN = "rendered; seen in development", "rendered; not seen in development"
 _BANDS = (("below 0.9", 0.0, 0.9), ("0.9 to 0.99", 0.9, 0.99), ("0.99 and above", 0.99, 2.0))
 
 
@@ -140,7 +140,7 @@ def main() -> None:
     ):
         if part in args.only:
             ready = finished(args.cache, prefix) if args.no_render else list(films)
-            _measure(f"{title} ({_UNSEEN if part == 'games' else _SEEN})", ready, args)
+            _measure(f"{title} ({_NOT_SEEN if part == 'games' else _SEEN})", ready, args)
     if "sightings" in args.only:
         _sightings(args)
     print(f"{time.process_time() / 60:.1f} CPU minutes")

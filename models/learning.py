@@ -11,7 +11,7 @@ from models.arrays import Array, Image
 from models.reader import NETWORKS, TileReader
 from models.shop_tiles import LEARNT_FILE, ShopTiles
 
-_VARIANTS = 32
+_VARIANTS_A_FACE = 32
 
 
 def learn_faces(reader: TileReader, faces: Sequence[tuple[str, Image, Array]]) -> ShopTiles:
@@ -25,7 +25,7 @@ def learn_faces(reader: TileReader, faces: Sequence[tuple[str, Image, Array]]) -
     pictures = [cut_face(image, quad) for _, image, quad in faces]
     names, features = [], []
     for (name, _, _), picture in zip(faces, pictures, strict=True):
-        crops = np.array([variant(rng, picture, pictures) for _ in range(_VARIANTS)])
+        crops = np.array([variant(rng, picture, pictures) for _ in range(_VARIANTS_A_FACE)])
         for turns in range(4):
             names.append(name)
             features.append(reader.features(np.rot90(crops, turns, (1, 2))))

@@ -17,13 +17,13 @@ from models.crops import CLASSES, NOT_A_TILE
 from referee import BACK
 
 LEARNT_FILE = "tiles.npz"
-_VERSION = 1
+_TILES_VERSION = 1
 # The cosine similarities at which the shop's faces start to count, and count fully. Sleeves, sticks
 # and the sides of tiles hardly ever reach the first.
 _HEARD_FROM, _TRUSTED_FROM = 0.62, 0.84
 _SHARPNESS = 25
 _SHRINKAGE = 0.1
-_WHITE = CLASSES.index("P")
+_WHITE_DRAGON = CLASSES.index("P")
 _NO_FACE = np.isin(CLASSES, (BACK, NOT_A_TILE))
 
 
@@ -52,8 +52,8 @@ class ShopTiles:
         own = np.exp(_SHARPNESS * likeness) @ (self.names[:, None] == np.array(CLASSES))
         own /= own.sum(axis=1, keepdims=True)
         # Any pale patch resembles a white dragon, so that resemblance is no evidence of a tile.
-        doubt = odds * _NO_FACE * own[:, [_WHITE]]
-        own[:, _WHITE] -= doubt.sum(axis=1)
+        doubt = odds * _NO_FACE * own[:, [_WHITE_DRAGON]]
+        own[:, _WHITE_DRAGON] -= doubt.sum(axis=1)
         trust = np.interp(likeness.max(axis=1, keepdims=True), (_HEARD_FROM, _TRUSTED_FROM), (0, 1))
         corrected: Array = (1 - trust) * odds + trust * np.maximum(own + doubt, 0)
         return corrected
@@ -65,7 +65,7 @@ class ShopTiles:
         return float(likeness.max()), str(self.names[first]), str(self.names[second])
 
     def save(self, path: Path) -> None:
-        np.savez(path, version=_VERSION, **vars(self))
+        np.savez(path, version=_TILES_VERSION, **vars(self))
 
     @classmethod
     def load(cls, path: Path, classifier: str) -> "ShopTiles":
@@ -74,12 +74,14 @@ class ShopTiles:
         try:
             with path.open("rb") as file:
                 stored: dict[str, Any] = dict(np.lib.npyio.NpzFile(file))
-            if (version := int(stored.pop("version"))) == _VERSION:
+            if (version := int(stored.pop("version"))) == _TILES_VERSION:
                 tiles = cls(**stored)
         except (BadZipFile, KeyError, OSError, TypeError, ValueError) as error:
             raise ValueError(damaged) from error
-        if version != _VERSION:
-            raise ValueError(f"{path.name} has version {version}, and only {_VERSION} is read")
+        if version != _TILES_VERSION:
+            raise ValueError(
+                f"{path.name} has version {version}, and only {_TILES_VERSION} is read"
+            )
         if str(tiles.classifier) != classifier:
             raise ValueError(f"{path.name} belongs to another classifier; learn the tiles again")
         return tiles

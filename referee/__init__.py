@@ -35,6 +35,7 @@ from referee.events import (
     Win,
     with_ids,
 )
+from referee.fouls.button import OPENS_WITHIN_S
 from referee.judge import Judgement, dismissals, judge, judge_alone, opening, play_hand
 from referee.ledger import entries
 from referee.ledger.edits import EditedHands, changed, of_hand
@@ -71,7 +72,7 @@ from referee.scoring.payments import chips_for, price_of
 from referee.scoring.shapes import Meld, MeldKind, is_complete
 from referee.scoring.value import Value, WinningHand, value_of
 from referee.state.hand import Hand
-from referee.state.incident import DOUBTFUL, SURE, Incident
+from referee.state.incident import DOUBTFUL, GUESSED, SURE, Incident
 from referee.state.position import Position
 from referee.tiles import (
     BACK,
@@ -99,9 +100,11 @@ __all__ = [
     "DOUBTFUL",
     "FIRST_HAND",
     "FLOWER",
+    "GUESSED",
     "KINDS",
     "MAX_RECORD_BYTES",
     "NAMES",
+    "OPENS_WITHIN_S",
     "ORPHANS",
     "RED_FIVES",
     "SHIPPED_BOOKS",

@@ -24,12 +24,11 @@ from referee.judge import judge
 from referee.ledger.game import dealer_repeats
 from referee.rules.rulebook import RuleBook
 from referee.state.hand import Hand
-from referee.state.incident import SURE
+from referee.state.incident import GUESSED, SURE
 from referee.tiles import BACK, UNREAD, kind_of
 
 Fault: TypeAlias = Literal["wall", "rivers", "tiles", "ending", "dealer"]
 
-_GUESSED = 0.5  # An event no surer than this was not seen, and only fills a gap in the story.
 _WELL_READ = 0.7
 
 
@@ -97,12 +96,12 @@ def _discards_match_the_rivers(hand: Hand) -> bool:
     for event in hand.events:
         match event:
             case Discard(actor=seat):
-                if event.confidence <= _GUESSED or to_play not in (None, seat) or seat not in seats:
+                if event.confidence <= GUESSED or to_play not in (None, seat) or seat not in seats:
                     return False
                 lying[seat] += 1
                 to_play = seats[(seats.index(seat) + 1) % len(seats)]
             case Call():
-                if event.confidence <= _GUESSED:
+                if event.confidence <= GUESSED:
                     return False
                 lying[event.target] -= 1
                 to_play = event.actor

@@ -17,7 +17,7 @@ LAYOUTS: dict[str, list[list[str]]] = {
     ],
     "sanma": [*map(parse_tiles, ("1234567890p", "1234567890s", "19m 1234567z Pw")), _FLOWERS],
 }
-_SURE = 0.9
+_SURE_READING = 0.9
 # Two tiles more alike than this have the same face. Copies of one face score 0.98 or more, and 2m
 # against 3m about 0.65.
 _SAME_FACE = 0.95
@@ -93,7 +93,7 @@ def _check_order(names: dict[Place, str], faces: dict[Place, Face]) -> None:
     sure = {
         at: face.name
         for at, face in faces.items()
-        if face.confidence > _SURE and face.name not in (FLOWER, NOT_A_TILE)
+        if face.confidence > _SURE_READING and face.name not in (FLOWER, NOT_A_TILE)
     }
     in_place = {names[at] for at in faces if sure.get(at, names[at]) == names[at]}
     for at, seen in sure.items():

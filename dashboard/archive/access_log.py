@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from dashboard.archive.database import Database
 
-_KEPT = 200_000
+_LINES_KEPT = 200_000
 
 
 class Access(BaseModel):
@@ -31,7 +31,7 @@ class Accesses:
         with self._database.writing(news=False) as db:
             values = [time.time(), who, address, action, table, subject]
             added = db.execute("INSERT INTO accesses VALUES (NULL, ?, ?, ?, ?, ?, ?)", values)
-            db.execute("DELETE FROM accesses WHERE id <= ? - ?", [added.lastrowid, _KEPT])
+            db.execute("DELETE FROM accesses WHERE id <= ? - ?", [added.lastrowid, _LINES_KEPT])
 
     def page(self, before: int | None, hidden_tables: Sequence[str], limit: int) -> list[Access]:
         """Newest first."""

@@ -16,15 +16,15 @@ from dashboard.errors import Conflict
 
 _Rows: TypeAlias = dict[int, tuple[Any, ...]]  # By their first column, which is the primary key.
 
-_HANDS = "SELECT id FROM hands WHERE game = ?1"
+_HAND_IDS = "SELECT id FROM hands WHERE game = ?1"
 # How to select a game's rows in each table. A table comes after those that it refers to.
 _OF_A_GAME = {
     "games": "id = ?1",
     "hands": "game = ?1",
-    "logs": f"hand IN ({_HANDS})",
+    "logs": f"hand IN ({_HAND_IDS})",
     "entries": "game = ?1",
-    "incidents": f"hand IN ({_HANDS})",
-    "decisions": f"incident IN (SELECT id FROM incidents WHERE hand IN ({_HANDS}))",
+    "incidents": f"hand IN ({_HAND_IDS})",
+    "decisions": f"incident IN (SELECT id FROM incidents WHERE hand IN ({_HAND_IDS}))",
 }
 _LONG_GAME_HANDS = 25
 _ONE_EDIT = {"hands": 1, "entries": 4, "decisions": 1}

@@ -34,7 +34,7 @@ _Move = (
 )  # fmt: skip
 TILE_FIELDS = ("pai", "consumed", "tiles", "dora_marker", "ura_markers", "dora_markers")
 _OTHER_FIELDS = ("actor", "target", "kind", "open", "tsumogiri", "seats", "oya")
-_CONSUMED = {"chi": 2, "pon": 2, "daiminkan": 3, "kakan": 3, "ankan": 4}
+_TILES_FROM_HAND = {"chi": 2, "pon": 2, "daiminkan": 3, "kakan": 3, "ankan": 4}
 _MOST_TILES = 14
 _MANGAN_HAN = 5  # From here on, fu makes no difference.
 
@@ -90,7 +90,7 @@ def _check(event: Event, seats: tuple[int, ...], sizes: bool = True) -> None:
         raise ArchiveError("empty-seat")
     if isinstance(event, Call) and event.actor == event.target:
         raise ArchiveError("own-discard")
-    size = _CONSUMED.get(event.type)
+    size = _TILES_FROM_HAND.get(event.type)
     if sizes and size and len(getattr(event, "consumed", ())) != size:
         raise ArchiveError("meld-size", size, field="consumed")
 

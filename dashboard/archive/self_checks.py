@@ -21,7 +21,7 @@ _DAY_S = 24 * 3600
 _NEXT_HAND_WITHIN_S = 20 * 60  # A hand waits this long for the next, whose dealer checks it.
 _AT_A_TIME = 50
 # A table is amber while fewer than two thirds of its latest hands add up.
-_LATEST_HANDS, _LEAST_HANDS, _LEAST_SHARE = 12, 5, 2 / 3
+_LATEST_HANDS, _LEAST_CHECKED, _LEAST_SHARE_ADDING_UP = 12, 5, 2 / 3
 _NOTABLE_SHARE, _MOSTLY, _FEW_KINDS = 0.03, 0.7, 3
 _A_PATTERN = 8  # With fewer doubtful discards, one river or three kinds may be chance.
 _DETAIL = TypeAdapter(SelfCheck)
@@ -73,7 +73,7 @@ class SelfChecks:
         """What to try, if too few of the table's latest hands add up."""
         checks = [check for _, check in self.since(table, time.time() - _DAY_S, _LATEST_HANDS)]
         adding_up = sum(not check.faults for check in checks)
-        if len(checks) < _LEAST_HANDS or adding_up >= _LEAST_SHARE * len(checks):
+        if len(checks) < _LEAST_CHECKED or adding_up >= _LEAST_SHARE_ADDING_UP * len(checks):
             return None
         return remedy_for(checks)
 

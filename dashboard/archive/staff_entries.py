@@ -25,7 +25,7 @@ from referee.rules.rulebook import Foul
 WhichHand: TypeAlias = Literal["last", "next"] | None
 
 _BOOKMARK_CLIP_S, _FOUL_CLIP_S = 60.0, 30.0
-_SAME_HAND_S = 60.0  # For this long after a hand is swept, an entry still belongs to it.
+_STILL_LAST_HAND_S = 60.0  # For this long after a hand is swept, an entry still belongs to it.
 _ENTERED_TWICE_S = 30  # Two staff who enter the same foul this close together saw one event.
 
 
@@ -123,7 +123,7 @@ class StaffEntries:
     def _recent_hand(self) -> Row | None:
         """The hand that is being played, or was a moment ago."""
         last = self._last
-        if last and last["finished"] and self._t >= last["end"] + _SAME_HAND_S:
+        if last and last["finished"] and self._t >= last["end"] + _STILL_LAST_HAND_S:
             return None
         return last
 

@@ -20,8 +20,8 @@ from dashboard.web.words import Words
 from referee import Language
 
 _log = logging.getLogger(__name__)
-_FRESH_S = 600  # An older alert is not pushed.
-_RETRY_S = 15.0
+_PUSHED_WITHIN_S = 600  # An older alert is not pushed.
+_RESEND_AFTER_S = 15.0
 _MOST_PHONES = 10  # For one account. Its oldest is dropped.
 Contact = Annotated[
     str, Field(max_length=200, pattern=r"^[!-?A-~]+@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+$")
@@ -129,7 +129,7 @@ class Pusher:
         if not (stored.enabled and stored.phones):
             return
         alerts, settings = (
-            self._archive.tallies.alerts(time.time() - _FRESH_S),
+            self._archive.tallies.alerts(time.time() - _PUSHED_WITHIN_S),
             self._shop.settings(),
         )
         fresh = {alert.id for alert in alerts}
@@ -158,7 +158,7 @@ class Pusher:
         if self._send(phone, "push.message", link):
             self._settled.update((endpoint, incident) for incident in incidents)
         else:
-            self._retry_at[endpoint] = time.monotonic() + _RETRY_S
+            self._retry_at[endpoint] = time.monotonic() + _RESEND_AFTER_S
 
     def _send(self, phone: _Phone, phrase: str, link: str) -> bool:
         """The message names no table, player, foul or tile, since a locked screen shows it."""
@@ -167,7 +167,7 @@ class Pusher:
         assert stored.contact
         try:
             self._sender.send(
-                phone.subscription, message.encode(), stored.key, stored.contact, _FRESH_S
+                phone.subscription, message.encode(), stored.key, stored.contact, _PUSHED_WITHIN_S
             )
         except Gone:
             self.unsubscribe(phone.subscription.endpoint)

@@ -18,7 +18,7 @@ from pydantic import AfterValidator, BaseModel, Field
 PUSH_SERVICES = (
     r"fcm\.googleapis\.com|[a-z0-9.-]+\.(push\.apple|push\.services\.mozilla|notify\.windows)\.com"
 )
-_PATIENCE_S = 5.0
+_SEND_TIMEOUT_S = 5.0
 _TOKEN_S = 12 * 3600  # A day is the most allowed, and the PC's clock may be fast.
 
 
@@ -93,7 +93,7 @@ class Sender:
         }
         headers = {"Content-Encoding": "aes128gcm", "TTL": str(kept_s), "Urgency": "high"}
         self._tls = self._tls or ssl.create_default_context()
-        connection = HTTPSConnection(endpoint["host"], timeout=_PATIENCE_S, context=self._tls)
+        connection = HTTPSConnection(endpoint["host"], timeout=_SEND_TIMEOUT_S, context=self._tls)
         try:
             with closing(connection):
                 connection.request(

@@ -7,7 +7,7 @@ from dashboard.archive.types import StoredIncident
 from dashboard.shop import PLAN_HALF_MM
 
 _SAME_MOMENT_S = 0.02
-_AROUND_MM = 190  # Enough of the table around the two places to show whose arm it is.
+_CROP_MARGIN_MM = 190  # Enough of the table around the two places to show whose arm it is.
 _MOST_MOMENTS = 3  # With more evidence, such as an overlong row, no pair decides it.
 
 
@@ -53,7 +53,7 @@ def _crop(places: list[list[float]]) -> tuple[float, float, float, float]:
     if not places:
         return -PLAN_HALF_MM, -PLAN_HALF_MM, whole, whole
     axes = list(zip(*places, strict=True))
-    side = min(max(max(axis) - min(axis) for axis in axes) + _AROUND_MM, whole)
+    side = min(max(max(axis) - min(axis) for axis in axes) + _CROP_MARGIN_MM, whole)
     left, top = (
         min(max((min(axis) + max(axis) - side) / 2, -PLAN_HALF_MM), PLAN_HALF_MM - side)
         for axis in axes

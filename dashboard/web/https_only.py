@@ -25,7 +25,7 @@ from dashboard.web.words import Words, language_of
 
 TRUST_PATH = "/trust"
 _CERTIFICATE_PATH, _PROBE_PATH = f"{TRUST_PATH}/tenkame.crt", f"{TRUST_PATH}/probe"
-_HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+_TRUST_HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 _PAGE = Template(
     (Path(__file__).with_name("templates") / "trust.html").read_text(encoding="utf-8"),
     autoescape=True,
@@ -95,7 +95,7 @@ class HttpsOnly:
         else:
             target = f"{self._https_base(request)}/{wanted}"
         # Unlike 307, this does not let a script go on posting its password to the plain address.
-        return RedirectResponse(target, 302, _HEADERS)
+        return RedirectResponse(target, 302, _TRUST_HEADERS)
 
     def _https_base(self, request: Request) -> str:
         """The https:// base URL, with the visitor's host name if the certificate has it."""
@@ -111,11 +111,11 @@ class HttpsOnly:
         if path == TRUST_PATH:
             return self._page(request)
         if path == _PROBE_PATH and request.scope["scheme"] == "https":
-            return Response(None, 204, _HEADERS | {"Access-Control-Allow-Origin": "*"})
+            return Response(None, 204, _TRUST_HEADERS | {"Access-Control-Allow-Origin": "*"})
         if path == _CERTIFICATE_PATH:
             pem = self._authority.root_pem(_address(request.scope["server"]))
             saved = {"Content-Disposition": 'attachment; filename="tenkame.crt"'}
-            return Response(pem, 200, _HEADERS | saved, "application/x-x509-ca-cert")
+            return Response(pem, 200, _TRUST_HEADERS | saved, "application/x-x509-ca-cert")
         return None
 
     def _page(self, request: Request) -> Response:
@@ -134,7 +134,7 @@ class HttpsOnly:
             f"default-src 'none'; script-src 'nonce-{nonce}'; style-src 'nonce-{nonce}'; "
             "img-src data:; connect-src https:; base-uri 'none'; frame-ancestors 'none'"
         )
-        return HTMLResponse(page, headers=_HEADERS | {"Content-Security-Policy": policy})
+        return HTMLResponse(page, headers=_TRUST_HEADERS | {"Content-Security-Policy": policy})
 
 
 def _address(end: tuple[str, int]) -> _Address:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from dashboard.archive.types import LedgerRow, StoredGame, StoredHand
 from referee import summed
 
-_WIDTH, _HEIGHT = 300, 110
+_GRAPH_WIDTH, _GRAPH_HEIGHT = 300, 110
 _GRID_STEPS = (1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000, 1_000_000)
 _GRID_LINES = 4
 
@@ -22,8 +22,8 @@ class Block:
 class Graph:
     lines: dict[int, str]  # By seat, the points of an SVG polyline.
     grid: dict[int, float]  # The height of each round score.
-    width: int = _WIDTH
-    height: int = _HEIGHT
+    width: int = _GRAPH_WIDTH
+    height: int = _GRAPH_HEIGHT
 
 
 @dataclass(frozen=True)
@@ -63,9 +63,9 @@ def graph_of(game: StoredGame, blocks: list[Block]) -> Graph | None:
     high = max(-(-max(values) // step) * step, low + step)
 
     def y(score: int) -> float:
-        return round(_HEIGHT * (high - score) / (high - low), 1)
+        return round(_GRAPH_HEIGHT * (high - score) / (high - low), 1)
 
-    across = _WIDTH / (len(totals) - 1)
+    across = _GRAPH_WIDTH / (len(totals) - 1)
     lines = {
         seat: " ".join(f"{n * across:.1f},{y(total[seat])}" for n, total in enumerate(totals))
         for seat in game.seats

@@ -25,11 +25,12 @@ from hardware.video.frame import Frame
 from hardware.video.timeline import TICK, Packet, timed_packets
 
 _QUEUED_PACKETS = 200
-# Once frames are _STALE_S old, they are dropped until they are only _FRESH_S old. After a gap the
-# whole table is read again, which is slow. With less slack, that alone would cause another gap.
-_STALE_S, _FRESH_S = 3.0, 0.3
+# Once frames lag by the first of these, they are dropped until they lag by only the second. After a
+# gap the whole table is read again, which is slow. With less slack, that alone would cause another
+# gap.
+_DROP_FROM_S, _FRESH_S = 3.0, 0.3
 _WARM_UP_S = 0.3
-_RETRY_S = (0.5, 4.0)
+_RECONNECT_S = (0.5, 4.0)
 _STUCK_S = 15.0
 _KEY_FRAME_WITHIN_S = 5.0
 
@@ -107,7 +108,7 @@ class Camera:
             # After a stall, a camera delivers old frames. This PC is to blame only if the packet
             # also waited in our queue.
             waited = self._now() - queued.came > _FRESH_S
-            self.behind = lag > _FRESH_S if self.behind else lag > _STALE_S and waited
+            self.behind = lag > _FRESH_S if self.behind else lag > _DROP_FROM_S and waited
             self.behind &= not self._queue.empty()
             if self.behind:
                 self.dropped += 1
@@ -115,7 +116,7 @@ class Camera:
                 yield frame
 
     def _run(self) -> None:
-        pause = _RETRY_S[0]
+        pause = _RECONNECT_S[0]
         is_file = self._kind == "file"
         while not self._stopping.is_set():
             self._alive_at, before = time.monotonic(), self.received
@@ -135,7 +136,7 @@ class Camera:
                 and not self._pause(1)
             ):
                 pass
-            pause = _RETRY_S[0] if self.received > before else min(2 * pause, _RETRY_S[1])
+            pause = _RECONNECT_S[0] if self.received > before else min(2 * pause, _RECONNECT_S[1])
             self._pause(pause)
 
     def _pause(self, seconds: float) -> bool:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-_NAMES = Path("/dev/v4l")  # Kept by udev.
+_CAMERA_LINKS = Path("/dev/v4l")  # Kept by udev.
 _DEVICES = Path("/sys/class/video4linux")
 
 
@@ -31,7 +31,10 @@ def _stable_names() -> dict[str, str]:
     table's camera to another's. Those are named by their USB socket instead.
     """
     by_id, by_socket = (
-        {link.resolve().name: link for link in sorted(_NAMES.glob(f"{folder}/*-video-index0"))}
+        {
+            link.resolve().name: link
+            for link in sorted(_CAMERA_LINKS.glob(f"{folder}/*-video-index0"))
+        }
         for folder in ("by-id", "by-path")
     )
     numbers = {device: _attribute(device, "serial") for device in by_id | by_socket}

@@ -7,7 +7,7 @@ from hardware.link.settings import LinkSettings
 from referee import Signal, SignalKind, When
 
 # After a gap this long between readings, the time of a change is unknown, so it gives no signal.
-_GAP_S = 0.75
+_LONGEST_READING_GAP_S = 0.75
 _REST_S = 0.05  # A contact that opens for less than this is bouncing, and was not pressed again.
 _TAP_BEYOND_DEBOUNCE_S = 0.08
 # The confidence of a tap too brief to confirm. It can give `review`, never `sure`.
@@ -68,7 +68,11 @@ class Contacts:
             kind: bool(reading.inputs >> number - 1 & 1) != (kind in self._settings.normally_closed)
             for kind, number in self._settings.inputs.items()
         }
-        if before is None or reading.afresh or now.latest - before.earliest > _GAP_S:
+        if (
+            before is None
+            or reading.afresh
+            or now.latest - before.earliest > _LONGEST_READING_GAP_S
+        ):
             debounce_s = self._settings.debounce_ms / 1000
             # A module may report every contact as open while it restarts. So a contact that was
             # closed before the gap must rest before it can signal again.

@@ -21,7 +21,7 @@ _RETRY_S = 0.25
 # Reopen a silent port after this long. That can free a hung adapter, but it also resets an Arduino,
 # so it must be rare.
 _REOPEN_S = 30.0
-_STUCK_S = 30.0
+_BUTTON_STUCK_S = 30.0
 _LONGEST_WAIT_S = 0.2
 _MOST_SIGNALS = 1000
 _CHUNK = 4096
@@ -87,7 +87,7 @@ class Link:
     def problem(self) -> str | None:
         """What is wrong with the link, or None if it is connected and no button is stuck."""
         if self.connected:
-            stuck = self._contacts.held_for("centre-button") > _STUCK_S
+            stuck = self._contacts.held_for("centre-button") > _BUTTON_STUCK_S
             return "the centre button reads as held down; check its contact" if stuck else None
         if self.starting:
             return "waiting for the device to answer"

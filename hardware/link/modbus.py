@@ -21,7 +21,7 @@ _PERIOD_S = 0.025  # A poll takes 22 ms at 9600 baud.
 _LEAST_PATIENCE_S = 0.05
 _MOST_PATIENCE_S = 0.25
 _LONGEST_POLL_S = 0.4  # Poll again after this long, even if bytes keep coming.
-_JITTER_S = 0.01
+_LATENCY_JITTER_S = 0.01
 _LONGEST_FRAME = 9
 # The bus must be silent between frames, or a module takes the request for the end of its answer.
 _SILENT_CHARACTERS, _CHARACTER_BITS, _LEAST_SILENCE_S = 3.5, 11, 0.00175
@@ -105,7 +105,7 @@ class ModbusPoller:
         """The time of the earliest request that this answer may belong to."""
         if self._unanswered == 1:
             self._latency = answered - self._asked
-        on_time = abs(answered - self._asked - self._latency) < _JITTER_S
+        on_time = abs(answered - self._asked - self._latency) < _LATENCY_JITTER_S
         recent = answered - self._first_asked < _MOST_PATIENCE_S
         return self._first_asked if recent and not on_time else self._asked
 

@@ -9,9 +9,9 @@ from serial.tools.list_ports import comports
 
 from hardware.link.settings import LinkSettings
 
-_NAMES = Path("/dev/serial")  # Kept by udev.
+_SERIAL_LINKS = Path("/dev/serial")  # Kept by udev.
 _PARITIES = {"none": serial.PARITY_NONE, "even": serial.PARITY_EVEN, "odd": serial.PARITY_ODD}
-_CAUSES = {
+_OPEN_FAILURES = {
     errno.ENOENT: "no such port; plug it in, or see `tenkame link` for a list",
     errno.EACCES: "permission denied; add this user to the dialout group",
     errno.EAGAIN: "in use by another program or table",
@@ -48,13 +48,13 @@ def open_port(name: str, settings: LinkSettings) -> serial.Serial:
         )
     except Exception as error:  # pyserial lets termios.error and ValueError through.
         number = getattr(error, "errno", None)
-        raise OSError(number, _CAUSES.get(number) or os.strerror(number or 0)) from error
+        raise OSError(number, _OPEN_FAILURES.get(number) or os.strerror(number or 0)) from error
 
 
 def _survey() -> dict[str, tuple[str, str]]:
     ports = comports()
     by_id, by_socket = (
-        {str(link.resolve()): str(link) for link in sorted(_NAMES.glob(f"{folder}/*"))}
+        {str(link.resolve()): str(link) for link in sorted(_SERIAL_LINKS.glob(f"{folder}/*"))}
         for folder in ("by-id", "by-path")
     )
     numbers = [port.serial_number for port in ports]

@@ -9,12 +9,11 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from hardware.errors import InputError
 from hardware.text import read_text
-from referee import Signal, SignalKind, When, first_problem
+from referee import OPENS_WITHIN_S, Signal, SignalKind, When, first_problem
 from referee.typed import plain_text
 
-_MAX_BYTES = 10_000_000
+_MAX_TABLE_LOG_BYTES = 10_000_000
 _EXAMPLE = '{"t": 41.2, "type": "centre-button"}'
-_OPENS_WITHIN_S = 2.0
 
 
 class _Line(BaseModel):
@@ -24,7 +23,7 @@ class _Line(BaseModel):
 
 
 def read_table_log(path: Path) -> list[Signal]:
-    text = read_text(path, _MAX_BYTES, "a table log")
+    text = read_text(path, _MAX_TABLE_LOG_BYTES, "a table log")
     signals = []
     for number, row in enumerate(text.split("\n"), 1):
         # Logs joined with `cat` keep each one's byte order mark.
@@ -47,7 +46,7 @@ def signals_until(signals: list[Signal], end: float) -> list[Signal]:
     """
     covered = [signal for signal in signals if signal.when.t <= end]
     presses = [signal.when.t for signal in covered if signal.kind == "centre-button"]
-    opens_by = max(presses, default=end - _OPENS_WITHIN_S) + _OPENS_WITHIN_S
+    opens_by = max(presses, default=end - OPENS_WITHIN_S) + OPENS_WITHIN_S
     return covered + [s for s in signals if s.kind == "centre-open" and end < s.when.t <= opens_by]
 
 

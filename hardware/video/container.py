@@ -9,7 +9,7 @@ from av.container import InputContainer
 from hardware.errors import InputError
 from hardware.video.photo import is_photo
 
-_MAX_PIXELS = 8192 * 4352
+_MAX_FRAME_PIXELS = 8192 * 4352
 _OPTIONS = {
     # Playlists and similar formats make FFmpeg open other files and addresses, so only these
     # formats are allowed.
@@ -56,7 +56,7 @@ def open_video(path: Path) -> tuple[InputContainer, av.VideoStream]:
     stream = container.streams.best("video")
     if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
         refusal = InputError(path, "it holds no picture that can be decoded", "no-picture")
-    elif stream.width * stream.height > _MAX_PIXELS:
+    elif stream.width * stream.height > _MAX_FRAME_PIXELS:
         cause = f"{stream.width} x {stream.height} is over the limit of 8K"
         refusal = InputError(path, cause, "over-8k")
     elif container.format.name in _RAW_STREAMS and not stream.codec_context.framerate:

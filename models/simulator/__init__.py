@@ -4,12 +4,11 @@ from models.simulator.conditions import CONDITIONS, Condition
 from models.simulator.film import Film
 from models.simulator.performance import Performance, rehearse
 from models.simulator.replay import replay
-from models.simulator.script import FOULS, HandScript, Move, Outcome, Script, seeded_script
+from models.simulator.script import HandScript, Move, Outcome, Script, seeded_script
 from models.simulator.tiles import Tile
 
 __all__ = [
     "CONDITIONS",
-    "FOULS",
     "Condition",
     "Film",
     "HandScript",

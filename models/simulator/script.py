@@ -9,7 +9,6 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validat
 
 from referee import FLOWER, KINDS, RED_FIVES, is_run, kind_of, parse_tile
 
-FOULS = ("short-row", "long-row", "premature-draw", "button-press")
 # Actions that are not part of a turn.
 ASIDES = ("tidy", "regroup", "push", "withdraw", "expose", "collapse")
 _CALLS = ("chi", "pon", "daiminkan")

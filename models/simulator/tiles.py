@@ -17,8 +17,8 @@ from models.simulator.paint import fill, fill_each, hsv, shade
 from referee import BACK
 
 Pose = Literal["up", "down", "standing"]
-_CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]], float)
-_TEXTURE_CORNERS = ((_CORNERS + 1) / 2 * FACE_PX - 0.5).astype(np.float32)
+_CORNER_SIGNS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]], float)
+_TEXTURE_CORNERS = ((_CORNER_SIGNS + 1) / 2 * FACE_PX - 0.5).astype(np.float32)
 # Each of a tile's eight sides has a white band and a coloured one. These index their corners.
 _BAND_RINGS = np.array([[0, 0, 1, 1], [1, 1, 2, 2]])
 _BAND_CORNERS = (np.arange(8)[:, None, None] + np.array([0, 1, 1, 0])) % 8
@@ -71,7 +71,7 @@ class TileSet:
     @cached_property
     def outline(self) -> Array:
         """A face with its corners cut, clockwise, in millimetres."""
-        corners = _CORNERS * (self.width / 2 - 0.1, self.length / 2 - 0.1)
+        corners = _CORNER_SIGNS * (self.width / 2 - 0.1, self.length / 2 - 0.1)
         before, after = np.roll(corners, 1, 0) - corners, np.roll(corners, -1, 0) - corners
         cuts = [corners + np.sign(edge) * self.rounding * 0.7 for edge in (before, after)]
         return np.stack(cuts, axis=1).reshape(8, 2)
@@ -182,7 +182,7 @@ class _Solid:
     def draw_face(self, canvas: Image, cover: Image | None, number: int) -> DrawnFace | None:
         look = self._look
         side = 1 if self._axes[2] @ self._to_eye > 0 else -1
-        corners = _CORNERS * (side * look.width / 2, look.length / 2)
+        corners = _CORNER_SIGNS * (side * look.width / 2, look.length / 2)
         middle = self.centre + side * self._axes[2] * look.depth / 2
         quad = self._camera.project(middle + corners @ self._axes[:2])
         low = np.maximum(np.floor(quad.min(axis=0)), 0).astype(int)

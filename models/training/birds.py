@@ -8,8 +8,11 @@ from models.arrays import Array, Image
 from models.simulator.artwork import FACE_PX
 from models.simulator.paint import disc, fill, hsv, stroke
 
-_WIDTH, _HEIGHT = 3 * FACE_PX[0], 3 * FACE_PX[1]  # The drawing is averaged down to a face.
-_PAPER = np.full(3, 255.0)
+_DRAWING_WIDTH, _DRAWING_HEIGHT = (
+    3 * FACE_PX[0],
+    3 * FACE_PX[1],
+)  # The drawing is averaged down to a face.
+_BLANK_INK = np.full(3, 255.0)
 _ALONG = np.linspace(0, 1, 12)[:, None]
 
 
@@ -25,7 +28,7 @@ class _Pen:
     """Draws the parts of a bird in one maker's inks and weight of line."""
 
     def __init__(self, rng: Generator) -> None:
-        self.rng, self.face = rng, np.full((_HEIGHT, _WIDTH, 3), 255, np.uint8)
+        self.rng, self.face = rng, np.full((_DRAWING_HEIGHT, _DRAWING_WIDTH, 3), 255, np.uint8)
         self.width = rng.uniform(1.8, 5)
         self.red = hsv(rng.normal(2, 9), rng.uniform(0.6, 0.95), rng.uniform(0.4, 0.9))
         green = hsv(rng.uniform(115, 175), rng.uniform(0.4, 0.95), rng.uniform(0.15, 0.6))
@@ -45,7 +48,7 @@ class _Pen:
 
     def eye(self, place: Array, radius: float, ink: Array, pupil: Array) -> None:
         disc(self.face, place, radius, ink)
-        disc(self.face, place, radius * 0.68, _PAPER)
+        disc(self.face, place, radius * 0.68, _BLANK_INK)
         disc(self.face, place, radius * 0.34, pupil)
 
     def feather(self, root: Array, tip: Array, bend: float, girth: float, ink: Array) -> None:
@@ -56,14 +59,14 @@ class _Pen:
         outline = np.vstack([spine + half, (spine - half)[::-1]])
         style = self.rng.random()
         cv2.fillPoly(
-            self.face, [outline.astype(np.int32)], (ink if style < 0.3 else _PAPER).tolist()
+            self.face, [outline.astype(np.int32)], (ink if style < 0.3 else _BLANK_INK).tolist()
         )
         self.line(outline, ink)
         if style > 0.5 and girth > 5:
             for start, end in zip((spine - half)[1:-2:2], (spine + half)[2:-1:2], strict=True):
                 self.line(np.array([start, end]), ink)
         elif girth > 3:
-            self.line(spine[2:-2], _PAPER if style < 0.3 else ink)
+            self.line(spine[2:-2], _BLANK_INK if style < 0.3 else ink)
 
     def wing(self, root: Array, angle: float, length: float) -> None:
         ink, bend = self.ink(), self.rng.normal(0, 0.1)
@@ -100,7 +103,7 @@ def _peacock(pen: _Pen) -> None:
     """From the front, under or inside a fan of eyed feathers."""
     rng = pen.rng
     radii = rng.uniform((34, 32), (66, 68))
-    middle = np.array([rng.normal(_WIDTH / 2, 3), radii[1] + rng.uniform(6, 26)])
+    middle = np.array([rng.normal(_DRAWING_WIDTH / 2, 3), radii[1] + rng.uniform(6, 26)])
     ink, pupil = pen.ink(), pen.ink()
     if rng.random() < 0.55:
         rim = [middle + _towards(a) * radii * rng.uniform(0.8, 0.9) for a in np.arange(0, 6.2, 0.3)]
@@ -112,7 +115,7 @@ def _peacock(pen: _Pen) -> None:
     for ring in np.arange(rng.uniform(0, size), 0.82 * radii.min(), rng.uniform(1.8, 2.6) * size):
         for angle in np.linspace(-np.pi, np.pi, max(int(2.8 * ring / size), 1), endpoint=False):
             pen.eye(middle + _towards(angle) * ring * radii / radii.min(), size, ink, pupil)
-    chest = np.array([rng.normal(_WIDTH / 2, 5), rng.uniform(112, 140)])
+    chest = np.array([rng.normal(_DRAWING_WIDTH / 2, 5), rng.uniform(112, 140)])
     lift = rng.uniform(1, 2.1)
     for side in (-1, 1):
         pen.wing(chest, side * lift + rng.normal(0, 0.15), rng.uniform(40, 68))
@@ -125,7 +128,7 @@ def _peacock(pen: _Pen) -> None:
 def _phoenix(pen: _Pen) -> None:
     """From the front, with long plumes that rise on both sides alike and fill the face."""
     rng = pen.rng
-    root = np.array([_WIDTH / 2, rng.uniform(105, 150)])
+    root = np.array([_DRAWING_WIDTH / 2, rng.uniform(105, 150)])
     reach = np.array([rng.uniform(52, 68), root[1] - rng.uniform(8, 24)])
     bend, girth, eye = rng.normal(0, 0.12), rng.uniform(3, 12), rng.uniform(-4, 11)
     for angle in np.linspace(rng.uniform(0.9, 1.6), 0, rng.integers(3, 8)):
@@ -155,7 +158,11 @@ def _long_tailed(pen: _Pen) -> None:
     bend, spread, eye = rng.normal(0, 0.16), rng.uniform(5, 50), rng.uniform(-8, 11)
     ink = pen.ink()
     for offset in np.linspace(-spread, spread, rng.integers(2, 7)):
-        tip = np.clip(aim + np.array([offset, rng.normal(0, 8)]), 10, (_WIDTH - 10, _HEIGHT - 8))
+        tip = np.clip(
+            aim + np.array([offset, rng.normal(0, 8)]),
+            10,
+            (_DRAWING_WIDTH - 10, _DRAWING_HEIGHT - 8),
+        )
         pen.feather(rump, tip, bend, rng.uniform(2, 11), ink if rng.random() < 0.6 else pen.ink())
         for share in (0.9, 0.62) if eye > 4 else ():
             pen.eye(rump + share * (tip - rump), eye, ink, pen.red)

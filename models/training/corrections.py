@@ -9,7 +9,7 @@ from models.crops import CLASSES, CROP_PX
 from models.training.errors import DataError
 from models.training.examples import UNKNOWN_WAY_UP, Crop
 
-_VERSION = "1"
+_CORRECTIONS_VERSION = "1"
 _CLASS_OF = {name.lower(): index for index, name in enumerate(CLASSES)}
 
 
@@ -18,8 +18,10 @@ def load_corrections(folder: Path) -> list[Crop]:
     if not (folder / "version").is_file():
         raise DataError(folder, "not a folder of exported corrections: it has no version file")
     version = (folder / "version").read_text(encoding="utf-8-sig", errors="replace").strip()
-    if version != _VERSION:
-        raise DataError(folder, f"has version {version[:20]!r}, and only {_VERSION} is read")
+    if version != _CORRECTIONS_VERSION:
+        raise DataError(
+            folder, f"has version {version[:20]!r}, and only {_CORRECTIONS_VERSION} is read"
+        )
     crops = []
     for path in sorted(folder.glob("[!.]*/[!.]*.[pP][nN][gG]")):
         if (index := _CLASS_OF.get(path.parent.name.lower())) is None:

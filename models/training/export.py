@@ -4,7 +4,7 @@ from pathlib import Path
 
 import onnx
 
-_KEPT = ("author", "license")
+_METADATA_KEPT = ("author", "license")
 
 
 def strip_origins(path: Path) -> None:
@@ -13,7 +13,7 @@ def strip_origins(path: Path) -> None:
     graph = model.graph
     nodes = [*graph.node, *(node for function in model.functions for node in function.node)]
     values = [*graph.input, *graph.output, *graph.value_info, *graph.initializer]
-    kept = {entry.key: entry.value for entry in model.metadata_props if entry.key in _KEPT}
+    kept = {entry.key: entry.value for entry in model.metadata_props if entry.key in _METADATA_KEPT}
     for part in (model, graph, *model.functions, *nodes, *values):
         part.ClearField("doc_string")
         part.ClearField("metadata_props")

@@ -27,7 +27,7 @@ from referee import BACK
 _SCENES_PER_SHARD = 400
 _PHOTOS_PER_SHARD = 120
 _ROOMS_PER_SHARD = 100
-_LEAST_SCORE = 0.12
+_LEAST_MINED_SCORE = 0.12
 _MISTAKES_PER_PICTURE = 6
 
 
@@ -87,7 +87,7 @@ def _from_photo(rng: Generator, finder: Detector, photo: Photo) -> Iterator[Crop
 
 def _find(finder: Detector, image: Image, scale: float) -> list[Array]:
     view = cv2.resize(image, None, None, scale, scale, cv2.INTER_AREA)
-    return [quad / scale for quad, _ in finder.find(view, _LEAST_SCORE)]
+    return [quad / scale for quad, _ in finder.find(view, _LEAST_MINED_SCORE)]
 
 
 def _mistakes(

@@ -20,7 +20,7 @@ from referee.state.incident import DOUBTFUL, SURE, Finding
 from referee.state.table import Table
 from referee.tiles import WINDS
 
-_OPENS_WITHIN_S = 2.0
+OPENS_WITHIN_S = 2.0  # The centre opens within this long of a press of its button.
 _TOUCH_SLACK_S = 0.3
 _A_FRAME_S, _BLINK_S = 0.1, 1.2
 # A camera cannot hear ron. After this long with no move, the hand may have ended with a spoken
@@ -69,7 +69,7 @@ def button_press(events: list[Event], table: Table) -> list[Finding]:
                 else:
                     blind_until = event.when.latest
             case Signal(kind="centre-button" | "centre-open") if under_way and t > handled_until:
-                handled_until = t + _OPENS_WITHIN_S
+                handled_until = t + OPENS_WITHIN_S
                 unseen = t < blink_until or last_move < blind_until
                 if unseen or (draws_in_wall <= _MISCOUNT and not counted):
                     continue
@@ -117,7 +117,7 @@ def _fingers(touches: list[ConsoleTouch], signal: Signal) -> list[ConsoleTouch]:
     two players, and leave the seat unknown.
     """
     t = signal.when.t
-    early = _TOUCH_SLACK_S if signal.kind == "centre-button" else _OPENS_WITHIN_S
+    early = _TOUCH_SLACK_S if signal.kind == "centre-button" else OPENS_WITHIN_S
     gaps = [
         (max(touch.when.earliest - t, t - touch.when.latest, 0), touch)
         for touch in touches

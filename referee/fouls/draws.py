@@ -3,10 +3,8 @@
 from collections import Counter
 
 from referee.events import AddedKan, Blind, Call, ClosedKan, Discard, Draw, Event, SetAside
-from referee.state.incident import DOUBTFUL, Finding
+from referee.state.incident import DOUBTFUL, GUESSED, Finding
 from referee.state.table import Table
-
-_GUESSED = 0.5  # A draw at or below this confidence was inferred from the turn order, and not seen.
 
 
 def premature_draw(events: list[Event], table: Table) -> list[Finding]:
@@ -51,4 +49,4 @@ def premature_draw(events: list[Event], table: Table) -> list[Finding]:
                 to_discard, early = event.actor, None
             case Blind():
                 blind_until = event.when.latest
-    return [finding for finding in found if finding.confidence > _GUESSED]
+    return [finding for finding in found if finding.confidence > GUESSED]

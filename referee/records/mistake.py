@@ -16,7 +16,7 @@ from referee.records.record import RecordError, first_fault
 from referee.state.position import Position
 
 _MAIN = "mistake.json"
-_MOST_BYTES = 8_000_000  # The limit for each file in the zip. The video is never read.
+_MOST_MISTAKE_BYTES = 8_000_000  # The limit for each file in the zip. The video is never read.
 
 
 class Mistake(BaseModel):
@@ -76,7 +76,7 @@ def read_mistake(path: Path) -> tuple[Mistake, dict[int, bytes]] | None:
 
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:
     with archive.open(name) as member:
-        data = member.read(_MOST_BYTES + 1)
-    if len(data) > _MOST_BYTES:
-        raise RecordError(f"{name} is over {_MOST_BYTES // 1_000_000} MB")
+        data = member.read(_MOST_MISTAKE_BYTES + 1)
+    if len(data) > _MOST_MISTAKE_BYTES:
+        raise RecordError(f"{name} is over {_MOST_MISTAKE_BYTES // 1_000_000} MB")
     return data

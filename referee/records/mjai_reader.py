@@ -42,13 +42,13 @@ _Small = Annotated[int, Field(ge=0, le=999)]
 _Points = Annotated[list[int], Field(min_length=3, max_length=4)]
 
 # For each type: its event, the fields it needs, and the fields it may have.
-_CALL = (Call, "actor target pai consumed", "")
+_CALL_LINE = (Call, "actor target pai consumed", "")
 _EVENTS: dict[str, tuple[type[Event], str, str]] = {
     "tsumo": (Draw, "actor", "pai"),
     "dahai": (Discard, "actor pai", "tsumogiri"),
-    "chi": _CALL,
-    "pon": _CALL,
-    "daiminkan": _CALL,
+    "chi": _CALL_LINE,
+    "pon": _CALL_LINE,
+    "daiminkan": _CALL_LINE,
     "ankan": (ClosedKan, "actor consumed", ""),
     "kakan": (AddedKan, "actor pai consumed", ""),
     "kita": (SetAside, "actor", "pai"),

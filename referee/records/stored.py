@@ -11,7 +11,7 @@ import referee.events
 from referee.events import Call, CallKind, Event, Signal, SignalKind
 from referee.ledger.game import Game
 
-_KINDS: dict[str, type] = {
+_EVENT_CLASSES: dict[str, type] = {
     **{
         kind.name: kind
         for kind in vars(referee.events).values()
@@ -57,7 +57,7 @@ def _plain(value: Any) -> Any:
 def restore_events(stored: Iterable[dict[str, Any]]) -> list[Event]:
     """Raises ValueError for anything that `store_events` did not write."""
     try:
-        return [_adapter(_KINDS[event["type"]]).validate_python(event) for event in stored]
+        return [_adapter(_EVENT_CLASSES[event["type"]]).validate_python(event) for event in stored]
     except KeyError as error:
         raise ValueError(f"not an event: {error}") from error
 

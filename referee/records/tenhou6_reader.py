@@ -30,7 +30,7 @@ TILE_OF = {10 * (i // 9 + 1) + i % 9 + 1: kind for i, kind in enumerate(KINDS)}
 TILE_OF |= dict(zip((51, 52, 53), RED_FIVES, strict=True))
 DRAWN_TILE = 60
 _MELD = re.compile(r"((?:\d\d)*)([cpmkaf])(\d\d)((?:\d\d)*)")
-_CALLS = {"c": "chi", "p": "pon", "m": "daiminkan"}
+_CALL_LETTERS = {"c": "chi", "p": "pon", "m": "daiminkan"}
 _MAX_STEPS = 20_000  # Limits the search for one hand's order of play, backtracking included.
 
 _Codes = Annotated[list[int], Field(max_length=18)]
@@ -41,7 +41,10 @@ _Hand = tuple[
     list[str | list[int | str]],
 ]  # fmt: skip
 _Step = tuple[type[Event], dict[str, Any]]
-_UNSEEN: dict[type[Event], dict[str, Any]] = {Draw: {"pai": UNREAD}, Discard: {"tsumogiri": None}}
+_UNSEEN_FIELDS: dict[type[Event], dict[str, Any]] = {
+    Draw: {"pai": UNREAD},
+    Discard: {"tsumogiri": None},
+}
 _DELTAS = TypeAdapter(list[int])
 
 
@@ -134,7 +137,7 @@ def _read_hand(record: Record, hand: tuple[Any, ...], doubts: _Doubts) -> None:
     steps = _weave(hand[5 : 4 + 3 * players : 3], hand[6 : 4 + 3 * players : 3], number % 4)
     for event, details in _with_indicators(steps, [_tile(code) for code in indicators[1:]]):
         if details.get("actor") in doubts.made_up:
-            details = details | _UNSEEN.get(event, {})
+            details = details | _UNSEEN_FIELDS.get(event, {})
         record.add(event, **details)
     label, *rest = hand[16] or ["不明"]
     in_riichi = {details["actor"] for event, details in steps if event is Riichi}
@@ -170,11 +173,11 @@ def _meld(text: str) -> tuple[str, str, list[str], int]:
 
 def _call(seat: int, text: str) -> dict[str, Any]:
     letter, tile, consumed, place = _meld(text)
-    if letter not in _CALLS:
+    if letter not in _CALL_LETTERS:
         raise RecordError(f"{text!r} is not among what a player takes")
     target = (seat + 3 - min(place, 2)) % 4
     return {
-        "kind": _CALLS[letter],
+        "kind": _CALL_LETTERS[letter],
         "actor": seat,
         "target": target,
         "pai": tile,

@@ -17,7 +17,7 @@ from referee.typed import plain_text
 SHIPPED_BOOKS = {
     path.stem: path for path in sorted(Path(__file__).with_name("books").glob("*.toml"))
 }
-_MAX_BYTES = 100_000
+_MAX_BOOK_BYTES = 100_000
 # tomllib's memory grows with the square of a dotted key's length. Our longest has five parts.
 _MAX_DOTS_IN_A_LINE = 50
 _DOT_IN_A_KEY = re.compile(r"""\.[ \t]*[\w"'-]""", re.ASCII)
@@ -46,7 +46,7 @@ def rule_book_text(name_or_path: str) -> str:
         with (SHIPPED_BOOKS[name] if name else Path(name_or_path)).open(
             encoding="utf-8-sig"
         ) as file:
-            text = file.read(_MAX_BYTES + 1)
+            text = file.read(_MAX_BOOK_BYTES + 1)
         _check_length(text)
         return plain_toml(text)
     except OSError as error:
@@ -76,8 +76,8 @@ def parse_rule_book(text: str) -> RuleBook:
 
 
 def _check_length(text: str) -> None:
-    if len(text) > _MAX_BYTES:
-        most = _MAX_BYTES // 1000
+    if len(text) > _MAX_BOOK_BYTES:
+        most = _MAX_BOOK_BYTES // 1000
         raise RuleBookError(f"a rule book is at most {most} kB", "book-too-long", most)
 
 

@@ -1,6 +1,6 @@
 """Our id for each yaku, the `mahjong` library's name for it, and its Japanese name."""
 
-_TABLE = """
+_YAKU_TABLE = """
 menzen-tsumo      Menzen Tsumo                   門前清自摸和
 riichi            -                              立直
 double-riichi     -                              両立直
@@ -65,7 +65,9 @@ ura-dora          -                              裏ドラ
 red-five          -                              赤ドラ
 set-aside         -                              抜きドラ
 """
-_ROWS = [[cell.strip() for cell in line.split("  ") if cell] for line in _TABLE.strip().split("\n")]
+_YAKU_ROWS = [
+    [cell.strip() for cell in line.split("  ") if cell] for line in _YAKU_TABLE.strip().split("\n")
+]
 
-FROM_LIBRARY = {theirs: ours for ours, theirs, _ in _ROWS if theirs != "-"}
-JAPANESE = {ours: japanese for ours, _, japanese in _ROWS}
+FROM_LIBRARY = {theirs: ours for ours, theirs, _ in _YAKU_ROWS if theirs != "-"}
+JAPANESE = {ours: japanese for ours, _, japanese in _YAKU_ROWS}

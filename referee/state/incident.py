@@ -8,6 +8,7 @@ from referee.rules.catalogue import Penalty
 
 SURE = 0.9  # An incident is marked `sure` only if all of its evidence has this confidence.
 DOUBTFUL = 0.8  # Evidence from this confidence up to SURE gives an incident marked `review`.
+GUESSED = 0.5  # A move no surer than this was inferred and not seen. It accuses nobody.
 # Each of these is a lasting state that every later move would show again, so it is reported once
 # for each player in a hand.
 _ONCE_A_HAND = (

@@ -11,7 +11,7 @@ from tenkame.cli.output import plain_console, seat_label
 
 _Json = dict[str, Any]
 _ENDS = {"exhaustive": "drawn", "abort": "abortive draw", None: "not seen"}
-_CALLS = ("chi", "pon", "daiminkan", "ankan", "kakan")
+_MELD_TYPES = ("chi", "pon", "daiminkan", "ankan", "kakan")
 _QUESTIONS = {
     "ending": "How did it end?",
     "hand": "What was the winning hand?",
@@ -26,7 +26,7 @@ _QUESTIONS = {
     "counters": "How many counters and riichi sticks lay on the table?",
     "scores": "What are the scores?",
 }
-_ROWS = {
+_ROW_LABELS = {
     "sticks": "riichi",
     "exhaustive": "draw",
     "abort": "abortive draw",
@@ -82,7 +82,7 @@ def _hands_table(hands: list[_Json], filmed: bool) -> Table:
             _clock(start["t"]) if filmed else _round(start),
             seat_label(hand["dealer"], filmed),
             str(counts["dahai"]),
-            str(sum(counts[call] for call in _CALLS)),
+            str(sum(counts[call] for call in _MELD_TYPES)),
             f"won by {winners}" if winners else ending,
             _changes(hand["deltas"], hand["seats"]) if hand["deltas"] else "unknown",
         )
@@ -156,7 +156,7 @@ def _ledger_table(game: _Json, seats: Sequence[int], filmed: bool) -> Table:
         sign = "" if row["cause"] == "start" else "+"
         table.add_row(
             "" if row["hand"] is None else str(row["hand"]),
-            _ROWS.get(row["cause"], row["cause"]),
+            _ROW_LABELS.get(row["cause"], row["cause"]),
             *(_cell(row["points"][seat], row["chips"][seat], sign) for seat in seats),
             _cell(row["pot"], 0, sign),
         )

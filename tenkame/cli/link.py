@@ -14,7 +14,7 @@ from typer import Argument, Option
 from hardware import InputError, Link, LinkSettings, list_ports, table_log_line
 from referee import When, first_problem
 
-_LOOK_EVERY_S = 0.02
+_PRINT_EVERY_S = 0.02
 
 
 class _Protocol(StrEnum):
@@ -82,7 +82,7 @@ def _watch(settings: LinkSettings, as_json: bool) -> None:
         if not table.port_open:
             raise InputError(settings.port, table.problem)
         while not stops:
-            time.sleep(_LOOK_EVERY_S)
+            time.sleep(_PRINT_EVERY_S)
             _print_signals(table, start, as_json)
             state = table.problem or "connected"
             if not table.connected:

@@ -29,7 +29,7 @@ from tenkame.video import mat_corners
 
 CONFIG_FILE = "tenkame.toml"
 RESTORING_FOLDER = "restoring"  # It exists until `tenkame restore` has finished.
-_MAX_BYTES = 200_000
+_MAX_CONFIG_BYTES = 200_000
 _TOKENS = re.compile(
     r"""
     "{3}(?:\\.|[^\\])*?(?:"{3,5}|\Z) | '{3}.*?(?:'{3,5}|\Z)  # Strings of several lines.
@@ -246,7 +246,7 @@ def _in_ascii(token: re.Match[str]) -> str:
 def _document(data: Path) -> tomlkit.TOMLDocument:
     _refuse_if_half_restored(data)
     try:
-        text = read_text(data / CONFIG_FILE, _MAX_BYTES, "the config")
+        text = read_text(data / CONFIG_FILE, _MAX_CONFIG_BYTES, "the config")
         return tomlkit.parse(_TOKENS.sub(_in_ascii, text))
     except (TOMLKitError, RecursionError) as error:
         raise InputError(data / CONFIG_FILE, f"not valid TOML: {error}") from error

@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 from hardware import InputError
 
-_PART = "tenkame-unfinished-"
+_UNFINISHED_PREFIX = "tenkame-unfinished-"
 
 
 def sync(path: Path) -> None:
@@ -55,7 +55,7 @@ def new_file(path: Path) -> Iterator[BinaryIO]:
     try:
         descriptor = os.open(path.parent, os.O_TMPFILE | os.O_RDWR, 0o600)
     except OSError:
-        descriptor, part = mkstemp(prefix=_PART, dir=path.parent)
+        descriptor, part = mkstemp(prefix=_UNFINISHED_PREFIX, dir=path.parent)
     try:
         with os.fdopen(descriptor, "w+b") as file:
             if part:
@@ -78,7 +78,7 @@ def new_file(path: Path) -> Iterator[BinaryIO]:
 
 
 def _delete_abandoned(folder: Path) -> None:
-    for part in folder.glob(f"{_PART}*"):
+    for part in folder.glob(f"{_UNFINISHED_PREFIX}*"):
         with suppress(OSError), part.open("r+b") as file:
             # This fails while the file's writer is alive and holds the lock.
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)

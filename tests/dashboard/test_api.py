@@ -130,7 +130,7 @@ def test_a_waiting_page_hears_of_an_incident_and_of_a_dead_camera(dashboard, sta
             happening()
             return waiting.result(20).json()
 
-    monkeypatch.setattr(table_routes, "_LONGEST_WAIT_S", 30)
+    monkeypatch.setattr(table_routes, "_LONG_POLL_S", 30)
     assert news_after(lambda: dashboard.sees(pressed_by(2)))["alerts"]
     dead = {"2": {"state": "blind", "cause": "no-signal"}}
     news = news_after(lambda: dashboard.shop.health.update(dead))

@@ -123,7 +123,7 @@ def test_both_languages_say_everything_with_the_same_blanks():
         *(f"action.{key}" for key in re.findall(r'\.log(?:_view)?\("(.*?)"', code)),
         *(f"need.{need}" for need in get_args(Need)),
         *(f"row.{cause}" for cause in get_args(Cause)),
-        *(f"event.{kind}" for kind in stored._KINDS),
+        *(f"event.{kind}" for kind in stored._EVENT_CLASSES),
         *(f"{part}.{cause}" for part in ("cause", "advice") for cause in get_args(BlindCause)),
     }
     assert len(needed) > 300

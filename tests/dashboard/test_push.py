@@ -132,7 +132,7 @@ def test_a_silent_trial_and_a_muted_foul_buzz_nobody(shop, setting):
 def test_a_failure_is_shown_and_tried_again_and_a_phone_that_has_gone_is_forgotten(
     shop, service, monkeypatch
 ):
-    monkeypatch.setattr(pusher_module, "_RETRY_S", 0)
+    monkeypatch.setattr(pusher_module, "_RESEND_AFTER_S", 0)
     sato, service.status = shop.phone("Sato"), 503
     assert shop.told(foul_at="1") == ["Sato"]
     assert "answered 503" in sato.get("/settings/device").text

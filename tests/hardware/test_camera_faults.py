@@ -236,7 +236,7 @@ def test_a_usb_cameras_errors_are_explained(monkeypatch, number, en, ja):
 
 
 def test_usb_cameras_that_share_a_serial_number_are_listed_by_their_sockets(tmp_path, monkeypatch):
-    monkeypatch.setattr(usb_names, "_NAMES", tmp_path)
+    monkeypatch.setattr(usb_names, "_CAMERA_LINKS", tmp_path)
     monkeypatch.setattr(usb_names, "_DEVICES", tmp_path)
     for n, number in enumerate(["A1B2", "SN0001", "SN0001", ""]):
         (usb := tmp_path / f"usb{n}").mkdir()

@@ -104,7 +104,7 @@ def test_a_hung_device_is_lost_until_it_talks_again(tmp_path, program, monkeypat
 
 
 def test_a_stuck_centre_button_is_one_signal_and_then_a_problem(tmp_path, monkeypatch):
-    monkeypatch.setattr(listener, "_STUCK_S", 0.3)
+    monkeypatch.setattr(listener, "_BUTTON_STUCK_S", 0.3)
     with ModbusPeer(tmp_path) as peer, Link(LinkSettings(port=peer.port)) as link:
         until(lambda: link.connected)
         peer.press("centre-button", HELD)
@@ -132,7 +132,7 @@ def test_a_file_is_not_a_port_and_is_not_written_to(tmp_path):
 def udev(tmp_path, monkeypatch):
     """Puts a device in a stand-in for /dev/serial."""
     ports = {}
-    monkeypatch.setattr(serial_ports, "_NAMES", tmp_path)
+    monkeypatch.setattr(serial_ports, "_SERIAL_LINKS", tmp_path)
     monkeypatch.setattr(serial_ports, "comports", lambda: list(ports.values()))
 
     def attach(device, socket, number):

@@ -7,13 +7,14 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
-from models.simulator import CONDITIONS, FOULS, Film, Move, Script, rehearse, seeded_script
+from models.simulator import CONDITIONS, Film, Move, Script, rehearse, seeded_script
 from models.simulator.furniture import Stick
 from models.simulator.tiles import Tile
 from referee import kind_of, parse_tiles
 from tenkame.simulate import load_script
 
 SMALL = (320, 240)
+FOULS = ("short-row", "long-row", "premature-draw", "button-press")
 STORED = Path(__file__).parent / "simulator_v1"  # Written by the first release.
 
 

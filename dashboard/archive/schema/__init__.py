@@ -14,12 +14,12 @@ from pathlib import Path
 from dashboard.errors import ArchiveError
 
 _SCRIPTS = sorted(Path(__file__).parent.glob("*.sql"))
-_WAIT_S = 3600.0  # For another process that is upgrading the same archive.
+_UPGRADE_WAIT_S = 3600.0  # For another process that is upgrading the same archive.
 
 
 def migrate(path: Path) -> None:
     """Create or upgrade the archive, in one transaction. If that fails, the file is unchanged."""
-    with closing(sqlite3.connect(path, _WAIT_S, isolation_level=None)) as db:
+    with closing(sqlite3.connect(path, _UPGRADE_WAIT_S, isolation_level=None)) as db:
         db.row_factory = sqlite3.Row
         if _version(db) == len(_SCRIPTS):
             return

@@ -13,7 +13,7 @@ from dashboard.web.visit import Staff, Visit
 
 router = APIRouter(prefix="/api", tags=["floor"])
 # A long poll is kept short, so that a shutdown, a sign-out or a lost connection is soon noticed.
-_LONGEST_WAIT_S = 1.0
+_LONG_POLL_S = 1.0
 
 
 @router.get("/tables")
@@ -29,7 +29,7 @@ def get_table(visit: Staff, table: str) -> FloorTable:
 @router.get("/live")
 async def wait_for_news(visit: Staff, after: str = "") -> Live:
     """A long poll. It answers as soon as `urgent` differs from `after`, or else in a second."""
-    pulse, deadline = visit.site.pulse, anyio.current_time() + _LONGEST_WAIT_S
+    pulse, deadline = visit.site.pulse, anyio.current_time() + _LONG_POLL_S
     told = None
     while True:
         if (beat := await run_in_threadpool(pulse.beat)) != told:

@@ -19,7 +19,7 @@ from dashboard.web.visit import Staff
 from referee import CAUSES, parse_rule_book
 
 router = APIRouter(include_in_schema=False)
-_ON_THE_FLOOR, _ON_A_PAGE = 6, 12
+_ON_THE_FLOOR, _INCIDENTS_ON_A_PAGE = 6, 12
 _BETWEEN_HANDS_S = 600  # A foul that is entered any later is not about the hand that ended.
 # These come first on the sheet, as no camera can find them.
 _HEARD = (
@@ -71,10 +71,10 @@ def review_page(visit: Staff, query: Annotated[_Review, Query()]) -> HTMLRespons
         held=query.show == "held" or None,
         rule=query.rule,
         certainty=query.certainty,
-        limit=_ON_A_PAGE + 1,
+        limit=_INCIDENTS_ON_A_PAGE + 1,
     )
-    older = incidents[-2].id if len(incidents) > _ON_A_PAGE else None
-    shown, rules = incidents[:_ON_A_PAGE], [*CAUSES, BOOKMARK]
+    older = incidents[-2].id if len(incidents) > _INCIDENTS_ON_A_PAGE else None
+    shown, rules = incidents[:_INCIDENTS_ON_A_PAGE], [*CAUSES, BOOKMARK]
     return render(visit, "review", incidents=shown, query=query, older=older, rules=rules)
 
 

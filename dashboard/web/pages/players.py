@@ -17,7 +17,7 @@ from dashboard.web.render import render
 from dashboard.web.visit import Manager, Staff
 
 router = APIRouter(include_in_schema=False)
-_ON_A_PAGE = 30
+_GAMES_ON_A_PAGE = 30
 
 
 class LeagueQuery(Dates):
@@ -42,10 +42,10 @@ def player_page(visit: Staff, player: int, dates: Annotated[Dates, Query()]) -> 
 
 @router.get("/games")
 def games_page(visit: Staff, query: Annotated[Listing, Query()]) -> HTMLResponse:
-    wanted = Filter(**query.wanted(), hidden_tables=visit.hidden_tables, limit=_ON_A_PAGE + 1)
+    wanted = Filter(**query.wanted(), hidden_tables=visit.hidden_tables, limit=_GAMES_ON_A_PAGE + 1)
     games = visit.archive.results.games(wanted)
-    older = games[-2].id if len(games) > _ON_A_PAGE else None
-    return render(visit, "games", games=games[:_ON_A_PAGE], query=query, older=older)
+    older = games[-2].id if len(games) > _GAMES_ON_A_PAGE else None
+    return render(visit, "games", games=games[:_GAMES_ON_A_PAGE], query=query, older=older)
 
 
 @router.get("/settings/erasure")

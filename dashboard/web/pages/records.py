@@ -17,15 +17,15 @@ from dashboard.web.secrecy import public_hand
 from dashboard.web.visit import Staff
 
 router = APIRouter(include_in_schema=False)
-_ON_A_PAGE = 30
+_HANDS_ON_A_PAGE = 30
 
 
 @router.get("/hands")
 def hands_page(visit: Staff, query: Annotated[Listing, Query()]) -> HTMLResponse:
-    wanted = Filter(**query.wanted(), hidden_tables=visit.hidden_tables, limit=_ON_A_PAGE + 1)
+    wanted = Filter(**query.wanted(), hidden_tables=visit.hidden_tables, limit=_HANDS_ON_A_PAGE + 1)
     hands = [public_hand(hand) for hand in visit.archive.hands.page(wanted)]
-    older = hands[-2].id if len(hands) > _ON_A_PAGE else None
-    return render(visit, "hands", hands=hands[:_ON_A_PAGE], query=query, older=older)
+    older = hands[-2].id if len(hands) > _HANDS_ON_A_PAGE else None
+    return render(visit, "hands", hands=hands[:_HANDS_ON_A_PAGE], query=query, older=older)
 
 
 @router.get("/hands/{hand}")

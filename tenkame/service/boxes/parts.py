@@ -13,7 +13,7 @@ MOST_BYTES = 100_000_000  # Of a whole message.
 _PART_CHARACTERS = 200_000
 _MOST_PARTS = MOST_BYTES // _PART_CHARACTERS
 _MOST_UNFINISHED = 8  # For each box.
-_ABANDONED_S = 120.0
+_UNFINISHED_KEPT_S = 120.0
 
 
 class Part(BaseModel):
@@ -78,7 +78,7 @@ class Joiner:
     def _forget_some(self, box: str) -> None:
         """Drop abandoned messages, and this box's oldest ones while it is over its limits."""
         for key, message in list(self._unfinished.items()):
-            if time.monotonic() > message.heard_at + _ABANDONED_S:
+            if time.monotonic() > message.heard_at + _UNFINISHED_KEPT_S:
                 del self._unfinished[key]
         own = [key for key in self._unfinished if key[0] == box]
         size = {key: sum(map(len, self._unfinished[key].pieces.values())) for key in own}

@@ -19,7 +19,7 @@ from tenkame.service.network.authority import Authority
 
 _log = logging.getLogger(__name__)
 _MEMORY = "/dev/shm"
-_RENEW_EVERY_S = 24 * 3600
+_REISSUE_EVERY_S = 24 * 3600
 # A date before this code was written comes from a PC whose clock battery is flat.
 _EARLIEST_DATE = datetime(2026, 12, 1, tzinfo=UTC).timestamp()
 
@@ -90,7 +90,7 @@ class OwnCertificates:
     def _certificate(self, address: Address) -> _Issued:
         with self._lock:
             authority, issued = self.authority(address), self._issued.get(address)
-            if issued is None or abs(time.time() - issued.at) > _RENEW_EVERY_S:
+            if issued is None or abs(time.time() - issued.at) > _REISSUE_EVERY_S:
                 own = dict.fromkeys([address, *self._extra_hosts, *own_names(), *own_subnets()])
                 hosts = [host for host in own if authority.covers(host)]
                 # `ssl` can only read a key from a path. This file has no name, and is in memory.

@@ -17,7 +17,7 @@ from tenkame.service.network.addresses import Address
 
 _log = logging.getLogger(__name__)
 _TLS_HANDSHAKE = b"\x16"  # The first byte of every TLS connection, and of no HTTP request.
-_SILENT_S = 20.0
+_FIRST_BYTE_WITHIN_S = 20.0
 _Contexts = Callable[[Address], ssl.SSLContext]
 
 
@@ -102,7 +102,7 @@ class _BothSchemes(uvicorn.Server):
     async def _hand_over(self, connection: socket.socket) -> None:
         handed_over = False  # Once asyncio has the connection, asyncio closes it.
         try:
-            async with asyncio.timeout(_SILENT_S):
+            async with asyncio.timeout(_FIRST_BYTE_WITHIN_S):
                 is_tls = await _first_byte(connection) == _TLS_HANDSHAKE
                 context = self._tls(local_address(connection)) if is_tls else None
                 loop, handed_over = asyncio.get_running_loop(), True

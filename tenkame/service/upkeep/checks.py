@@ -8,7 +8,7 @@ from dashboard import Check
 from hardware import CameraProblem
 from tenkame.service.worker.messages import Status
 
-_LEAST_FPS, _GOOD_FPS = 7.0, 9.5
+_BAD_BELOW_FPS, _GOOD_FPS = 7.0, 9.5
 _GOOD_TILE_PX = 20
 _TOLERATED_SHARE, _TOLERATED_FRAMES = 0.05, 30  # Of lost frames.
 _GB_A_TABLE_DAY = 25  # 14 hours at 4 Mbit/s.
@@ -176,7 +176,7 @@ def _frame_rate(fps: float, status: Status) -> Check:
         ja += "先ヅモの判定には10以上が必要です。カメラを15fpsにするか、照明を明るくしてください。"
     else:
         return _check("frame-rate", "good", en, ja)
-    verdict = "bad" if fps < _LEAST_FPS else "poor"
+    verdict = "bad" if fps < _BAD_BELOW_FPS else "poor"
     return _check("frame-rate", verdict, en, ja)
 
 

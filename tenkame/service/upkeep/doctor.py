@@ -12,7 +12,7 @@ from tenkame.service.upkeep.checks import disk_check, table_checks
 from tenkame.service.worker.messages import Message, Status
 from tenkame.service.worker.supervisor import Supervisor
 
-_ENOUGH_FRAMES, _TRY_S, _START_S = 40, 9.0, 30.0
+_ENOUGH_FRAMES, _TRY_S, _EXAMINE_WITHIN_S = 40, 9.0, 30.0
 
 
 def examine(data: DataFolder) -> dict[str | None, list[Check]]:
@@ -60,7 +60,7 @@ def _tried(data: DataFolder, config: Config) -> list[Status]:
         if not status.off
     ]
     try:
-        while time.monotonic() < origin + _START_S and not all(
+        while time.monotonic() < origin + _EXAMINE_WITHIN_S and not all(
             each.restarts or told_enough(each.job.table) for each in supervisors
         ):
             time.sleep(0.2)

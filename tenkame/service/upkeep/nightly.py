@@ -27,7 +27,7 @@ from tenkame.service.upkeep.chores import Chore
 from tenkame.service.upkeep.restore import check_opens
 
 _log = logging.getLogger(__name__)
-_LOOK_EVERY_S, _RETRY_S = 60.0, 900.0
+_CHECK_DUE_EVERY_S, _RETRY_BACKUP_S = 60.0, 900.0
 _OLD_S = 2 * 24 * 3600
 _MOST_LISTED = 1000
 _MOUNTED_UNDER = ("/media/", "/mnt/", "/run/media/")
@@ -67,7 +67,7 @@ class NightlyBackups:
         self._asked = self._running = self._stopping = False
         self._failure: BackupError | None = None
         self._retry_at = -math.inf
-        self._chore = Chore(self._back_up_if_due, _LOOK_EVERY_S, humble=True)
+        self._chore = Chore(self._back_up_if_due, _CHECK_DUE_EVERY_S, humble=True)
 
     def start(self) -> None:
         self._chore.start()
@@ -149,7 +149,7 @@ class NightlyBackups:
             _log.error("the backup to %s failed: %s", folder, error)
             unexplained = BackupError("failed", display_name(str(error)))
             self._failure = error if isinstance(error, BackupError) else unexplained
-            self._retry_at = time.monotonic() + _RETRY_S
+            self._retry_at = time.monotonic() + _RETRY_BACKUP_S
         except _Stopping:
             pass
         finally:
