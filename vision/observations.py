@@ -173,7 +173,7 @@ class WallVisit:
 
     id: int
     place: Place
-    when: _When  # If a tile was taken.
+    when: _When  # When a tile was taken, if one was.
     change: Annotated[int, Field(ge=0)]  # Square millimetres whose edges came or went.
     seats: _Seats  # Whose fingertips came near.
     rested: _Seats  # Whose stopped there.
@@ -182,12 +182,12 @@ class WallVisit:
 
 @dataclass(frozen=True)
 class Reach:
-    """Fingers stopped where a wall may be, and left. This needs no sight of the wall."""
+    """Fingers stopped where a wall may be, and left. The wall itself need not be visible."""
 
     id: int
     seat: _Seat
     place: Place
-    when: _When  # Of letting go.
+    when: _When  # When the fingers let go.
     again: _Many[_Time] = ()  # Each time that the place went out of sight soon afterwards.
 
 

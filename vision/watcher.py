@@ -12,18 +12,19 @@ from vision.retell import retell_hand, retell_log, with_spells
 from vision.table.plan import CONSOLE_HALF, Frame, transform
 from vision.table.sight import BlindCause, Sight, Table
 
-_LONGEST_GAP_S = 0.7  # Between frames; a whole draw fits in more.
-# The least time between looks: 30 fps tells no more than 15, hands that are only at their own
-# tiles need half of that, and a still table a third.
+_LONGEST_GAP_S = 0.7  # A longer gap between frames could hide a whole draw.
+# The least time between processed frames. 15 fps is enough while an arm reaches in, half of that
+# while hands stay at their own tiles, and a third for a still table.
 _STEP_S, _AT_EDGE_STEP_S, _IDLE_STEP_S = 0.045, 0.09, 0.18
 _IDLE_AFTER_S, _OWN_TILES_MM = 1.5, 70
-_SAME_HAND_S = 4.0  # No hand ends, and gives way to another, in less.
-_SAME_DEAL_S = 20.0  # With no discards to go by.
+_SAME_HAND_S = 4.0  # After a shorter gap it must still be the same hand.
+_SAME_DEAL_S = 20.0  # The same, when there are no discards to compare.
 _SAME_RIVERS = 0.5  # The share of discards that must lie as they did.
-_DOUBT_S, _COMPARE_EVERY_S = 2.0, 0.6  # Arms may hide them when the table comes back in sight.
+# Compare the rivers for this long after a gap, as arms may hide them at first.
+_DOUBT_S, _COMPARE_EVERY_S = 2.0, 0.6
 _MOST_BLIND_SPELLS = 1000
 _EXCUSED_WITHIN_S = 1.5  # A legal draw this soon after a discard excuses an early touch.
-_RETELL_EVERY_S = 10.0  # Time alone changes the story a little.
+_RETELL_EVERY_S = 10.0  # Decode at least this often, since time alone can change the story.
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,8 @@ class View:
 class Watcher:
     """Follows one table. Give it every frame in order, and ask for events at any time.
 
-    `start` is the frames' clock when watching began. `earlier` is what was seen of a hand before
-    that, which is gone on with if its discards still lie as they did.
+    `start` is the frames' clock when watching began. `earlier` is the log of a hand from before
+    that. It is resumed if its discards still lie as they did.
     """
 
     def __init__(
@@ -81,7 +82,10 @@ class Watcher:
 
     @property
     def waits_over(self) -> int:
-        """Zero while a new tile settles. It rises whenever what was held back may be told."""
+        """Zero while a new tile settles.
+
+        It rises whenever an event that was held back may be ready.
+        """
         return waits_over(self._observer.tracks if self._observer else (), moment(self._t))
 
     @property
@@ -180,7 +184,8 @@ class Watcher:
         self._finished.clear()
         since = self._observer.since if self._observer else self._t
         self._spells = [x for x in self._spells if x.end > since][-_MOST_BLIND_SPELLS:]
-        # The end of a hand unmasks its footage, so the decoder's word alone is not enough.
+        # The end of a hand unmasks its footage, so keep that event only if the sweep was really
+        # seen.
         return [
             (hand, [event for event in events if hand.swept or not isinstance(event, HandEnd)])
             for hand, events in hands
@@ -197,7 +202,7 @@ class Watcher:
         return replace(hand, blind=tuple(spells[-MAX_REPORTS:]))
 
     def _take_back(self, t: float) -> None:
-        """The frames after `t` turn out not to have shown the table as it was."""
+        """Treat the frames after `t` as blind, as when the picture turns out to be frozen."""
         if t >= self._seen_at or self._t - t <= _LONGEST_GAP_S:
             return
         while self._spells and self._spells[-1].end >= t:
@@ -247,7 +252,7 @@ class Watcher:
         return None
 
     def _begin(self, frame: Frame, table: Table) -> Observer:
-        """What went before ends where it was last seen, and nothing of it is carried over."""
+        """Start observing a new hand. The last one ends where it was last seen."""
         if self._observer is None:
             return Observer(self._reader, frame.t)
         self._earlier_looks += self._observer.tracker.looks

@@ -50,7 +50,7 @@ def _stored(network: Path) -> dict[str, Tensor]:
 
 
 def _unfold(bias: Tensor, norm: nn.BatchNorm1d | nn.BatchNorm2d, given: tuple[Tensor]) -> None:
-    """Exporting folds a normalisation into the layer before. Make this one add only that bias."""
+    """Make a batch norm add only the bias, as exporting folded it into the layer before."""
     variance, mean = torch.var_mean(given[0].float().transpose(0, 1).flatten(1), 1, correction=0)
     norm.running_mean, norm.running_var = mean, variance
     norm.weight.data.copy_((variance + norm.eps).sqrt())

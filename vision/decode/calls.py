@@ -13,11 +13,12 @@ from vision.decode.melds import MOST_FACES, Meld, bits_of, kan_indicator_cost, m
 from vision.decode.scene import Scene
 from vision.decode.tiles import Tile
 
-_LAID_WITHIN_S = 8.0  # From the caller's discard until the meld is in its corner.
+_LAID_WITHIN_S = 8.0  # The longest time from the caller's discard until the meld is in its corner.
 _FOUND_WITHIN_S = 40.0  # A meld can lie under a resting hand for this long.
-_CLOSE = 2.2  # If two readings differ in cost by less than this, the tiles are told as unread.
+_CLOSE = 2.2  # If the two best readings differ by less than this, the tiles are left unread.
 
-# A cost, the kind of call, its tiles with the called one first, and which face each of those is.
+# A reading's cost, its kind of call, its tiles with the called one first, and the index of the face
+# that each of those tiles is.
 _Reading: TypeAlias = tuple[float, CallKind, tuple[str, ...], tuple[int, ...]]
 
 
@@ -31,7 +32,10 @@ class Calls:
     def on(
         self, discard: Landing, seat: int, span: tuple[float, float], used: int, may_chi: bool
     ) -> list[Meld]:
-        """The calls that a seat could have made on a discard, before its own at `span`'s end."""
+        """The calls that a seat could have made on a discard.
+
+        `span` ends at the seat's own discard.
+        """
         pool = [
             tile
             for tile in self._faces[seat]
@@ -85,7 +89,8 @@ class Calls:
             shown = [tile for tile in shown if tile.kind in kinds]
             faces = _faces(kinds, [group[i] if i < len(group) else None for i in order], shown)
             if taken and kinds[0] in taken.kinds and (not faces[0] or taken.share > faces[0].share):
-                # If a five of the other colour was taken for it, that one is still in the meld.
+                # The called tile takes the first place. If that held a five of the other colour,
+                # move that five to another place, since it is still in the meld.
                 twins = [i for i, k in enumerate(faces) if k and k.name == taken.name]
                 if twins and faces[0] and faces[0].kind == taken.kind:
                     faces[twins[0]] = faces[0]
@@ -163,7 +168,7 @@ def _readings(
 def _faces(
     kinds: tuple[str, ...], tiles: list[Tile | None], shown: list[Tile]
 ) -> list[Tile | None]:
-    """Each tile as it lies in the meld, or else as it was shown."""
+    """The face for each tile: the one in the meld, or else the one shown on the way there."""
     spare = list(shown)
     faces = []
     for index, (kind, tile) in enumerate(zip(kinds, tiles, strict=True)):

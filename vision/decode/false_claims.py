@@ -7,27 +7,27 @@ from vision.decode.shown import Opening, completes, in_order, is_clear, is_waiti
 from vision.decode.tiles import Tile
 from vision.decode.wins import Show, Standing, laid_apart
 
-LAYING_S = 1.2  # For the rest of a hand, or its winning tile, to be laid down.
+LAYING_S = 1.2  # The time for the rest of a hand, or its winning tile, to be laid down.
 _CLAIMING_S = 3.0  # A hand that is laid open this soon after a discard claims a ron on it.
 _NEARLY_NINE = 7  # Kinds of terminals and honours.
 _MISCOUNTED_DRAWS = 4  # The count of the wall may be out by this many.
 
 
 def _laid_down(scene: Scene, row: Opening, used: int) -> tuple[list[Tile], list[Tile]]:
-    """The row and the tiles apart from it. Both are empty while more may be on their way."""
+    """The row, and the tiles lying apart from it. Both are empty while more may still come."""
     tiles, others = next(iter(row.views(used)), ([], []))
     settled = all(scene.now > tile.first_seen + LAYING_S for tile in (*tiles, *others))
     return (tiles, others) if settled else ([], [])
 
 
 def _as_it_lies(scene: Scene, row: Opening, used: int) -> list[Tile]:
-    """Empty unless it has all been laid down and every tile was read well."""
+    """The row's tiles, if they have all been laid down and read well, or else an empty list."""
     tiles, _ = _laid_down(scene, row, used)
     return tiles if is_clear(tiles) else []
 
 
 def false_win(scene: Scene, row: Opening, standing: Standing) -> Show | None:
-    """A whole hand that is claimed as a win, and is none."""
+    """The row as a false win, if it is a whole hand that is claimed as a win and is incomplete."""
     tiles, others = _laid_down(scene, row, standing.used)
     claimed = None if standing.offer else _claimed_win(row, tiles, others, standing)
     if claimed is None:
@@ -40,7 +40,8 @@ def false_win(scene: Scene, row: Opening, standing: Standing) -> Show | None:
         return None
     left = standing.draws_left - standing.leeway
     if any(is_waiting(whole[:index] + whole[index + 1 :]) for index in range(len(whole))):
-        # One misread tile would excuse it, and would most likely be faint or out of order.
+        # The hand is one tile from complete, so a single misreading could explain it. A misread
+        # tile would probably be faint or out of order, so accuse only if none is.
         if faint or not in_order(kinds) or left <= _MISCOUNTED_DRAWS:
             return None
     elif faint > 1 or left <= (0 if target == row.seat else _MISCOUNTED_DRAWS):
@@ -50,7 +51,10 @@ def false_win(scene: Scene, row: Opening, standing: Standing) -> Show | None:
 
 
 def nine_terminals(scene: Scene, row: Opening) -> Show | None:
-    """Its tiles are told only if they are all there, and clearly too few."""
+    """Read a row as a nine-terminals claim.
+
+    Its tiles are named only if the claim is clearly false.
+    """
     tiles, others = row.views(0)[0]
     tiles = [tile for tile in (*tiles, *others) if tile.kind != FLOWER]
     if len(ORPHANS & {tile.kind for tile in tiles}) < _NEARLY_NINE:
@@ -77,11 +81,13 @@ def _claimed_win(
     if not (last and last.tile):
         return None
     own_turn = standing.to_play == seat
-    # With no draw seen, one more tile may be the discard, unless that is still in its river.
+    # If no draw was seen, a fourteenth tile may be the last discard, fetched for a ron. It must
+    # have been drawn if that discard still lies in its river.
     drew = own_turn and (standing.drew or (last.timed and last.tile.went > row.seen + 3))
     if len(tiles) != size:
         return (seat, tiles[-1]) if drew and len(tiles) == size + 1 else None
-    # After a draw, the tile that it wins on may be lying unseen, unless there was no time.
+    # Treat it as a ron only if the player had not drawn, or had no time to. Otherwise the winning
+    # tile may be a drawn one that we did not see.
     at_once = not own_turn and row.seen < last.t + _CLAIMING_S
     if last.timed and standing.discarder != seat and (at_once or not standing.drew):
         return standing.discarder, last.tile

@@ -11,7 +11,8 @@ _NEXT_STACK_MM = 45
 _BESIDE_MM = 75
 _URA_WITHIN_S = 15.0
 _TURNING_S = 3.0
-_SWEPT_STACKS, _SWEEPING_S = 8, 2.5  # More than the dead wall has, gone within this long.
+# A sweep removes this many stacks, more than the dead wall has, in this time.
+_SWEPT_STACKS, _SWEEPING_S = 8, 2.5
 
 
 class DeadWall:
@@ -21,15 +22,17 @@ class DeadWall:
         """`played` are the faces that the story explains otherwise. Play stopped at `end`."""
         self._scene, self._kans = scene, kans
         self._faces = [tile for tile in scene.faces if tile not in played]
-        # A wall may be pushed about, so they are read as they lay for the last discard and after.
+        # A wall may be pushed about, so use only the faces that were still there after the last
+        # discard.
         faces = [k for k in self._faces if k.went > last_discard and k.came < end + _TURNING_S]
-        # A face that one look found and the next did not is a glint.
+        # Faces seen only once sort last, as they are probably reflections.
         faces.sort(key=lambda tile: (tile.looks < 2, tile.came, -tile.looks))
         self._turned = [tile for tile in faces if tile in scene.on_wall and tile.came < end][:1]
         for tile in faces:
             t = tile.first_seen
             gap = min((abs(tile.at(t) - k.at(t)) for k in self._turned), default=0)
-            # One more than there were kans shows a kan that was missed.
+            # A clear extra indicator is accepted even without a kan, as the kan may have been
+            # missed.
             plain = tile in scene.on_wall and tile.clarity > 0.9 and tile.kind != "P"
             owed = len(self._turned) <= len(kans)
             in_line = any(abs(((tile.at(t) - k.at(t)) / tile.axis).real) < 12 for k in self._turned)
@@ -87,13 +90,13 @@ class DeadWall:
         )
 
     def ura(self, won: float, row: Opening) -> tuple[str, ...] | None:
-        """None unless just one face was turned for each indicator."""
+        """The ura indicators, or None unless exactly one face was turned for each indicator."""
         beside = self._turned_after(won, row)
         times = sorted(tile.first_seen for tile in beside)
         for first in times:
             # The first face may be a peek at the wall, so those that soon follow are counted too.
             t = max(t for t in times if t < first + _TURNING_S)
-            # An indicator has to be lifted off, and may be put down anywhere near.
+            # Each dora indicator is lifted off its ura and put down nearby, so subtract those.
             lifted = Counter(tile.name for tile in self._turned if tile.went < t)
             lying = Counter(_name(k) for k in beside if k.lies_at(t))
             names = tuple((lying - lifted).elements())
@@ -107,6 +110,6 @@ class DeadWall:
 
 
 def _name(tile: Tile) -> str:
-    """Money turns on it, so it has to be far likelier than any other name."""
+    """An indicator's name, or UNREAD. Payments depend on it, so it must be far the likeliest."""
     second = max((share for kind, share in tile.kinds.items() if kind != tile.kind), default=0)
     return tile.name if tile.reading > max(0.6, 12 * second) and tile.kind in KINDS else UNREAD

@@ -20,7 +20,7 @@ _Step = TypeVar("_Step", bound=Step)
 
 @dataclass(eq=False)
 class Node(Generic[_State, _Step]):
-    """Stories that have reached the same state share a node, which remembers the cheapest."""
+    """Stories that reach the same state share a node, which records the cheapest way there."""
 
     state: _State
     cost: float
@@ -44,7 +44,7 @@ class Edge(Generic[_State, _Step]):
 
 
 def best_story(nodes: list[Node[_State, _Step]]) -> tuple[list[_Step], dict[Hashable, float]]:
-    """The cheapest story, and for each of its claims how much more the best without it costs.
+    """The cheapest story, and each claim's margin: the extra cost of the best story without it.
 
     `nodes` are in an order in which every edge leads forward.
     """
@@ -62,7 +62,7 @@ def best_story(nodes: list[Node[_State, _Step]]) -> tuple[list[_Step], dict[Hash
         for edge in node.onward:
             if edge in on_path or (margin := edge.total - best) >= BEAM:
                 continue
-            # The rival story is the best one, but for a detour through this edge.
+            # A rival story follows the best one, except for a detour through this edge.
             detour = [edge, *_ahead(edge.target, place)]
             rejoins = place[end] if (end := detour[-1].target) else len(path)
             start = node

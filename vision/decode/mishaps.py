@@ -1,4 +1,4 @@
-"""Fouls that are a state of the table and no move, found in what the story leaves unexplained."""
+"""Fouls that are not moves, such as a collapsed wall, found among the unexplained observations."""
 
 import cmath
 import math
@@ -42,7 +42,7 @@ class _Wall(NamedTuple):
 
 
 def find_heaps(scene: Scene, played: set[Tile]) -> list[list[Tile]]:
-    """Faces that came together and lie every way round."""
+    """Groups of faces that appeared together and lie at all angles, as fallen tiles do."""
     left = sorted((k for k in scene.faces if k not in played), key=lambda tile: tile.first_seen)
     heaps = []
     for first in list(left):
@@ -64,7 +64,10 @@ def find_heaps(scene: Scene, played: set[Tile]) -> list[list[Tile]]:
 
 
 def collapse(scene: Scene, heaps: list[list[Tile]], ended: float) -> Iterator[Collapse]:
-    """One heap that was left lying during play. Several at once are hands being thrown in."""
+    """A collapse, if one heap was left lying during play.
+
+    Several heaps are hands being thrown in.
+    """
     for heap in heaps[:1]:
         t = heap[0].first_seen
         middle = sum(tile.place for tile in heap) / len(heap)
@@ -91,7 +94,7 @@ def exposures(scene: Scene, seat: int, played: set[Tile], moves: list[Event]) ->
     for tile in scene.aside[seat]:
         if tile in played or tile in scene.crowded or scene.in_corner(seat, tile):
             continue
-        # Fingers, and the tops of standing tiles, pass for a white dragon.
+        # Fingers and the tops of standing tiles are misread as white dragons.
         read = tile.kind not in (FLOWER, "P", *told) and tile.clarity > 0.9
         in_play = times[0] < tile.first_seen < tile.went < times[-1]
         on_its_way = any(
@@ -114,13 +117,17 @@ def exposures(scene: Scene, seat: int, played: set[Tile], moves: list[Event]) ->
 
 
 def miscount(counts: Sequence[Count], seat: int, moves: list[Event]) -> Iterator[HandCounted]:
-    """A hand that was counted right between turns, and then wrong alike twice and ever since."""
+    """Report a wrong number of tiles in a standing hand.
+
+    The hand must first be counted right between turns, then show the same error in two turns in a
+    row, and never be counted right again.
+    """
     discards = [move for move in moves if isinstance(move, Discard)]
     own = [move for move in moves if getattr(move, "actor", None) == seat]
     melds = [move.when.t for move in own if isinstance(move, Call | ClosedKan)]
     draws = [move.when.t for move in own if isinstance(move, Draw)]
     turns = [index for index, discard in enumerate(discards) if discard.actor == seat]
-    rests = []  # From each of its discards until it next has business with its hand.
+    rests = []  # The counts from each of the seat's discards until its next turn.
     for index, following in pairwise([*turns, len(discards)]):
         since = discards[index].when.t
         drew = min((t for t in draws if t > since), default=math.inf)
@@ -129,12 +136,14 @@ def miscount(counts: Sequence[Count], seat: int, moves: list[Event]) -> Iterator
         surplus = {c.tiles - 13 + 3 * sum(t < c.t for t in melds): c for c in during}
         if surplus:
             rests.append((since, surplus))
-    # Three too few is a meld that was missed. Whatever hides a tile is gone in the end.
+    # An error of three means that we missed a meld. A hidden tile shows again sooner or later, so
+    # only a final run of wrong counts matters.
     wrong = list(takewhile(lambda rest: all(n % 3 for n in rest[1]), reversed(rests)))[::-1]
     before = [surplus.keys() for _, surplus in rests[: len(rests) - len(wrong)]]
     for (since, surplus), (_, following_surplus) in pairwise(wrong):
         if alike := surplus.keys() & following_surplus.keys() & {-1, 1}:
-            # If it has read wrong like this and come right before, the reading is at fault.
+            # If the same wrong count came and went before, the counting is at fault, and not the
+            # player.
             if any(0 in each for each in before) and surplus.keys() not in before:
                 count = surplus[max(alike)]
                 yield HandCounted(
@@ -149,13 +158,17 @@ def miscount(counts: Sequence[Count], seat: int, moves: list[Event]) -> Iterator
 
 
 def unpushed_walls(scene: Scene, seats: Sequence[int], times: list[float]) -> Iterator[Event]:
-    """Some tables raise the walls within reach, so one is only judged against two others."""
+    """Report a wall that stayed put while at least two others were pushed forward.
+
+    The comparison is needed because some tables raise the walls within reach, where nobody pushes.
+    """
     if len(times) < _DISCARDS_BEFORE_PUSHING:
         return
     t = times[_DISCARDS_BEFORE_PUSHING - 1]
     walls = {seat: moved for seat in seats if (moved := _then_and_now(seat, scene.walls, t))}
     for seat, wall in walls.items():
-        # One that was under its pusher's hands at first rose as far out as this one.
+        # A wall that was first seen late was hidden by its pusher's hands, so assume that it rose
+        # as far out as this one.
         pushed = [
             other.now
             for other in walls.values()

@@ -1,4 +1,4 @@
-"""The kans from the hand and the tiles set aside that the faces at a player's edge could be."""
+"""Finds possible closed kans, added kans and tiles set aside among the faces at a player's edge."""
 
 from collections.abc import Iterator, Sequence
 
@@ -38,7 +38,7 @@ class OwnMoves:
         found = []
         for move in moves:
             first = move.tiles[0]
-            # A flower may be set aside out of turn, and is then told in its player's next.
+            # A flower may be set aside out of turn. It is then reported in its player's next turn.
             missed = first.first_seen < span[0] - (25 if move.names[0] == FLOWER else 4)
             if not (move.used & used or missed or first.earliest > span[1] + TOGETHER_S):
                 t = first.came if first.arrival else span[0]
@@ -67,7 +67,10 @@ class OwnMoves:
         return self._added[pon]
 
     def _added_kan_cost(self, pon: Meld, tile: Tile) -> float:
-        """It lies by its pon, and is not just one of the pon's own tiles found again."""
+        """An added kan's cost.
+
+        The tile should lie by the pon, and not be one of its three seen again.
+        """
         t = tile.first_seen + 1
         beside = any(abs(k.at(t) - tile.at(t)) < MELD_MM for k in pon.tiles)
         fourth = sum(other.went > t for other in pon.tiles) >= 3
@@ -81,7 +84,7 @@ class OwnMoves:
         aside = [tile for tile in lasting if tile.kind == kind and tile.arrival]
         count = 0
         for tile in aside:
-            # A tile that is set aside stays, so there are only as many as have lain there at once.
+            # A tile that is set aside stays there, so count only as many as ever lay there at once.
             if sum(other.lies_at(tile.first_seen) for other in aside) > count:
                 count += 1
                 cost = costs.SET_ASIDE * tile.clarity + costs.KAN_SIDEWAYS * tile.is_sideways(seat)

@@ -5,13 +5,16 @@ from vision.observations import HandLog, Touch
 from vision.table.plan import CONSOLE_HALF
 
 _OPENS_WITHIN_S = 2.0
-_OPENING_S = 0.3  # From a press until the console shows it, at the least.
+_OPENING_S = 0.3  # The least time from a press until the console visibly opens.
 _LOST_FINGERS_MM = 35  # Dark fingers on a dark console seem to end short of it.
 
 
 def console_events(hand: HandLog, last_discard: float) -> list[Event]:
-    """Fingers just short of the console count only where they cannot have been discarding."""
-    # A raised console passes for a hand.
+    """The console's events.
+
+    Fingers that stop just short of it count only after the last discard.
+    """
+    # A raised console is mistaken for a hand, so ignore touches while it is open.
     touches = [
         touch
         for touch in hand.touches
@@ -34,7 +37,7 @@ def console_events(hand: HandLog, last_discard: float) -> list[Event]:
         seen, when = rise.when.t, rise.when
         if lately := [x for x in on_it if x.start < seen < x.end + _OPENS_WITHIN_S]:
             when = When(min(lately[-1].end, seen), lately[-1].start, seen)
-        # No real table has been seen to open, so this alone never accuses.
+        # This has never been tested on a real table, so alone it gives only `review`.
         events.append(
             Signal(when=when, kind="centre-open", confidence=DOUBTFUL, id=f"rise:{rise.id}")
         )

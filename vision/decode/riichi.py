@@ -13,14 +13,14 @@ from vision.decode.tiles import STRAIGHT, Tile, seen_by
 from vision.observations import HandLog
 
 OPEN_RIICHI_S = 6.0  # An open riichi's hand is laid open within this long of its discard.
-_STICK_WITHIN_S = (-3.0, 8.0)  # Of the discard.
+_STICK_WITHIN_S = (-3.0, 8.0)  # A riichi stick comes this soon before or after its discard.
 _FINGERS_ON_MM = 30
 
 
 def riichi_events(
     scene: Scene, seat: int, river: list[Laid], moves: list[Event], rows: list[Opening]
 ) -> Iterator[Riichi | RiichiWithdrawn]:
-    """`moves` are everyone's, and `rows` all that were laid open."""
+    """One seat's riichi events. `moves` are all players', and `rows` all that were laid open."""
     hand = scene.hand
     calls = [move.when.t for move in moves if isinstance(move, Call) and move.actor == seat]
     landed = [move.when.t for move in moves if isinstance(move, Discard)]
@@ -38,7 +38,8 @@ def riichi_events(
             continue
         turned, straightened = _turned(seat, laid), _straightened(seat, laid)
         if laid.tile and straightened < last_discard and not _held(hand, laid.tile, straightened):
-            # No tile turns by itself, so one of its readings is wrong and only a stick can decide.
+            # The tile changed direction though no fingers touched it. One of the two readings is
+            # wrong, so let the stick decide.
             turned, straightened = 0.5, math.inf
         if laid.tile and straightened < laid.tile.settled:
             turned = 0.5  # It was put straight at once, and may only have slipped.
@@ -48,7 +49,8 @@ def riichi_events(
             turned = min(turned, 0.5)  # Fingers laid the others, so this may be a stray face.
         cost = costs.RIICHI + costs.RIICHI_STICK * (laid in staked)
         cost += costs.RIICHI_WITH_OPEN_HAND * any(t < straightened for t in calls)
-        # Once the next discard is down the stick is owed, so with none it only lay crooked.
+        # The stick is due once the next player has discarded. With no stick by then, the tile was
+        # only lying crooked.
         owed = any(laid.t < t < straightened - 1 for t in landed) and straightened < last_discard
         cost += costs.RIICHI_NEVER_STAKED * (owed and laid not in staked)
         if laid.tile:
@@ -80,7 +82,7 @@ def riichi_events(
 
 
 def _turned(seat: int, laid: Laid) -> float:
-    """From 0 to 1: how plainly it was laid sideways. A faint face's outline is often wrong."""
+    """From 0 to 1, how clearly it was laid sideways. A faint face counts less."""
     tile = laid.tile
     if tile is None or not any(tile.is_sideways(seat, t) for t in (0, tile.settled)):
         return 0.0

@@ -15,7 +15,8 @@ from vision.table.plan import TILE_WIDTH
 
 _FULL_ROW = 6
 _WHOLE, _WITH_GAPS = 0.95, 0.6  # The confidence of a count of a river's rows.
-_FOUND_LATE_S = 8.0  # Where such a tile lay at first is not known.
+# If a tile is first seen this long after it landed, its first place is unknown.
+_FOUND_LATE_S = 8.0
 
 
 @dataclass(eq=False)
@@ -24,7 +25,7 @@ class Laid:
 
     tile: Tile | None
     event: Discard | None
-    margin: float = 0.0  # By which the story prefers it to be a discard.
+    margin: float = 0.0  # How much cheaper the best story is with this discard than without it.
     placed: bool = True  # Its face is trusted to show where in the river the discard lies.
     called_at: float = math.inf
 
@@ -34,7 +35,7 @@ class Laid:
 
 
 def river_events(seat: int, river: list[Laid], until: float, now: float) -> list[Event]:
-    """One seat's discards with their rows, and its rows wherever those do not account for them."""
+    """One seat's discards with their rows, and a RiverSeen wherever the rows differ from theirs."""
     events: list[Event] = [laid.event for laid in river if laid.event and not laid.placed]
     seen = {laid: laid.tile for laid in river if laid.tile and laid.placed}
     moments: list[tuple[float, Laid | None]] = [(laid.t, laid) for laid in seen if laid.event]
@@ -79,7 +80,7 @@ def river_events(seat: int, river: list[Laid], until: float, now: float) -> list
             event = new.event
             too_long = row < 2 and len(rows[row]) > _FULL_ROW
             if too_long or (row and rows[row] == [new] and before[row - 1] < _FULL_ROW):
-                # The search did not know that this tile would be a foul.
+                # The search did not charge for this foul, so subtract its cost from the margin.
                 sure = costs.confidence(new.margin - costs.FAULTY_ROW)
                 sure *= seen[new].earliest - 1 < t and seen[new].first_seen < t + _FOUND_LATE_S
                 event = replace(event, confidence=min(event.confidence, max(sure, DOUBTFUL)))
@@ -88,7 +89,7 @@ def river_events(seat: int, river: list[Laid], until: float, now: float) -> list
     return events
 
 
-@lru_cache(maxsize=2048)  # A hand is told again after every discard.
+@lru_cache(maxsize=2048)  # A hand is decoded again after every discard.
 def _grouped(lies: tuple[tuple[complex, complex], ...]) -> list[list[int]]:
     places, axes = np.hsplit(np.array(lies, complex).view(float).reshape(-1, 4), 2)
     return group_rows(places, axes)

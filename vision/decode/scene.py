@@ -16,7 +16,7 @@ _USUAL_DRAWS = {4: 70, 3: 55}
 _USUAL_MARGIN_S = 0.3
 _MOST_TRACKS = 800  # Three times what a long hand and its sweeping give.
 _LASTING_S = 8.0  # Tiles shown on the way to the corner lie for less than this.
-_BLINK_S = 2.5  # A called tile's twin cannot take its place this soon.
+_BLINK_S = 2.5  # A tile that returns within this time is the same one, and not a new discard.
 _MOVING_S, _MOVED_MM = 4.0, 170
 _HANDFUL_S, _CLEARING_S = 2.5, 20.0
 _CROWD, _CROWD_S, _CROWD_MM = 6, 1.2, 170  # More tiles at once than any meld has.
@@ -32,7 +32,7 @@ class Scene:
             for players, usual in _USUAL_DRAWS.items()
         }
         self.open_riichi = book is None or book.play.open_riichi
-        # A face from before the hand began is one whose being swept away was missed.
+        # A face from before the hand began is left over from a sweep that we missed.
         tracks = [k for k in hand.tracks if k.is_back or k.first_seen >= hand.start]
         tiles = [Tile([track], hand.scale) for track in tracks[:_MOST_TRACKS]]
         self._see_pale_backs(tiles)
@@ -63,7 +63,7 @@ class Scene:
         self._name_within_set()
 
     def lasts(self, tile: Tile) -> bool:
-        # One that only seems gone from a corner is more likely under its player's resting hand.
+        # A tile that vanishes from a corner with no mat showing is probably under a resting hand.
         hidden = not tile.left_bare and self.in_corner(self._owner(tile.place), tile)
         return hidden or tile.went >= min(tile.turned_up.t + _LASTING_S, self.cleared - 2)
 
@@ -78,7 +78,7 @@ class Scene:
         return sum(k.kind == kind and k.lies_at(t) and k.clarity > 0.8 for k in self.faces)
 
     def _see_pale_backs(self, tiles: list[Tile]) -> None:
-        """They are read as white dragons, of which no wall can show more than four."""
+        """If the walls show over four white dragons, they are pale backs, so rename them."""
         blanks = [
             tile
             for tile in tiles
@@ -106,7 +106,7 @@ class Scene:
         return same_river and distance < _MOVED_MM and (while_hidden if settled else gap < 1.5)
 
     def _owner(self, place: complex) -> int:
-        """A player's own edge of the table and the corner on their right."""
+        """The seat that owns a place: each has its own edge, and the corner on its right."""
         seat = side_of(place)
         return (seat - 1) % 4 if seen_by(seat, place).real < 130 - self.edge else seat
 
@@ -142,7 +142,8 @@ class Scene:
             names = NAMES - {FLOWER} | {tile.best for tile in self.faces if tile.clarity > 0.9}
             return dict.fromkeys(names, 4)
         sets = {players: self._book.for_players(players).tile_set(players) for players in (3, 4)}
-        # The search decides who plays, but needs names first: a side with no river is empty.
+        # The tile set depends on the number of players, which the search has yet to decide. So
+        # guess: a side with no river is empty.
         near = [seen_by(side_of(k.place), k.place) for k in self.river]
         sides = Counter(
             side_of(tile.place)
@@ -153,7 +154,7 @@ class Scene:
         return sets[3] if counts[1] >= 4 and counts[2] == 0 else sets[3] | sets[4]
 
     def _name_within_set(self) -> None:
-        """A name is impossible outside the set, and unlikely once all its tiles are in sight."""
+        """Rule out names that the set lacks, and discount any whose tiles are all in sight."""
         by_name = defaultdict(list)
         for tile in self.faces:
             odds = {name: p for name, p in tile.odds.items() if name in self.tile_set}
@@ -181,7 +182,10 @@ class Scene:
 
 
 def _moved_aside(old: Tile, new: Tile) -> bool:
-    """A meld is hidden or pushed along. A tile shown on the way to one stays a sighting apart."""
+    """Whether two faces at a player's edge are one tile of a meld that was hidden or pushed along.
+
+    A tile that was only shown briefly on the way to the meld stays a separate face.
+    """
     distance, gap = abs(old.last_place - new.place), new.first_seen - old.went
     if old.kind != new.kind:
         return min(old.clarity, new.clarity) < 0.85 and gap < _BLINK_S

@@ -1,7 +1,8 @@
-"""The decoder's entry point: one hand of the observation log, told as events.
+"""The decoder's entry point: turns one hand of the observation log into events.
 
-It is a pure function of the log, so it has hindsight. It is also called while the hand is under
-way, so whatever could accuse a player is held back until the next moment cannot excuse it.
+It is a pure function of the log, so later evidence can change earlier moves. It is also called
+during play, so it holds back anything that could accuse a player until the next few frames can no
+longer excuse it.
 """
 
 import math
@@ -22,7 +23,7 @@ from vision.decode.tiles import SETTLE_S
 from vision.observations import HandLog, Track
 from vision.table.plan import RIVER_REACH
 
-_KNOWN_DEALER = 0.95  # Most payments depend on who dealt, so a less certain dealer is not told.
+_KNOWN_DEALER = 0.95  # Most payments depend on who dealt, so a less certain dealer is left unknown.
 _WAITS_S = (SETTLE_S, 1.0, LAYING_S + 0.1, SETTLE_S + SHOWING_S)
 
 
@@ -37,7 +38,11 @@ def decode_hand(hand: HandLog, book: RuleBook | None) -> list[Event]:
 
 
 def waits_over(tracks: Sequence[Track], now: float) -> int:
-    """Zero while a new tile settles. It rises whenever time alone may have changed the story."""
+    """How many of the decoder's waits have passed since the newest face appeared.
+
+    It is zero while that face settles. Whenever it rises, the hand must be decoded again, even with
+    no new observation.
+    """
     faces = [track for track in tracks[-20:] if not track.is_back]
     newest = max((track.first_seen for track in faces), default=now)
     reaches = (max(map(abs, k.looks[0].place)) for k in faces if k.first_seen > newest - LAYING_S)
@@ -95,7 +100,7 @@ def _events(search: Search, story: Story) -> list[Event]:
 
 
 def _start(search: Search, story: Story, landed: list[float]) -> HandStart:
-    """A hand that was under way when watching began has no known dealer."""
+    """The hand's first event. If play began before watching did, the dealer is unknown."""
     scene, t, dealer = search.scene, search.scene.hand.start, None
     if landed and not search.lying:
         # It starts when the walls that it is played from were put in place.

@@ -17,7 +17,7 @@ from vision.observations import Look, Track
 from vision.table.plan import SAME_PLACE_MM
 
 UNDER_HAND_S = 0.7  # How long the hand that lays a tile usually hides it.
-SETTLE_S = 0.6  # How long a tile must lie still before its place is held against anyone.
+SETTLE_S = 0.6  # A tile must lie still this long before its position can count as a foul.
 _SLIDING_S = 1.6
 STRAIGHT = math.cos(math.radians(20))
 _TURNS = (1, 1j, -1, -1j)
@@ -25,12 +25,12 @@ _LEAST_NAME_SHARE = 0.35
 
 
 def seen_by(seat: int, place: complex) -> complex:
-    """To a player's right as the real part, and towards them as the imaginary."""
+    """A place as this seat sees it: real is to their right, and imaginary is towards them."""
     return place * _TURNS[seat]
 
 
 def reach_of(place: complex) -> float:
-    """From the middle of the mat towards the nearest side."""
+    """The distance from the middle of the mat, measured towards the nearest side."""
     return max(abs(place.real), abs(place.imag))
 
 
@@ -63,7 +63,7 @@ class Tile:
         self.reach = reach_of(self.place)
         # A tile that is slid home or put straight at once counts where it ends up.
         self.settled = max(t for t in self.moves if t < self.first_seen + _SLIDING_S) + SETTLE_S
-        self.bit = 0  # Marks it in a story's set of the tiles that melds explain.
+        self.bit = 0  # Its bit in a story's set of the faces that are in melds.
 
     def read_as(self, odds: dict[str, float]) -> None:
         """Set the probability of each name."""
@@ -87,14 +87,14 @@ class Tile:
         return self.best == BACK
 
     def cost_as(self, kind: str) -> float:
-        """Of reading it as this kind, more than as its likeliest."""
+        """The extra cost of reading it as this kind, over its likeliest kind."""
         alike = kind[1:] == self.kind[1:] != ""
         misread = costs.MISREAD_IN_SUIT if alike else costs.MISREAD_OTHERWISE
         misread = costs.MISREAD_CLEAR + misread * max(0.84 - self.clarity, 0)
         return math.log((self.kinds[self.kind] + misread) / (self.kinds.get(kind, 0) + misread))
 
     def name_as(self, kind: str) -> str:
-        """Red or plain, given its kind."""
+        """Its name if it is of this kind, which for a five says whether it is red."""
         names = (name for name in self.odds if kind_of(name) == kind)
         return max(names, key=self.odds.__getitem__, default=kind)
 
@@ -124,13 +124,16 @@ class Tile:
 
     @property
     def turned_up(self) -> When:
-        """Where the mat never showed, as under a standing hand, `came` may be far too early."""
+        """When it appeared.
+
+        `came` can be far too early if its place was covered, as by a standing hand.
+        """
         t = max(self.came, self.first_seen - UNDER_HAND_S)
         return When(t, t - 1, self.first_seen)
 
 
 def _before_hopping(track: Track) -> Track:
-    """In a blurred picture a track can hop to a neighbour, whose name it then takes on."""
+    """The track up to any jump to a neighbouring tile, which a blurred picture can cause."""
     for before, after in pairwise(track.path):
         early = tuple(look for look in track.looks if look.t < after.t)
         hopped = math.dist(before.place, after.place) > 1.5 * SAME_PLACE_MM and len(early) > 2
@@ -140,7 +143,7 @@ def _before_hopping(track: Track) -> Track:
 
 
 def _steady(track: Track) -> Track:
-    """Without any lone look that has it turned a quarter. A half-hidden face is misread so."""
+    """The track without single looks that are turned by 90 degrees, as half-hidden faces give."""
 
     def is_turned(a: Look, b: Look) -> bool:
         return 45 < abs(a.angle - b.angle) < 135
@@ -161,7 +164,7 @@ def spot(place: complex, scale: float) -> tuple[float, float]:
 
 
 def joined(tiles: list[Tile], moved: Callable[[Tile, Tile], bool]) -> list[Tile]:
-    """Join the pieces of each tile, in order of first sight.
+    """Merge the tracks that belong to one tile, and return the tiles in order of first sight.
 
     Two in one place at one time are one tile. `moved` says whether a tile that had gone may be
     the one that came later.

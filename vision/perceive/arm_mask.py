@@ -1,4 +1,4 @@
-"""Picks the arms out of everything that is not scenery."""
+"""Finds the arms in the foreground, which is everything that differs from the background."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,7 +18,7 @@ _SQUARE = np.ones((3, 3), np.uint8)
 class Arm:
     """One arm, or several that touch."""
 
-    area: tuple[slice, slice]  # Of the cells, with one to spare all round.
+    area: tuple[slice, slice]  # Its bounding box in cells, with a margin of one.
     mask: Image  # Within that area.
 
     @cached_property
@@ -31,7 +31,10 @@ class Arm:
 
 
 def find_arms(foreground: Image, trusted: Image) -> list[Arm]:
-    """`trusted` are the cells whose scenery is known not to be an arm itself."""
+    """The arms in a foreground mask.
+
+    `trusted` marks cells whose background is known to be no arm.
+    """
     solid = cv2.morphologyEx(foreground.view(np.uint8), cv2.MORPH_CLOSE, _SQUARE)
     solid = cv2.morphologyEx(solid, cv2.MORPH_OPEN, _SQUARE)
     arms = []

@@ -23,7 +23,7 @@ from vision.table.plan import (
 )
 
 FURTHEST_MM = MAT_HALF + 18  # A face is above the mat, so from a slant it seems past the far edge.
-_NEAREST_MM = CONSOLE_HALF - 8  # On the console, dice pass for white dragons.
+_NEAREST_MM = CONSOLE_HALF - 8  # On the console, dice are misread as white dragons.
 _LEAST_SCORE, _OUTLINED = 0.25, 0.8
 _BLANK, _NO_TILE = CLASSES.index("P"), CLASSES.index(NOT_A_TILE)
 _PLAIN_BOX, _PLAIN_NAME = 0.7, 0.9
@@ -47,7 +47,7 @@ class FaceFinder:
     def find(
         self, low: Array, high: Array, in_view: Callable[[Array], bool], known: Sequence[Array]
     ) -> list[Face]:
-        """What may be tiles between two corners. `known` are outlines of faces read before."""
+        """The possible tiles between two corners. `known` are the outlines of faces read before."""
         boxes = self._boxes(low, high, self.scale, in_view)
         faces = self.name([box for box in boxes if lies_flat(box[0], self.scale)])
         read = [face.centre for face in faces if _is_printed(face)]
@@ -66,7 +66,7 @@ class FaceFinder:
         return mend_rows(faces, known, self.name)
 
     def name(self, boxes: Sequence[Box]) -> list[Face]:
-        """What the classifier makes of each box."""
+        """Classify each box."""
         if not boxes:
             return []
         quads = transform(self.mat.to_pixels, np.array([quad for quad, _ in boxes]))
@@ -143,14 +143,17 @@ def _is_printed(face: Face) -> bool:
 
 
 def lies_flat(quad: Array, scale: float = 1.0) -> bool:
-    """A standing tile's face is squashed in the plan. Leaving it out keeps hands unread."""
+    """Whether a box fits a tile lying flat. Standing tiles fail, so concealed hands stay unread."""
     short, long = sorted((span(quad[0], quad[1]) / scale, span(quad[1], quad[2]) / scale))
     on_the_mat = _NEAREST_MM < np.abs(quad.mean(axis=0)).max() < FURTHEST_MM
     return 16 < short < 29 and 22 < long < 39 and on_the_mat
 
 
 def blank_if_found(face: Face) -> Face:
-    """Close up, a white dragon is like no tile at all. The detector sees its outline."""
+    """Move "not a tile" odds to the white dragon if the detector is sure of the outline.
+
+    The classifier alone can hardly tell a blank face from no tile.
+    """
     odds = face.odds.copy()
     if face.found < _OUTLINED or odds[:_NO_TILE].argmax() != _BLANK:
         return face

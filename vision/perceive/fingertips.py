@@ -62,7 +62,8 @@ class Arms:
                 places = _PLACES[blob.area][mask]
                 edge = _PLACES[blob.area][crossing]
                 entry, tip = _ends(places, DEPTH[blob.area][mask], edge)
-                # A sleeve may be lost against the mat, or join another in a corner.
+                # If the sleeve is invisible against the mat, or merges with another, reuse its last
+                # entry point.
                 was = self._entries.get(arm)
                 recalled = was is not None and (not len(edge) or abs(entry - was) > _ENTRY_MOVES_MM)
                 if was is not None and recalled:
@@ -115,8 +116,8 @@ class Arms:
             ):
                 self._entries[arm], self._seats[arm] = self._entries[whole], self._seats[whole]
             return {arm: (blob.mask, crossing)}
-        # Arms that touch are parted along edges in the picture, starting from where each comes in
-        # and from the cells that it had and that still look the same.
+        # Separate touching arms by watershed. Each is seeded where it crosses the mat's edge, and
+        # at its cells from the last frame that have not changed.
         markers = np.pad(np.zeros(blob.mask.shape, np.int32), 1)
         steady = blob.mask > background.moved[blob.area]
         for index, (arm, cells) in enumerate(entries.items(), 1):
@@ -124,7 +125,7 @@ class Arms:
             markers[1:-1, 1:-1][kept | cells] = index
         picture = np.pad(background.picture[:, *blob.area], ((0, 0), (1, 1), (1, 1)), "edge")
         colours = cv2.merge(list(picture))
-        colours[1:-1, 1:-1][~blob.mask] = (255, 0, 255)  # A wall that no arm floods across.
+        colours[1:-1, 1:-1][~blob.mask] = (255, 0, 255)  # A barrier that stops the flood.
         parted = cv2.watershed(colours, markers)[1:-1, 1:-1]
         parts = {
             arm: ((parted == index) & blob.mask | cells, cells)
@@ -200,7 +201,7 @@ def _middle(places: Array) -> complex:
 
 
 def _unseen_entry(places: Array) -> Array:
-    """Where an arm whose sleeve is lost against the mat would cross its edge, going lengthways."""
+    """Where an arm with an invisible sleeve enters: along its long axis, at the nearer edge."""
     middle = places.mean(axis=0)
     along = np.linalg.eigh(np.cov(places.T))[1][:, 1]
     ways = [along, -along]

@@ -1,7 +1,8 @@
 """Decides where one hand's reports end and the next hand's begin.
 
-Beginning is cheap, since the decoder finds no hand in reports with no play in them. Ending as
-swept unmasks the hand's footage, so that needs the empty rivers and a second sign.
+Starting a hand too early does no harm, since the decoder finds no hand where nothing was played.
+Ending one as swept unmasks its footage, so that needs both empty rivers and a second sign: the
+walls going, the console rising, or many discards having gone.
 """
 
 from collections.abc import Sequence
@@ -12,13 +13,13 @@ from vision.table.plan import THREE_ROWS_REACH, WALL_REACH
 
 _RIVER_MM = THREE_ROWS_REACH + 8  # Further out, a face may be an indicator on a pushed wall.
 _NEW_WALL_TOPS = 14
-_ENOUGH_WALL_TOPS = 8  # For their going to mean anything.
+_ENOUGH_WALL_TOPS = 8  # With fewer, their disappearance is no sign.
 _LAIN_S, _APART_S = 1.5, 0.5  # A discard stays, and does not come with the one before it.
 _LAIN_TOGETHER_S = 5.0
 _FEW_DISCARDS = 3  # A call can empty rivers that hold fewer.
 _MANY_DISCARDS = 12  # No sleeve the colour of the mat lies over this many.
 _ROSE_BEFORE_S = 15.0  # The console opens this long, at most, before the rivers go.
-_SECOND_SIGN_S = 6.0  # How long empty rivers wait for one.
+_SECOND_SIGN_S = 6.0  # How long to wait for a second sign once the rivers are empty.
 _DRAW_S = 10.0  # From the first draw to the first discard, at most.
 
 
@@ -42,7 +43,7 @@ def _reach(track: Track) -> float:
 
 
 def hand_begins(tracks: Sequence[Track], cleared_at: float, now: float) -> float | None:
-    """From when on reports belong to a new hand, once new walls or discards show that one is on."""
+    """When a new hand began, once new walls or discards show that one has. Until then, None."""
     river = [track for track in in_rivers(tracks) if track.first_seen > cleared_at]
     new_walls = sum(track.first_seen > cleared_at for track in _in_walls(tracks))
     lain = [k.first_seen for k in river if len(k.looks) > 1 and k.first_seen < now - _LAIN_S]

@@ -22,17 +22,17 @@ _HIDDEN_STOP_S = 1.3
 _LONG_COVER_S = 3.0
 _SLIDE_MM, _SLIDE_S = 110, 1.5  # The furthest and the longest that a discard is slid.
 _LANDING_MM_PER_S = 330  # Fingertips that move faster are not setting a tile down.
-_JUMP_MM_PER_S = 1500  # Faster than this so near the place, they were mistaken for others.
+_JUMP_MM_PER_S = 1500  # A faster jump is a tracking error: another hand's fingertips.
 _AT_IT_MM = 35
-_UNSEEN_SLIDE_S = 0.7  # Allowed for where the fingers were not followed.
+_UNSEEN_SLIDE_S = 0.7  # The time allowed for a slide when the fingers were not tracked.
 
 
 def departure(
     place: Array, last_seen: float, now: float, background: Background, touches: Touches
 ) -> Move:
-    """A tile leaves as the fingers last go from its place."""
+    """When a tile left, which is when fingers last went from its place."""
     uncovered = float(background.uncovered_at[cells_around(place, 6)].max())
-    # A tile is not missed for long once it has gone.
+    # We notice a missing tile quickly, so use the uncovering only if it was recent.
     latest = uncovered if last_seen < uncovered and now - uncovered < 1 else now
     own = _own_touches(place, last_seen, latest, touches)
     t = max([latest - _UNDER_HAND_S, *(touch.end for touch in own)])
@@ -42,7 +42,7 @@ def departure(
 def arrival(
     place: Array, since: float, now: float, background: Background, touches: Touches
 ) -> Move:
-    """A tile lands as the fingers first stop. Its place was empty at `since`."""
+    """When a tile landed, which is when fingers first stopped. Its place was empty at `since`."""
     middle = cells_around(place, 6)
     uncovered = float(background.uncovered_at[middle].max())
     latest = uncovered if since < uncovered else now  # A tile can be overlooked for a while.
@@ -52,7 +52,8 @@ def arrival(
         t = own[0].start + _LOWERING_S
     elif own:  # Fingers may have been there long before, for something else.
         t = max(t, own[0].start)
-    # A late estimate would make the next draw look early, and arms that cross hide stops.
+    # Err on the early side. Crossing arms can hide a stop, and a late estimate would make the next
+    # player's draw look premature.
     t = min(t, max(since + 3 * _LOWERING_S, t - _HIDDEN_STOP_S))
     t, earliest = max(t, since), since
     if np.abs(place).max() < RIVER_REACH:
@@ -69,13 +70,15 @@ def last_bare(t: float, place: Array, background: Background, grasped: bool) -> 
     middle = cells_around(place, 6)
     since = float(background.bare_at[middle].max())
     if since >= background.uncovered_at[middle].min() > t - 1.5:
-        # A pale tile can pass for a pale mat, but it came under the hand all the same.
+        # A pale tile can be mistaken for a pale mat, so date it from when the hand covered its
+        # place.
         since = float(background.covered_at[middle].min())
     elif -np.inf < since < background.covered_at[middle].min() - _LONG_COVER_S and (
         grasped
         or np.median(background.differed_at[middle]) >= background.uncovered_at[middle].max()
     ):
-        # In its neighbour's shadow the mat may not show, but fingers or the change date the tile.
+        # A neighbour's shadow may have hidden the mat here for long. Fingers at the place, or a
+        # change there, show that the tile came with the last cover.
         since = float(background.covered_at[middle].min())
     return since
 

@@ -1,4 +1,4 @@
-"""Things of a tile's size that are neither the mat nor a known tile, where no tile stands."""
+"""Finds tile-sized patches that are neither mat nor a known tile, where only flat tiles can be."""
 
 import cv2
 import numpy as np
@@ -35,7 +35,10 @@ def where_faces_lie(new_faces: list[Array]) -> Image:
 def unexplained_patches(
     cells: Image, zone: Image, tiles: list[Array], background: Background, scale: float
 ) -> list[tuple[Array, float]]:
-    """The middle of each that lies in `cells`, and its slant in degrees. `tiles` are outlines."""
+    """The centre and the slant, in degrees, of each patch in `cells`.
+
+    `tiles` are known outlines.
+    """
     if not (cells & zone).any():
         return []
     free = (zone > background.cover).view(np.uint8)

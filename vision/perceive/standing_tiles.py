@@ -31,7 +31,7 @@ class Standing:
             self._counted_at[self.counts.popleft().seat] = -np.inf
 
     def update(self, frame: Frame, mat: Mat, background: Background, tracks: list[Track]) -> None:
-        """One side at a time, and only if it has been disturbed since it was counted."""
+        """Count one side's tiles. Sides take turns, and an undisturbed one is skipped."""
         seat, t = self._next, frame.t
         if t < self._tried_at + _EVERY_S / 4 - 0.02:
             return

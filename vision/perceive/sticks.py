@@ -56,7 +56,7 @@ class Sticks:
 
 
 def _bar_in(light: Image, before: Image) -> Array | None:
-    """The middle of a bar that is lighter than it was, and than what is beside it."""
+    """The centre of a bar that is lighter than it was before, and lighter than its surroundings."""
     change = light - before
     change -= np.median(change[::4, ::4])  # The exposure may have changed.
     thin = cv2.morphologyEx(light, cv2.MORPH_TOPHAT, np.ones((_WIDTH_MM[1] + 1, 1), np.uint8))

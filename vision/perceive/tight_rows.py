@@ -20,13 +20,16 @@ _BELIEVED = 0.7  # The classifier's confidence in a face that the detector did n
 _SLIPS = np.array([0, -0.08, 0.08, 0.16])  # These four are in tile widths.
 _SAME_BOX, _OVERLAPS, _IN_LINE = 0.2, 0.72, 0.35
 _COST_OF_SLIPPING = 0.6  # In confidence, for each tile's width.
-_BLANKS = (NOT_A_TILE, BACK, "P")  # These show nothing by which to place a box.
+_BLANKS = (NOT_A_TILE, BACK, "P")  # These have no print by which to align a box.
 
 
 def mend_rows(
     faces: list[Face], known: Sequence[Array], name: Callable[[list[Box]], list[Face]]
 ) -> list[Face]:
-    """`faces` are all the detector's boxes, and `known` the outlines of faces read well before."""
+    """Fix the boxes of tight rows.
+
+    `faces` are the detector's, and `known` were read well before.
+    """
     printed = [face for face in faces if face.name != BACK]
     doubtful = [face for face in printed if not _is_firm(face, printed)]
     if not doubtful:

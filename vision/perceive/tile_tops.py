@@ -25,7 +25,10 @@ _TOPS = np.ones((5, 9), np.uint8)
 
 
 def count_tops(strip: Image, bare: Image, lying: Array) -> int | None:
-    """`bare` is the same strip in cells, and `lying` the places of tiles that lie flat."""
+    """Count a hand's tiles.
+
+    `bare` is the strip's mat in cells, and `lying` the flat tiles' places.
+    """
     blue, green, red = cv2.split(strip)
     # The weakest colour tells white from a bright back, and green tells ivory from a grey mat.
     whiteness = (cv2.min(cv2.min(blue, green), red), green)
@@ -66,7 +69,10 @@ def _count(strip: Image, pale: Image, bare: Image, lying: Array) -> int | None:
 
 
 def _mat_along(rows: Array, strip: Image, bare: Image) -> Array:
-    """The cells lose the mat close to anything, so its colour is looked for there too."""
+    """Whether the mat shows along these rows.
+
+    Cells are too coarse near tiles, so colour counts too.
+    """
     columns = np.arange(strip.shape[1])
     felt = np.array([_shares(plane, 0.5) for plane in strip[::4, ::8].transpose(2, 0, 1)])
     brightness, same = compare(strip[rows, columns].T.astype(np.float32), felt)
@@ -97,7 +103,8 @@ def _line_of_tops(pale: Image) -> Array | None:
     if len(columns) < 3 * _PITCHES_MM[0]:
         return None
     points = np.column_stack([columns + REACH_MM - MIDDLE_MM, longest.argmax(axis=0)[columns]])
-    # Through the medians of its halves, which a tile or two out of line do not move.
+    # Fit the line through the medians of its two halves, so that a tile or two out of line do not
+    # move it.
     halves = np.array_split(points, 2)
     (x0, y0), (x1, y1) = ([_shares(axis, 0.5)[0] for axis in half.T] for half in halves)
     slope = (y1 - y0) / (x1 - x0)
@@ -117,7 +124,7 @@ def _alike(a: Array, b: Array, share: float = 0.25) -> bool:
 
 
 def _ends_in_tiles(beside: Array) -> bool:
-    """A chip or a fingertip against the end of a run is unlike the tile next to it."""
+    """Whether both ends of a run are tiles, and not a chip or a fingertip lying against it."""
     return len(beside) < _TWO_TILES_MM or all(
         _alike(end[4:16].mean(axis=0), end[24:].mean(axis=0), 0.4) for end in (beside, beside[::-1])
     )
@@ -144,7 +151,11 @@ def _pieces(tops: Array) -> list[int]:
 
 
 def _by_seams(groups: list[list[int]]) -> int | None:
-    """A piece may be several tiles whose seams are lost, and an end may show a tile's side too."""
+    """Count the tiles from the lengths between seams, or return None if they do not fit.
+
+    A piece may be several tiles whose seams do not show, and an end piece may include a tile's
+    side.
+    """
     inner = [piece for pieces in groups for piece in pieces[1:-1]]
     single = [piece for piece in inner if _PITCHES_MM[0] <= piece <= _PITCHES_MM[1]]
     if len(single) < _LEAST_SEAMS - 1:

@@ -11,7 +11,8 @@ from vision.observations import MAX_LOOKS, Absence, Look, Move, moment
 from vision.table.plan import TILE_LENGTH, TILE_WIDTH
 
 _NOT_A_TILE = CLASSES.index(NOT_A_TILE)
-_MOST_NAMES, _LEAST_ODDS = 6, 0.0005  # Of those that a look reports.
+# The most names that a look reports, and their least probability.
+_MOST_NAMES, _LEAST_ODDS = 6, 0.0005
 
 
 def spot(place: Array) -> tuple[float, float]:
@@ -46,7 +47,7 @@ class Sighting:
 
 
 class Track:
-    """A tile's report as it grows, with what the tracker asks of it most often at hand."""
+    """A tile's growing report, with the values that the tracker needs most often cached."""
 
     def __init__(self, report: observations.Track) -> None:
         self.colour: Array | None = None  # Of its cells in the small picture, when last seen.

@@ -63,7 +63,7 @@ class Reaches:
         self._followed = {i - dropped: x for i, x in self._followed.items() if i >= dropped}
 
     def lose_sight(self, since: float) -> None:
-        """A draw may have been hidden at any time after this, so it counts as two covers."""
+        """Mark each place as covered twice, so that the decoder allows for an unseen draw."""
         for index in self._followed:
             reach = self.made[index]
             self.made[index] = replace(reach, again=(*reach.again, moment(since), moment(since)))

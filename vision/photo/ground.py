@@ -18,7 +18,7 @@ _LEAST_GROUND = 0.12  # Of a group's surroundings.
 
 
 def on_the_table(image: Image, faces: list[Face]) -> list[Face]:
-    """Keeps each group that lies on the same ground as the sure faces, or is sure itself."""
+    """Keep each group of faces that is sure, or lies on the same surface as the sure ones."""
     if not (sure := list(filter(_is_sure, faces))):
         return faces
     scale = min(1.0, _WORK_PX / max(image.shape))

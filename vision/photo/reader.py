@@ -75,7 +75,8 @@ def read_tiles(image: Image, reader: TileReader) -> PhotoReading:
     plane = fit_plane(clear, size)
     faces = _best([face for face in found if _believable(face, plane, clear)], clear)
     faces = named_all_ways(image, reader, [(face.quad, face.found) for face in faces])
-    # Wood grain can be a clear face one way up, and vouch for more of the same beside it.
+    # Choose the clear faces again. Wood grain can look like a clear face one way up, and would then
+    # lend support to more of it.
     clear = _clear(faces) or clear
     faces = [face for face in faces if face.name != NOT_A_TILE and _believable(face, plane, clear)]
     faces = sorted(on_the_table(image, faces), key=lambda face: (face.centre[1], face.centre[0]))
@@ -141,7 +142,7 @@ def find_boxes(
 
 
 def _best(faces: list[Face], clear: Sequence[Face] = ()) -> list[Face]:
-    """Of the readings of one place, the one that both networks believe most."""
+    """Of overlapping readings, keep the one with the highest combined score from both networks."""
     faces = sorted(faces, key=lambda face: -face.found * face.confidence * _whole(face, clear))
     outlines = np.array([face.quad for face in faces], np.float32).reshape(-1, 4, 2)
     low, high = outlines.min(axis=1), outlines.max(axis=1)
@@ -153,7 +154,7 @@ def _best(faces: list[Face], clear: Sequence[Face] = ()) -> list[Face]:
 
 
 def _whole(face: Face, clear: Sequence[Face]) -> float:
-    """Under 1 for a face much smaller than its neighbours: a 3p's circle can be the surer 1p."""
+    """A penalty factor for a face much smaller than its neighbours, such as one circle of a 3p."""
     nearest = sorted(clear, key=lambda other: span(other.centre, face.centre))[:7]
     return min(face.size / median(other.size for other in nearest) / 0.8, 1) if clear else 1
 
@@ -165,9 +166,9 @@ def _overlap(a: Array, b: Array) -> float:
 
 
 def _believable(face: Face, plane: Array, clear: list[Face]) -> bool:
-    """At the wrong scale, one circle of a 9p is a fine 1p and a tile's side is a white dragon.
+    """Whether a face has the size of a tile on the table, or of the tiles that it stands among.
 
-    So a face must have the size of a tile on the table, or of the tiles that it stands among.
+    At the wrong scale, one circle of a 9p reads as a 1p, and a tile's side as a white dragon.
     """
     if not _in_scale(face, clear):
         return False

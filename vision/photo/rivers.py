@@ -47,13 +47,13 @@ def find_rivers(faces: list[Face], plane: Array) -> dict[int, list[list[Face]]]:
         for seat, rows in enumerate(share_out(places - centre, axes, half))
         if rows
     }
-    # With no other river to vouch for it, a line this long is a hand, or tiles in their tray.
+    # A single line this long, with no other river, is a hand or tiles in their tray.
     lone_and_long = len(rivers) == 1 and len(next(iter(rivers.values()))[0]) > 7
     return {} if lone_and_long else rivers
 
 
 def _is_in_a_wall(quad: Array, backs: Array) -> bool:
-    """Late in a hand, a river can reach the wall and its indicators."""
+    """Whether a face is in line with backs, and so an indicator that a long river has reached."""
     side = min(quad[1] - quad[0], quad[3] - quad[0], key=lambda edge: float(np.hypot(*edge)))
     x, y = side / np.hypot(*side)
     along, out = np.abs((backs - quad.mean(axis=0)) @ [[x, -y], [y, x]]).T

@@ -14,8 +14,8 @@ import numpy as np
 from models import Image
 
 _STILL_S = 5.0  # A shorter stillness is never called frozen.
-_RESTING_S = 7.0  # Nor do hands at the edge often stay quite still for this long.
-_REACHING_MM = 100  # Further in, an arm does not stay still at all.
+_RESTING_S = 7.0  # Hands at the edge seldom stay completely still for this long.
+_REACHING_MM = 100  # An arm that reaches further in than this is never completely still.
 _LONGEST_KEY_GAP_S = 60.0  # "Smart" codecs send key frames this rarely while nothing moves.
 _ON_MAT = np.s_[6:-6, 6:-6]  # Beyond it, the camera's clock may tick over a frozen picture.
 _BLOCKS = 52  # Across the mat.

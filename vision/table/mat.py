@@ -18,7 +18,7 @@ _SAME_COLOUR = np.array([0.25, 0.04, 0.04])
 
 
 def find_mat(image: Image) -> Mat | None:
-    """Recorders squeeze pictures to half their width or height, so that is tried too."""
+    """Find the mat, also in a picture that a recorder squeezed to half its width or height."""
     height, width = image.shape[:2]
     squeezes = [(1, 1)]
     if width < height:
@@ -49,7 +49,10 @@ def _find_square(image: Image, squeeze: Array) -> tuple[float, Mat] | None:
 
 
 def _likeliest(found: list[tuple[float, Array]]) -> Array:
-    """A frame of nearly the mat's colour makes as good a square, round the true one."""
+    """The best square.
+
+    If a nearly as good one lies just inside it, that is the mat in its frame.
+    """
     found = sorted(found, key=lambda each: -each[0])
     top, best = found[0]
     for score, corners in found:
@@ -66,7 +69,7 @@ def _on_edge(corners: Array, size: tuple[int, ...]) -> Array:
 
 
 def _uncut(corners: Array, size: tuple[int, ...]) -> Array:
-    """Where the picture's edge cuts a mat short, it goes on until it is square."""
+    """Extend a mat that the picture's edge cuts off, until it is square."""
     on_edge = _on_edge(corners, size)
     cuts = np.flatnonzero((on_edge & np.roll(on_edge, -1, axis=0)).any(axis=1))
     if len(cuts) != 1:

@@ -48,7 +48,7 @@ class Felt:
             felt = (total + 1e-3 * felt) / (cv2.GaussianBlur(weight, (0, 0), 10) + np.float32(1e-3))
         self._colours, self._power = felt, dot(felt, felt) + 1
         usual = np.median(felt, axis=(1, 2))
-        # On a grey mat little tells it from a sleeve or a tile, so less is let pass.
+        # A grey mat is much like a sleeve or a tile, so its tolerances are tighter.
         grey = np.ptp(usual) < 0.25 * usual.max()
         self._darkest_shadow, brightest = (0.58, 1.16) if grey else (0.42, 1.7)
         self._tint = 0.002 if grey else 0.008
@@ -64,7 +64,7 @@ class Felt:
         return cv2.morphologyEx(bare.view(np.uint8), cv2.MORPH_OPEN, _SQUARE).view(bool)
 
     def is_doubtful(self, picture: Image, at: Array) -> Image:
-        """Of cells that pass for the mat, those that may as well be a sleeve of its hue."""
+        """Which of these mat-like cells could be a sleeve of the same hue."""
         seen, known = (x.reshape(3, -1).take(at, axis=1) for x in (picture, self._colours))
         doubtful: Image = np.abs(dot(seen, known) / self._power.take(at) - 1) > _PLAIN_WITHIN
         return doubtful

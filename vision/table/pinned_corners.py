@@ -46,7 +46,10 @@ def fits_the_mat(frame: Frame, mat: Mat) -> bool:
 
 
 def _joined_to_the_middle(smooth: Image) -> Image:
-    """A frame can have the mat's colour, but an edge parts it from the mat."""
+    """The smooth area joined to the middle.
+
+    An edge separates it from a frame of the same colour.
+    """
     wide = cv2.morphologyEx(smooth.astype(np.uint8), cv2.MORPH_OPEN, _NARROW_GAP)
     count, labels = cv2.connectedComponents(wide, connectivity=4)
     joined = np.bincount(labels[_QUARTER_DEPTH > 80], minlength=count) > _LEAST_PATCH
