@@ -8,7 +8,7 @@ from vision.decode.shown import Opening
 from vision.decode.tiles import Tile
 
 _NEXT_STACK_MM = 45
-_BESIDE_MM = 75
+_URA_WITHIN_MM = 75
 _URA_WITHIN_S = 15.0
 _TURNING_S = 3.0
 # A sweep removes this many stacks, more than the dead wall has, in this time.
@@ -63,8 +63,8 @@ class DeadWall:
             and won - 0.5 < tile.first_seen < end
             and tile not in self._turned
             and (
-                any(abs(tile.place - k.at(won)) < _BESIDE_MM for k in self._turned)
-                or (handled and any(abs(tile.place - k.place) < _BESIDE_MM for k in row.row))
+                any(abs(tile.place - k.at(won)) < _URA_WITHIN_MM for k in self._turned)
+                or (handled and any(abs(tile.place - k.place) < _URA_WITHIN_MM for k in row.row))
             )
         ]
 

@@ -32,7 +32,7 @@ _FALLING_S, _FALLING_MM = 2.0, 230
 _LEFT_LYING_S = 3.0
 _PLAYED_WITHIN_S = 8.0
 _DISCARDS_BEFORE_PUSHING = 8
-_PUSHED_MM, _STILL_MM = 12, 5
+_PUSHED_MM, _WALL_STILL_MM = 12, 5
 
 
 class _Wall(NamedTuple):
@@ -174,8 +174,12 @@ def unpushed_walls(scene: Scene, seats: Sequence[int], times: list[float]) -> It
             for other in walls.values()
             if (wall if other.seen > wall.seen + 1 else other).then - other.now > _PUSHED_MM
         ]
-        still = abs(wall.then - wall.now) < _STILL_MM
-        if still and len(pushed) >= max(2, len(walls) - 1) and wall.now > min(pushed) + _STILL_MM:
+        still = abs(wall.then - wall.now) < _WALL_STILL_MM
+        if (
+            still
+            and len(pushed) >= max(2, len(walls) - 1)
+            and wall.now > min(pushed) + _WALL_STILL_MM
+        ):
             yield WallUnpushed(
                 when=When.at(t + 0.01),
                 place=spot(seen_by(-seat, wall.now * 1j), scene.hand.scale),

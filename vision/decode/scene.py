@@ -16,8 +16,10 @@ _USUAL_DRAWS = {4: 70, 3: 55}
 _USUAL_MARGIN_S = 0.3
 _MOST_TRACKS = 800  # Three times what a long hand and its sweeping give.
 _LASTING_S = 8.0  # Tiles shown on the way to the corner lie for less than this.
-_BLINK_S = 2.5  # A tile that returns within this time is the same one, and not a new discard.
-_MOVING_S, _MOVED_MM = 4.0, 170
+_RETURNS_WITHIN_S = (
+    2.5  # A tile that returns within this time is the same one, and not a new discard.
+)
+_MOVING_S, _PUSHED_AT_MOST_MM = 4.0, 170
 _HANDFUL_S, _CLEARING_S = 2.5, 20.0
 _CROWD, _CROWD_S, _CROWD_MM = 6, 1.2, 170  # More tiles at once than any meld has.
 
@@ -99,11 +101,15 @@ class Scene:
             faint = min(old.clarity, new.clarity) < 0.85
             return faint and not swept and (settled or gap < 1)
         if distance < SAME_PLACE_MM:
-            return settled or gap < _BLINK_S
+            return settled or gap < _RETURNS_WITHIN_S
         parallel = abs((old.axis_at(math.inf) / new.axis).real) > 0.7
         same_river = parallel or side_of(old.last_place) == side_of(new.place)
         while_hidden = new.earliest < old.went + _MOVING_S and gap > -_MOVING_S
-        return same_river and distance < _MOVED_MM and (while_hidden if settled else gap < 1.5)
+        return (
+            same_river
+            and distance < _PUSHED_AT_MOST_MM
+            and (while_hidden if settled else gap < 1.5)
+        )
 
     def _owner(self, place: complex) -> int:
         """The seat that owns a place: each has its own edge, and the corner on its right."""
@@ -188,9 +194,11 @@ def _moved_aside(old: Tile, new: Tile) -> bool:
     """
     distance, gap = abs(old.last_place - new.place), new.first_seen - old.went
     if old.kind != new.kind:
-        return min(old.clarity, new.clarity) < 0.85 and gap < _BLINK_S
+        return min(old.clarity, new.clarity) < 0.85 and gap < _RETURNS_WITHIN_S
     lasted = old.went > old.first_seen + _LASTING_S
-    return distance < SAME_PLACE_MM or (lasted and distance < _MOVED_MM and gap < _MOVING_S)
+    return distance < SAME_PLACE_MM or (
+        lasted and distance < _PUSHED_AT_MOST_MM and gap < _MOVING_S
+    )
 
 
 def _came_with(a: Tile, b: Tile) -> bool:

@@ -11,7 +11,7 @@ from vision.table.cells import AT_EDGE, DEPTH
 
 _ARM_CELLS = 55  # Less than this at the edge is a tile, or noise.
 _PALM = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (13, 13))
-_SQUARE = np.ones((3, 3), np.uint8)
+_THREE_BY_THREE = np.ones((3, 3), np.uint8)
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,8 @@ def find_arms(foreground: Image, trusted: Image) -> list[Arm]:
 
     `trusted` marks cells whose background is known to be no arm.
     """
-    solid = cv2.morphologyEx(foreground.view(np.uint8), cv2.MORPH_CLOSE, _SQUARE)
-    solid = cv2.morphologyEx(solid, cv2.MORPH_OPEN, _SQUARE)
+    solid = cv2.morphologyEx(foreground.view(np.uint8), cv2.MORPH_CLOSE, _THREE_BY_THREE)
+    solid = cv2.morphologyEx(solid, cv2.MORPH_OPEN, _THREE_BY_THREE)
     arms = []
     for outline in cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         x, y, width, height = cv2.boundingRect(outline)

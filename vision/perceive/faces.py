@@ -24,14 +24,14 @@ from vision.table.plan import (
 
 FURTHEST_MM = MAT_HALF + 18  # A face is above the mat, so from a slant it seems past the far edge.
 _NEAREST_MM = CONSOLE_HALF - 8  # On the console, dice are misread as white dragons.
-_LEAST_SCORE, _OUTLINED = 0.25, 0.8
-_BLANK, _NO_TILE = CLASSES.index("P"), CLASSES.index(NOT_A_TILE)
+_LEAST_BOX_SCORE, _OUTLINED = 0.25, 0.8
+_WHITE_DRAGON, _NO_TILE = CLASSES.index("P"), CLASSES.index(NOT_A_TILE)
 _PLAIN_BOX, _PLAIN_NAME = 0.7, 0.9
 # The detector can take the halves of a patterned face for two small tiles. In a picture this much
 # smaller, they are below the sizes that it finds.
 _SMALLER = 1.35
-_AROUND_MM, _OVERLAP_MM = 45, 15
-_ROW_MM = 150  # A winning tile is laid a little apart from the rest.
+_AROUND_MM, _BOXES_OVERLAP_MM = 45, 15
+_IN_LINE_MM = 150  # A winning tile is laid a little apart from the rest.
 _NO_TILE_ODDS = np.eye(len(CLASSES))[_NO_TILE]
 _BLANKS = (NOT_A_TILE, BACK, "P")
 _SHIFTS_MM = ((0, 0), (3, 0), (-3, 0), (0, 3), (0, -3))
@@ -98,7 +98,7 @@ class FaceFinder:
     ) -> list[Box]:
         width, height = ((high - low) / mm_per_px).astype(int).tolist()
         plan = self.mat.plan(self.frame, low, (width, height), mm_per_px)
-        found = self.reader.find(plan, _LEAST_SCORE)
+        found = self.reader.find(plan, _LEAST_BOX_SCORE)
         boxes = [(quad * mm_per_px + low, score) for quad, score in found]
         return [box for box in boxes if in_view(box[0].mean(axis=0))]
 
@@ -119,7 +119,7 @@ class FaceFinder:
         return [face for face in faces if not self._overlaps(face.centre, places)] + better
 
     def _overlaps(self, place: Array, others: list[Array]) -> bool:
-        return any(span(place, other) < _OVERLAP_MM * self.scale for other in others)
+        return any(span(place, other) < _BOXES_OVERLAP_MM * self.scale for other in others)
 
 
 def _among_faces(place: Array, faces: list[Array]) -> bool:
@@ -127,7 +127,9 @@ def _among_faces(place: Array, faces: list[Array]) -> bool:
     if reach < RIVER_REACH:
         return bool(reach > _NEAREST_MM)
     in_line = [
-        x for x in faces if span(place, x) < _ROW_MM and np.abs(place - x).min() < _OVERLAP_MM
+        x
+        for x in faces
+        if span(place, x) < _IN_LINE_MM and np.abs(place - x).min() < _BOXES_OVERLAP_MM
     ]
     return len(in_line) > 1
 
@@ -155,8 +157,8 @@ def blank_if_found(face: Face) -> Face:
     The classifier alone can hardly tell a blank face from no tile.
     """
     odds = face.odds.copy()
-    if face.found < _OUTLINED or odds[:_NO_TILE].argmax() != _BLANK:
+    if face.found < _OUTLINED or odds[:_NO_TILE].argmax() != _WHITE_DRAGON:
         return face
-    odds[_BLANK] += face.found * odds[_NO_TILE]
+    odds[_WHITE_DRAGON] += face.found * odds[_NO_TILE]
     odds[_NO_TILE] *= 1 - face.found
     return Face(face.quad, face.found, odds)

@@ -13,16 +13,16 @@ from vision.table.cells import AT_EDGE, CELLS, DEPTH, places_of
 from vision.table.plan import MAT_HALF, side_of
 
 _LEAST_REACH_MM, _PAST_THE_RIM_MM = 30, 20
-_LEAST_ENTRY_CELLS, _HAND_CELLS = 12, 150
+_LEAST_ENTRY_CELLS, _KEPT_HAND_CELLS = 12, 150
 _TO_BODY_MM = 250  # From the edge of the mat to about where shoulders are.
 _ONE_SLEEVE_MM = 130  # Crossings of the edge that are further apart are two arms.
 _ENTRY_MOVES_MM = 110  # At most, from one frame to the next.
-_BESIDE_MM = 90  # From the line of an arm to its side.
+_ARM_HALF_WIDTH_MM = 90  # From the line of an arm to its side.
 _SAME_ARM = 0.15  # The share of its cells that an arm must have had in the frame before.
 _WHOLE_HAND_MM = 160  # A hand that reaches this far shows its back.
 _BACK_OF_HAND_MM = (45, 100)  # From the fingertips.
-_LEARN_EVERY_S = 0.3
-_NEAR, _SQUARE = np.ones((5, 5), np.uint8), np.ones((3, 3), np.uint8)
+_LEARN_HANDS_EVERY_S = 0.3
+_NEAR, _THREE_BY_THREE = np.ones((5, 5), np.uint8), np.ones((3, 3), np.uint8)
 # Places are complex numbers here, x + iy, which takes a third of the time of pairs.
 _PLACES = (places_of(np.ones((CELLS, CELLS))) @ (1, 1j)).reshape(CELLS, CELLS)
 
@@ -53,7 +53,7 @@ class Arms:
         seats: dict[int, Array] = {}
         entries: dict[int, complex] = {}
         tips: dict[int, complex] = {}
-        learning = t >= self._learnt_at + _LEARN_EVERY_S
+        learning = t >= self._learnt_at + _LEARN_HANDS_EVERY_S
         blobs = [blob for blob in self._blobs if blob.depth > _PAST_THE_RIM_MM]
         for blob in sorted(blobs, key=lambda blob: -np.count_nonzero(blob.mask)):
             parts = self._parts(blob, background, taken=set(seats))
@@ -103,7 +103,7 @@ class Arms:
         entries = self._arms_at(crossings, blob, taken)
         # A hand whose sleeve is lost against the mat stays its own arm when it touches another.
         for arm in self._entries.keys() - entries.keys() - taken:
-            held = np.count_nonzero(before[blob.mask] == arm) > _HAND_CELLS
+            held = np.count_nonzero(before[blob.mask] == arm) > _KEPT_HAND_CELLS
             if held and all(self._seat_of(x) not in (None, self._seat_of(arm)) for x in entries):
                 entries[arm] = np.zeros_like(blob.mask)
         if len(entries) < 2:
@@ -121,7 +121,7 @@ class Arms:
         markers = np.pad(np.zeros(blob.mask.shape, np.int32), 1)
         steady = blob.mask > background.moved[blob.area]
         for index, (arm, cells) in enumerate(entries.items(), 1):
-            kept = cv2.erode((steady & (before == arm)).view(np.uint8), _SQUARE).view(bool)
+            kept = cv2.erode((steady & (before == arm)).view(np.uint8), _THREE_BY_THREE).view(bool)
             markers[1:-1, 1:-1][kept | cells] = index
         picture = np.pad(background.picture[:, *blob.area], ((0, 0), (1, 1), (1, 1)), "edge")
         colours = cv2.merge(list(picture))
@@ -164,7 +164,10 @@ class Arms:
             return False
         length = self._tips[arm] - self._entries[arm]
         seen = (place - self._entries[arm]) / length * abs(length)
-        return abs(seen.imag) < _BESIDE_MM and _ONE_SLEEVE_MM < seen.real < abs(length) + _BESIDE_MM
+        return (
+            abs(seen.imag) < _ARM_HALF_WIDTH_MM
+            and _ONE_SLEEVE_MM < seen.real < abs(length) + _ARM_HALF_WIDTH_MM
+        )
 
     def _seat_of(self, arm: int) -> int | None:
         return int(self._seats[arm].argmax()) if arm in self._seats else None

@@ -20,7 +20,10 @@ _UNDER_HAND_S = 0.7  # How long the hand that lays a tile usually hides it.
 _LOWERING_S = 0.07
 _HIDDEN_STOP_S = 1.3
 _LONG_COVER_S = 3.0
-_SLIDE_MM, _SLIDE_S = 110, 1.5  # The furthest and the longest that a discard is slid.
+_LONGEST_SLIDE_MM, _LONGEST_SLIDE_S = (
+    110,
+    1.5,
+)  # The furthest and the longest that a discard is slid.
 _LANDING_MM_PER_S = 330  # Fingertips that move faster are not setting a tile down.
 _JUMP_MM_PER_S = 1500  # A faster jump is a tracking error: another hand's fingertips.
 _AT_IT_MM = 35
@@ -88,7 +91,9 @@ def _own_touches(place: Array, since: float, latest: float, touches: Touches) ->
     near = [touch for touch in touches.near(place, FINGERS_MM, since) if touch.start <= latest]
     if not near:
         return []
-    at_it = [x for x in near if span(x.place, place) < _AT_IT_MM and x.start > since - _SLIDE_S]
+    at_it = [
+        x for x in near if span(x.place, place) < _AT_IT_MM and x.start > since - _LONGEST_SLIDE_S
+    ]
     seat = (at_it[0] if at_it else min(near, key=lambda touch: span(touch.place, place))).seat
     return [touch for touch in near if touch.seat == seat]
 
@@ -102,13 +107,13 @@ def _set_down(
     """
     path = [
         (t, tips.place)
-        for t, tips in touches.trail(since - _SLIDE_S)
+        for t, tips in touches.trail(since - _LONGEST_SLIDE_S)
         if tips.arm == stop.arm and t <= stop.end
     ]
     slowed = None
     for (then, was), (now, at) in reversed(list(pairwise(path))):
         speed = span(was, at) / (now - then)
-        if then < stop.start and span(was, place) > _SLIDE_MM:
+        if then < stop.start and span(was, place) > _LONGEST_SLIDE_MM:
             return slowed, speed < _JUMP_MM_PER_S
         if speed < _LANDING_MM_PER_S:
             slowed = then

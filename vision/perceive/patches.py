@@ -11,9 +11,9 @@ from vision.table.plan import CONSOLE_HALF, MAT_HALF, RIVER_REACH, SEAT_AXES, as
 RIVERS = (DEPTH < MAT_HALF - CONSOLE_HALF) & (DEPTH > MAT_HALF - RIVER_REACH)
 _WITH_SHADOW = 1.15  # A tile's size with its sides and shadow, against its face.
 _LONGEST_MM = 46
-_LAID_OPEN = 7  # More faces at once than any call shows.
-_ROW_MM, _BAND_MM = 240, 30
-_HALF_A_TILE = np.ones((3, 3), np.uint8)
+_LEAST_LAID_OPEN = 7  # More faces at once than any call shows.
+_HAND_HALF_WIDTH_MM, _BAND_MM = 240, 30
+_PATCH_KERNEL = np.ones((3, 3), np.uint8)
 
 
 def where_faces_lie(new_faces: list[Array]) -> Image:
@@ -22,9 +22,14 @@ def where_faces_lie(new_faces: list[Array]) -> Image:
     for seat in range(4):
         seen = as_seen_by(seat, np.array(new_faces).reshape(-1, 2))
         near = seen[seen[:, 1] > np.maximum(np.abs(seen[:, 0]), RIVER_REACH), 1]
-        if len(near) >= _LAID_OPEN:
+        if len(near) >= _LEAST_LAID_OPEN:
             middle = float(np.median(near))
-            ends = np.array([[-_ROW_MM, middle - _BAND_MM], [_ROW_MM, middle + _BAND_MM]])
+            ends = np.array(
+                [
+                    [-_HAND_HALF_WIDTH_MM, middle - _BAND_MM],
+                    [_HAND_HALF_WIDTH_MM, middle + _BAND_MM],
+                ]
+            )
             corners = (ends @ SEAT_AXES[seat] - ORIGIN) / CELL_MM
             (left, top), (right, bottom) = np.sort(corners, axis=0).astype(int).clip(0).tolist()
             zone[top:bottom, left:right] = True
@@ -47,7 +52,7 @@ def unexplained_patches(
         wider = (middle + (quad - middle) * _WITH_SHADOW - ORIGIN) / CELL_MM - 0.5
         cv2.fillConvexPoly(free, np.rint(wider).astype(np.int32), [0])
     patches = (free.view(bool) & np.isfinite(background.bare_at)) > background.bare
-    solid = cv2.morphologyEx(patches.view(np.uint8), cv2.MORPH_OPEN, _HALF_A_TILE, iterations=2)
+    solid = cv2.morphologyEx(patches.view(np.uint8), cv2.MORPH_OPEN, _PATCH_KERNEL, iterations=2)
     found = []
     for outline in cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         (x, y), sides, _ = cv2.minAreaRect(outline)

@@ -12,7 +12,7 @@ from vision.perceive.tracks import Track
 from vision.table.plan import Frame, Mat, as_seen_by
 from vision.table.strips import Strip
 
-_EVERY_S = 1.2
+_COUNT_EVERY_S = 1.2
 _MOST_COUNTS = 3000  # Those of a quarter of an hour at least.
 STRIPS = [Strip(seat, REACH_MM, NEAR_MM) for seat in range(4)]
 _MIDDLES = [Strip(seat, MIDDLE_MM, (NEAR_MM[0], RIM_MM - 15)) for seat in range(4)]
@@ -33,7 +33,7 @@ class Standing:
     def update(self, frame: Frame, mat: Mat, background: Background, tracks: list[Track]) -> None:
         """Count one side's tiles. Sides take turns, and an undisturbed one is skipped."""
         seat, t = self._next, frame.t
-        if t < self._tried_at + _EVERY_S / 4 - 0.02:
+        if t < self._tried_at + _COUNT_EVERY_S / 4 - 0.02:
             return
         self._next, self._tried_at = (seat + 1) % 4, t
         strip, middle = STRIPS[seat], _MIDDLES[seat].cells

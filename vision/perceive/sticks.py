@@ -13,13 +13,13 @@ from vision.perceive.tracks import Track
 from vision.table.plan import SEAT_AXES, Frame, Mat, as_seen_by
 from vision.table.strips import Strip
 
-_REACH_MM = 56  # To either side of the player.
-_NEAR_MM = (34, 82)
+_STICK_REACH_MM = 56  # To either side of the player.
+_STICK_ZONE_MM = (34, 82)
 _LENGTH_MM, _WIDTH_MM = (48, 80), (3, 12)
 _CONTRAST = 0.3  # In log brightness.
-_FINGERS_MM = 55
-_EVERY_S = 0.5
-_STRIPS = [Strip(seat, _REACH_MM, _NEAR_MM) for seat in range(4)]
+_FINGERS_AT_STICK_MM = 55
+_STICK_CHECK_EVERY_S = 0.5
+_STICK_STRIPS = [Strip(seat, _STICK_REACH_MM, _STICK_ZONE_MM) for seat in range(4)]
 
 
 class Sticks:
@@ -30,10 +30,10 @@ class Sticks:
         self._checked_at = -np.inf
 
     def update(self, frame: Frame, mat: Mat, background: Background, tracks: list[Track]) -> None:
-        if frame.t < self._checked_at + _EVERY_S:
+        if frame.t < self._checked_at + _STICK_CHECK_EVERY_S:
             return
         self._checked_at = frame.t
-        for seat, strip in enumerate(_STRIPS):
+        for seat, strip in enumerate(_STICK_STRIPS):
             cells = strip.cells
             since, before = self._before.get(seat, (-np.inf, None))
             if background.cover[cells].any() or background.uncovered_at[cells].max() < since:
@@ -46,7 +46,7 @@ class Sticks:
             tiles = [as_seen_by(seat, k.place) - place for k in tracks if not k.departure]
             if any(abs(right) < 30 and abs(near) < 13 for right, near in tiles):
                 continue
-            touches = self._touches.near(place @ SEAT_AXES[seat], _FINGERS_MM, since)
+            touches = self._touches.near(place @ SEAT_AXES[seat], _FINGERS_AT_STICK_MM, since)
             if own := [touch for touch in touches if touch.seat == seat]:
                 laid, noticed = moment(own[-1].start), moment(frame.t)
                 self.laid.append(Stick(next(self._ids), seat, laid, noticed))
@@ -67,5 +67,5 @@ def _bar_in(light: Image, before: Image) -> Array | None:
         (x, y), sides, _ = cv2.minAreaRect(outline)
         width, length = sorted(sides)
         if _WIDTH_MM[0] <= width <= _WIDTH_MM[1] and _LENGTH_MM[0] <= length <= _LENGTH_MM[1]:
-            return np.array([x - _REACH_MM, y + _NEAR_MM[0]])
+            return np.array([x - _STICK_REACH_MM, y + _STICK_ZONE_MM[0]])
     return None

@@ -15,7 +15,7 @@ from vision.perceive.tracks import spot
 from vision.table.plan import span
 
 _SLOW_MM_PER_S = 220
-_SAME_PLACE_MM = 24
+_SAME_TOUCH_MM = 24
 _REMEMBER_S = 120
 
 
@@ -64,7 +64,7 @@ class Touches:
                 continue
             start, end, place = rest
             latest = self._latest.get(tips.arm)
-            if latest and start <= latest.end and span(latest.place, place) < _SAME_PLACE_MM:
+            if latest and start <= latest.end and span(latest.place, place) < _SAME_TOUCH_MM:
                 latest.last_until(end, tips.seat)
             else:
                 begun.append(Touch(tips.seat, place, start, end, next(self._ids), tips.arm))

@@ -10,7 +10,7 @@ from vision import observations
 from vision.observations import MAX_LOOKS, Absence, Look, Move, moment
 from vision.table.plan import TILE_LENGTH, TILE_WIDTH
 
-_NOT_A_TILE = CLASSES.index(NOT_A_TILE)
+_NO_TILE_INDEX = CLASSES.index(NOT_A_TILE)
 # The most names that a look reports, and their least probability.
 _MOST_NAMES, _LEAST_ODDS = 6, 0.0005
 
@@ -35,14 +35,14 @@ class Sighting:
 
     @property
     def name(self) -> str:
-        return CLASSES[int(self.odds[:_NOT_A_TILE].argmax())]
+        return CLASSES[int(self.odds[:_NO_TILE_INDEX].argmax())]
 
     def as_look(self, t: float) -> Look:
-        best = np.argsort(-self.odds[:_NOT_A_TILE])[:_MOST_NAMES].tolist()
+        best = np.argsort(-self.odds[:_NO_TILE_INDEX])[:_MOST_NAMES].tolist()
         kept = [best[0], *(i for i in best[1:] if self.odds[i] >= _LEAST_ODDS)]
         names = tuple((CLASSES[i], round(min(float(self.odds[i]), 1.0), 4)) for i in kept)
         angle = round(float(np.degrees(np.arctan2(self.axis[1], self.axis[0])) % 180), 1)
-        no_tile = round(min(float(self.odds[_NOT_A_TILE]), 1.0), 4)
+        no_tile = round(min(float(self.odds[_NO_TILE_INDEX]), 1.0), 4)
         return Look(moment(t), spot(self.place), angle, names, no_tile)
 
 

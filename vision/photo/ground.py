@@ -9,7 +9,7 @@ from vision.table.mat import brightness_and_hue, common_colours
 from vision.table.plan import span
 
 _WORK_PX = 480
-_SURE, _SURE_FOUND = 0.93, 0.5
+_SURE_NAME, _SURE_FOUND = 0.93, 0.5
 _SURE_FOR_A_ROW = 2
 _NEIGHBOUR = 1.6  # In lengths of a tile.
 _SAME_GROUND = np.array([0.5, 0.035, 0.035])  # Log brightness, and colourfulness.
@@ -41,7 +41,9 @@ def on_the_table(image: Image, faces: list[Face]) -> list[Face]:
 
 
 def _is_sure(face: Face) -> bool:
-    return face.confidence > _SURE and face.found > _SURE_FOUND and face.name not in ("P", BACK)
+    return (
+        face.confidence > _SURE_NAME and face.found > _SURE_FOUND and face.name not in ("P", BACK)
+    )
 
 
 def _covered(picture: Image, faces: list[Face], scale: float, grown: float) -> Image:

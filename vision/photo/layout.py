@@ -13,7 +13,7 @@ from vision.table.plan import TILE_LENGTH, TILE_WIDTH, SightError, transform
 Place = tuple[int, int]  # Row and column, from 0.
 
 _LEAST_ANCHORS = 12
-_LEAST_FOUND = 0.25
+_LEAST_LAYOUT_SCORE = 0.25
 _MARGIN = 2  # Places of bare table round the layout.
 
 
@@ -35,7 +35,7 @@ def find_layout(
     fitting = [
         (_from_top_left(quad, to_grid), score)
         for quad, score in sorted(boxes, key=lambda box: -box[1])
-        if score > _LEAST_FOUND
+        if score > _LEAST_LAYOUT_SCORE
         and np.allclose(np.ptp(transform(to_grid, quad), axis=0), size, rtol=0.3)
     ]
     centres = transform(to_grid, np.reshape([quad.mean(axis=0) for quad, _ in fitting], (-1, 2)))

@@ -16,8 +16,8 @@ from vision.photo.perspective import fit_plane, lies_in
 from vision.photo.rivers import find_rivers
 from vision.table.plan import LEAST_TILE_PX, SightError, span, too_small, transform
 
-_LEAST_SCORE = 0.2
-_BLANK, _LEAST_BLANK_SCORE = ("P", BACK), 0.35
+_LEAST_PHOTO_SCORE = 0.2
+_BLANK_NAMES, _LEAST_BLANK_SCORE = ("P", BACK), 0.35
 _SCALE_STEP = 1.9  # Within the range of sizes that the detector knows.
 _SMALLEST_VIEW_PX, _LARGEST_VIEW_PX = 110, 2100
 _PLAN_MM = 1000  # No table is wider.
@@ -85,7 +85,7 @@ def read_tiles(image: Image, reader: TileReader) -> PhotoReading:
 
 def _clear(faces: list[Face]) -> list[Face]:
     """The faces that leave no doubt; blank ones could be any pale rectangle."""
-    printed = [face for face in faces if face.name not in (*_BLANK, NOT_A_TILE)]
+    printed = [face for face in faces if face.name not in (*_BLANK_NAMES, NOT_A_TILE)]
     clear = [face for face in printed if face.confidence > 0.8 and face.found > 0.4]
     # Lettering in the background can look like a face, but hardly ever as surely as one.
     surest = sorted(clear, key=lambda face: -face.found * face.confidence)[: len(clear) // 2 + 1]
@@ -136,7 +136,9 @@ def find_boxes(
     half = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, 1]])  # OpenCV counts from a pixel's middle.
     matrix = np.linalg.inv(half) @ warp @ from_small @ half
     view = cv2.warpPerspective(small, matrix, size, borderValue=(90, 90, 90))
-    boxes = [(transform(back, quad), score) for quad, score in reader.find(view, _LEAST_SCORE)]
+    boxes = [
+        (transform(back, quad), score) for quad, score in reader.find(view, _LEAST_PHOTO_SCORE)
+    ]
     limit = np.array(image.shape[1::-1])
     return [(q, s) for q, s in boxes if ((q.mean(axis=0) > 0) & (q.mean(axis=0) < limit)).all()]
 
@@ -173,7 +175,7 @@ def _believable(face: Face, plane: Array, clear: list[Face]) -> bool:
     if not _in_scale(face, clear):
         return False
     if lies_in(plane, face):
-        return face.found > _LEAST_BLANK_SCORE or face.name not in _BLANK
+        return face.found > _LEAST_BLANK_SCORE or face.name not in _BLANK_NAMES
     sides = np.sort([np.hypot(*face.across), np.hypot(*face.down)])
     alike = [
         other
@@ -181,4 +183,6 @@ def _believable(face: Face, plane: Array, clear: list[Face]) -> bool:
         if 0.5 * sides[0] < np.hypot(*(other.centre - face.centre)) < 3 * sides[1]
         and np.allclose(np.sort([np.hypot(*other.across), np.hypot(*other.down)]), sides, rtol=0.2)
     ]
-    return bool(alike) or (face.found > 0.7 and face.confidence > 0.9 and face.name not in _BLANK)
+    return bool(alike) or (
+        face.found > 0.7 and face.confidence > 0.9 and face.name not in _BLANK_NAMES
+    )

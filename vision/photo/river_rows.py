@@ -17,7 +17,14 @@ ROW_MM = 3.3 * TILE_WIDTH  # From the middle of a full row to its end.
 LONGEST_ROW = 9  # More tiles side by side are a hand laid open, unless they are a third row.
 _FULL_ROW, _LONGEST_LAST_ROW = 6, 12
 # How unlike a river each of these makes it, roughly in natural logs of the odds.
-_STRAY, _ROW, _MISCOUNT, _RIICHI, _SECOND_RIICHI, _UPSIDE_DOWN = 5.0, 1.0, 1.2, 0.8, 3.5, 0.3
+_LEFT_OUT, _ROW, _WRONG_LENGTH, _FIRST_RIICHI, _SECOND_RIICHI, _UPSIDE_DOWN = (
+    5.0,
+    1.0,
+    1.2,
+    0.8,
+    3.5,
+    0.3,
+)
 _OUT_OF_LINE_MM, _RAGGED_MM, _WORST_FIT = 5.0, 8.0, 4.0
 
 Rows = list[list[int]]
@@ -44,7 +51,7 @@ def share_out(places: Array, axes: Array, half: float) -> list[Rows]:
         found = group_rows(seen[seat, own], seen_axes[seat, own])
         rows = [own[row].tolist() for _, row in takewhile(_may_be_a_row, enumerate(found))]
         strays = len(members) - sum(map(len, rows))
-        return _STRAY * strays + _oddness(rows, seen[seat], seen_axes[seat]), rows
+        return _LEFT_OUT * strays + _oddness(rows, seen[seat], seen_axes[seat]), rows
 
     def rivers(owners: Array) -> list[tuple[float, Rows]]:
         return [arranged(seat, tuple(np.flatnonzero(owners == seat).tolist())) for seat in range(4)]
@@ -71,9 +78,9 @@ def _oddness(rows: Rows, seen: Array, axes: Array) -> float:
     sideways = np.abs(axes[:, 0]) > np.abs(axes[:, 1])
     reaches = np.where(sideways, TILE_LENGTH, TILE_WIDTH) / 2
     turned = int(sideways[tiles].sum())
-    cost = _ROW * len(rows) + _RIICHI * min(turned, 1) + _SECOND_RIICHI * max(turned - 1, 0)
+    cost = _ROW * len(rows) + _FIRST_RIICHI * min(turned, 1) + _SECOND_RIICHI * max(turned - 1, 0)
     cost += _UPSIDE_DOWN * int((axes[tiles, 1] < -0.7).sum())
-    cost += _MISCOUNT * sum(abs(len(row) - _FULL_ROW) for row in rows[:-1])
+    cost += _WRONG_LENGTH * sum(abs(len(row) - _FULL_ROW) for row in rows[:-1])
     for row in rows:
         gaps, steps = np.diff(seen[row], axis=0).T
         gaps = gaps - reaches[row[1:]] - reaches[row[:-1]]

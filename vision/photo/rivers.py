@@ -13,7 +13,7 @@ from vision.table.plan import SEAT_AXES, TILE_LENGTH, TILE_WIDTH, transform
 
 _CONSOLE_HALVES = (51, 58, 66, 75, 85, 96)
 _SEARCH_STEP_MM = 7
-_LEAST_SCORE = 2.5
+_LEAST_RIVER_FIT = 2.5
 
 
 def find_rivers(faces: list[Face], plane: Array) -> dict[int, list[list[Face]]]:
@@ -40,7 +40,7 @@ def find_rivers(faces: list[Face], plane: Array) -> dict[int, list[list[Face]]]:
         (_search(places[loose], axes[loose], upright[loose], half) for half in _CONSOLE_HALVES),
         key=lambda found: found[0],
     )
-    if score < _LEAST_SCORE:
+    if score < _LEAST_RIVER_FIT:
         return {}
     rivers = {
         seat: [[faces[index] for index in row] for row in rows]

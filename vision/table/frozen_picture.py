@@ -14,13 +14,13 @@ import numpy as np
 from models import Image
 
 _STILL_S = 5.0  # A shorter stillness is never called frozen.
-_RESTING_S = 7.0  # Hands at the edge seldom stay completely still for this long.
+_HANDS_STILL_S = 7.0  # Hands at the edge seldom stay completely still for this long.
 _REACHING_MM = 100  # An arm that reaches further in than this is never completely still.
 _LONGEST_KEY_GAP_S = 60.0  # "Smart" codecs send key frames this rarely while nothing moves.
-_ON_MAT = np.s_[6:-6, 6:-6]  # Beyond it, the camera's clock may tick over a frozen picture.
+_MAT_AREA = np.s_[6:-6, 6:-6]  # Beyond it, the camera's clock may tick over a frozen picture.
 _BLOCKS = 52  # Across the mat.
-_MIDDLE = np.s_[8:-8, 8:-8]
-_MOVED = 14  # Grey levels in a block; more than an encoder changes by itself.
+_MIDDLE_BLOCKS = np.s_[8:-8, 8:-8]
+_BLOCK_MOVED = 14  # Grey levels in a block; more than an encoder changes by itself.
 _FLICKER = 0.4  # Grey levels over the whole picture.
 _JUMP_BLOCKS, _JUMP_BLOCKS_IN_MIDDLE = 150, 10
 _GRAINY_SHARE, _GRAINY_FRAMES = 0.2, 8
@@ -49,7 +49,7 @@ class Pulse:
 
     def update(self, t: float, picture: Image, keyed_at: float, reach: float = 0) -> None:
         """`keyed_at` is the time of the latest key frame; `reach`, how far in any arm comes."""
-        grey = cv2.extractChannel(picture[_ON_MAT], 1)
+        grey = cv2.extractChannel(picture[_MAT_AREA], 1)
         sample = grey[::2, ::2].copy()
         self.leapt_from = None
         moved, grainy = self._moved(grey), self._has_grain(sample)
@@ -64,7 +64,7 @@ class Pulse:
         still = t - self.alive_at
         self.stopped = (
             (self._suspect and still > _STILL_S)
-            or (self._attended and still > _RESTING_S and len(self._new_keys) < _USUALLY_NEW)
+            or (self._attended and still > _HANDS_STILL_S and len(self._new_keys) < _USUALLY_NEW)
             or t > changed_at + _LONGEST_KEY_GAP_S + _STILL_S
         )
 
@@ -85,11 +85,14 @@ class Pulse:
             blocks = cv2.resize(blocks, (side, side), interpolation=cv2.INTER_AREA)
         brightness = cv2.mean(grey)[0]
         if self._blocks is not None:
-            moved = cv2.absdiff(blocks, self._blocks) > _MOVED
+            moved = cv2.absdiff(blocks, self._blocks) > _BLOCK_MOVED
             count = np.count_nonzero(moved)
             if not count and abs(brightness - self._brightness) < _FLICKER:
                 return False
-            if count > _JUMP_BLOCKS or np.count_nonzero(moved[_MIDDLE]) > _JUMP_BLOCKS_IN_MIDDLE:
+            if (
+                count > _JUMP_BLOCKS
+                or np.count_nonzero(moved[_MIDDLE_BLOCKS]) > _JUMP_BLOCKS_IN_MIDDLE
+            ):
                 lively = len(self._new_keys) >= _USUALLY_NEW and not self._suspect
                 self.leapt_from = self._new_keys[-_USUALLY_NEW] if lively else self.alive_at
         self._blocks, self._brightness = blocks, brightness

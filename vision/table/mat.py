@@ -9,12 +9,12 @@ import numpy as np
 from models import Array, Image
 from vision.table.plan import Mat
 
-_WORK_PX = 540  # The shorter side of the picture that is searched.
+_SEARCHED_PX = 540  # The shorter side of the picture that is searched.
 _LEAST_SHARE = 0.015  # Of the picture.
-_LEAST_SCORE, _CLEAR_SCORE, _AS_GOOD = 0.6, 0.88, 0.08
+_LEAST_MAT_SCORE, _CLEAR_SCORE, _AS_GOOD = 0.6, 0.88, 0.08
 # Tolerances as (log brightness, colourfulness). The loose ones can take in the frame too.
 _TOLERANCES = ((0.16, 0.035), (0.3, 0.05), (0.55, 0.09))
-_SAME_COLOUR = np.array([0.25, 0.04, 0.04])
+_SAME_MAT_COLOUR = np.array([0.25, 0.04, 0.04])
 
 
 def find_mat(image: Image) -> Mat | None:
@@ -30,7 +30,7 @@ def find_mat(image: Image) -> Mat | None:
 
 
 def _find_square(image: Image, squeeze: Array) -> tuple[float, Mat] | None:
-    scale = squeeze * min(1.0, _WORK_PX / (squeeze * image.shape[1::-1]).min())
+    scale = squeeze * min(1.0, _SEARCHED_PX / (squeeze * image.shape[1::-1]).min())
     small = cv2.medianBlur(cv2.resize(image, None, None, scale[0], scale[1], cv2.INTER_AREA), 5)
     if min(small.shape[:2]) < 64:
         return None
@@ -38,7 +38,7 @@ def _find_square(image: Image, squeeze: Array) -> tuple[float, Mat] | None:
     found: list[tuple[float, Array]] = []
     for region in _regions(colours):
         corners = _fit_corners(region)
-        if corners is not None and (score := _score(region, corners, small)) > _LEAST_SCORE:
+        if corners is not None and (score := _score(region, corners, small)) > _LEAST_MAT_SCORE:
             found.append((score, corners))
             if score > _CLEAR_SCORE:
                 break
@@ -107,7 +107,7 @@ def _regions(colours: Image) -> Iterator[Image]:
     """Patches of each common colour, at each tolerance."""
     height, width = colours.shape[:2]
     samples = colours[height // 6 : -height // 6 : 9, width // 6 : -width // 6 : 9].reshape(-1, 3)
-    for colour, share in islice(common_colours(samples, _SAME_COLOUR), 5):
+    for colour, share in islice(common_colours(samples, _SAME_MAT_COLOUR), 5):
         if share < _LEAST_SHARE:
             return
         for brightness, hue in _TOLERANCES:

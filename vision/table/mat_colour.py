@@ -8,9 +8,9 @@ import numpy as np
 
 from models import Array, Image
 
-_LEARNING_S = 3.5
+_FELT_LEARNING_S = 3.5
 _PLAIN_WITHIN = 0.3
-_SQUARE = np.ones((3, 3), np.uint8)
+_THREE_BY_THREE = np.ones((3, 3), np.uint8)
 
 
 def dot(a: Image, b: Image) -> Image:
@@ -60,8 +60,8 @@ class Felt:
         bare &= (brightness > self._darkest_shadow) & (brightness < self._brightest)
         # Ink and white together can average out to the mat's colour, but never evenly.
         percent = cv2.convertScaleAbs(brightness, alpha=100)
-        bare &= cv2.morphologyEx(percent, cv2.MORPH_GRADIENT, _SQUARE) < 25
-        return cv2.morphologyEx(bare.view(np.uint8), cv2.MORPH_OPEN, _SQUARE).view(bool)
+        bare &= cv2.morphologyEx(percent, cv2.MORPH_GRADIENT, _THREE_BY_THREE) < 25
+        return cv2.morphologyEx(bare.view(np.uint8), cv2.MORPH_OPEN, _THREE_BY_THREE).view(bool)
 
     def is_doubtful(self, picture: Image, at: Array) -> Image:
         """Which of these mat-like cells could be a sleeve of the same hue."""
@@ -75,5 +75,5 @@ class Felt:
 
     def learn(self, picture: Image, where: Image, elapsed: float) -> None:
         for seen, known in zip(picture, self._colours, strict=True):
-            cv2.accumulateWeighted(seen, known, elapsed / _LEARNING_S, where.view(np.uint8))
+            cv2.accumulateWeighted(seen, known, elapsed / _FELT_LEARNING_S, where.view(np.uint8))
         self._power = dot(self._colours, self._colours) + 1

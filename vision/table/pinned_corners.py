@@ -11,11 +11,11 @@ from vision.table.mat_colour import Felt
 from vision.table.plan import MAT_HALF, Frame, Mat
 
 _STEP_MM, _SIDE = 3, 280
-_HALF_MM = _SIDE * _STEP_MM / 2
+_PLAN_REACH_MM = _SIDE * _STEP_MM / 2
 _CORNER = np.s_[: _SIDE // 2, : _SIDE // 2]  # The top left quarter of the plan.
-_DEPTHS = MAT_HALF - _HALF_MM + (np.arange(_SIDE // 2) + 0.5) * _STEP_MM  # Of its rows.
+_DEPTHS = MAT_HALF - _PLAN_REACH_MM + (np.arange(_SIDE // 2) + 0.5) * _STEP_MM  # Of its rows.
 _QUARTER_DEPTH = np.minimum.outer(_DEPTHS, _DEPTHS)
-_DEPTH = np.pad(_QUARTER_DEPTH, (0, _SIDE // 2), mode="symmetric")
+_PLAN_DEPTH = np.pad(_QUARTER_DEPTH, (0, _SIDE // 2), mode="symmetric")
 # A lens bends the sides, and nobody pins a corner exactly, so the line itself is not looked at.
 _OUTSIDE = np.outer(_DEPTHS < -24, _DEPTHS > 20)
 _JUST_INSIDE = np.outer((_DEPTHS > 10) & (_DEPTHS < 45), (_DEPTHS > 20) & (_DEPTHS < 200))
@@ -27,10 +27,10 @@ _MOST_OUTSIDE, _LEAST_INSIDE = 0.04, 0.08
 
 def fits_the_mat(frame: Frame, mat: Mat) -> bool:
     """Whether, on both sides of each corner, the mat comes up to the line and ends there."""
-    plan = cv2.blur(mat.plan(frame, np.full(2, -_HALF_MM), (_SIDE, _SIDE), _STEP_MM), (2, 2))
+    plan = cv2.blur(mat.plan(frame, np.full(2, -_PLAN_REACH_MM), (_SIDE, _SIDE), _STEP_MM), (2, 2))
     shown = plan.any(axis=2)
     planes = np.array(cv2.split(plan), np.float32)
-    bare = Felt(planes, shown & (_DEPTH > 10)).shows_in(planes)
+    bare = Felt(planes, shown & (_PLAN_DEPTH > 10)).shows_in(planes)
     light = np.log(plan + np.float32(20))
     steps = cv2.morphologyEx(light, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     smooth = bare & (steps.max(axis=2) < _EDGE)
