@@ -2,6 +2,7 @@
 
 from vision.draw.annotate import annotate_frame, annotate_photo
 from vision.draw.conceal import (
+    coarse_view,
     conceal_whole,
     inner_view,
     plan_view,
@@ -40,6 +41,7 @@ __all__ = [
     "annotate_frame",
     "annotate_photo",
     "blank_view",
+    "coarse_view",
     "conceal_whole",
     "crop_at",
     "find_layout",

@@ -4,12 +4,13 @@ import cv2
 import numpy as np
 
 from models import Array, Image
-from vision.draw.mask import SHOWN_REACH
+from vision.draw.mask import MASK_CELLS, SHOWN_REACH
 from vision.table.plan import TILE_WIDTH, Frame, Mat
 
-_SPARE_MM = 8
-_PALEST = 150  # Every face is at least this pale, inked or blank.
-_WHOLE_PX, _WHOLE_GRAINS = 480, 90  # At least this wide, and this many grains high.
+_SPARE_MM = 8  # Drawn beyond the mask's edge, so that rounding leaves no black line.
+_PALEST = 150  # Greys are clipped here. Every face is paler, so inked and blank ones look alike.
+_WHOLE_PX = 480  # The least width of the camera's whole view.
+_WHOLE_GRAINS = 90  # Its detail is reduced to this many rows, too few to read a tile.
 
 
 def plan_view(frame: Frame, corners: Array, half_mm: float, side: int) -> Image:
@@ -25,8 +26,13 @@ def inner_view(frame: Frame, corners: Array, half_mm: float, side: int) -> Image
     return cv2.copyMakeBorder(inner, margin, margin, margin, margin, cv2.BORDER_CONSTANT)
 
 
+def coarse_view(frame: Frame, corners: Array) -> Image:
+    """The part of the plan that the mask shows, as `Mask.silhouettes` takes it."""
+    return plan_view(frame, corners, SHOWN_REACH, MASK_CELLS)
+
+
 def tile_width(corners: Array) -> float:
-    """In the camera's pixels."""
+    """A usual tile's width, in the camera's pixels."""
     return Mat(corners).px_per_mm * TILE_WIDTH
 
 
@@ -51,7 +57,7 @@ def conceal_whole(
 
 
 def _grey(image: Image, size: tuple[int, int]) -> Image:
-    # OpenCV averages whole squares of pixels many times faster than parts of them.
+    # OpenCV shrinks by a whole factor many times faster than by a fraction.
     fine = cv2.resize(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), (4 * size[0], 4 * size[1]))
     return cv2.resize(fine, size, interpolation=cv2.INTER_AREA)
 
