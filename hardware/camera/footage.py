@@ -4,7 +4,7 @@ import math
 import os
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
@@ -17,7 +17,8 @@ from hardware.video.decoder import Decoder
 from hardware.video.frame import Frame
 from hardware.video.timeline import TICK, Packet
 
-_REORDER_S = 0.7
+_REORDER_S = 0.7  # A frame can be stored after frames that are shown up to this much later.
+_ROUNDING_S = 1e-3
 _SEGMENT = re.compile(r"[0-9]{14}\.ts")
 
 
@@ -26,15 +27,15 @@ def _start_of(name: str) -> float:
 
 
 class Footage:
-    """A segment that is damaged, or deleted meanwhile, is a gap like any other."""
+    """One table's recording. A segment that is damaged, or deleted while being read, is a gap."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
     def segments(self, since: float = -math.inf) -> Iterator[tuple[float, Path]]:
-        """Each with its start, oldest first, from the last one that is not after `since`.
+        """Each segment's start and path, oldest first, beginning with the one that holds `since`.
 
-        A week is 35,000 of them a table, so a path is made only when it is asked for.
+        A table has 35,000 segments a week, so each path is made only when it is asked for.
         """
         try:
             names = sorted(filter(_SEGMENT.fullmatch, os.listdir(self._folder)))  # noqa: PTH208
@@ -65,20 +66,35 @@ class Footage:
                             return
                         yield file, packet, t
 
-    def frames(self, start: float, end: float) -> Iterator[Frame]:
-        latest = start - 1e-3
-        for frame in self._decoded(start, end):
+    def frames(
+        self,
+        start: float,
+        end: float,
+        is_needed: Callable[[float], bool] = lambda t: True,
+        threads: int = 1,
+    ) -> Iterator[Frame]:
+        """The frames between these times.
+
+        One whose time is not needed comes only if other frames refer to it, as it must then be
+        decoded anyway.
+        """
+        latest = start - _ROUNDING_S
+        for frame in self._decoded(start, end, is_needed, threads):
             if latest < frame.t <= end:
                 latest = frame.t
                 yield frame
 
-    def _decoded(self, start: float, end: float) -> Iterator[Frame]:
-        # One decoder for all segments, since frames at a segment's start can refer to the last.
+    def _decoded(
+        self, start: float, end: float, is_needed: Callable[[float], bool], threads: int
+    ) -> Iterator[Frame]:
+        # One decoder for all segments, as the first frames of one can refer to the one before.
         context = av.CodecContext.create("h264", "r")
         decoder = Decoder(context)
+        context.thread_count, context.thread_type = threads, "FRAME"
         for _, packet, t in self._packets(start, end):
             packet.pts, packet.dts = round(t / TICK), None
-            context.skip_frame = "NONREF" if t < start - 1e-3 else "DEFAULT"
+            needed = start - _ROUNDING_S <= t <= end and is_needed(t)
+            context.skip_frame = "DEFAULT" if needed else "NONREF"
             with suppress(av.FFmpegError):
                 yield from decoder.decode(packet)
         with suppress(av.FFmpegError):
@@ -90,7 +106,8 @@ class Footage:
         def packets() -> Iterator[tuple[InputContainer, Packet, float]]:
             return takewhile(lambda found: found[2] <= end, self._packets(start, end))
 
-        # A first pass finds the decoding times: the showing times in order, and early enough.
+        # MP4 needs decoding times. A first pass makes them by sorting the showing times, and moving
+        # them early enough that no frame is shown before it is decoded.
         if not (times := [t for _, _, t in packets()]):
             return None
         shown = [round((t - times[0]) / TICK) for t in times]
