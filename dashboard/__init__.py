@@ -14,6 +14,7 @@ from dashboard.archive.types import (
     Spell,
     Standing,
     StoredHand,
+    StoredIncident,
     WantedClip,
 )
 from dashboard.errors import ArchiveError, Conflict, NotFound, ShopError
@@ -59,6 +60,7 @@ __all__ = [
     "Spell",
     "Standing",
     "StoredHand",
+    "StoredIncident",
     "TableSettings",
     "TableStatus",
     "WantedClip",

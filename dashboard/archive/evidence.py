@@ -35,10 +35,24 @@ class Evidence:
         rows.sort(key=lambda row: (row["clip"] != "wanted", -row["id"]))
         return [
             WantedClip(
-                id_, table, footage, start, end, json.loads(moments), until if over else None
+                id_,
+                table,
+                footage,
+                start,
+                end,
+                json.loads(moments),
+                open_until=until if over else None,
+                has_masked=clip == "masked",
             )
-            for id_, table, footage, start, end, moments, over, until, _ in rows
+            for id_, table, footage, start, end, moments, over, until, clip in rows
         ]
+
+    def uncut(self) -> list[tuple[str, int]]:
+        """Each table that has incidents with no clip yet, and how many."""
+        query = """SELECT table_id, count(*) FROM incidents
+                   WHERE clip = 'wanted' GROUP BY table_id ORDER BY table_id"""
+        with self._database.reading() as db:
+            return [(table, count) for table, count in db.execute(query)]
 
     def put(self, clip: WantedClip, files: Path) -> None:
         """Move a folder of files in. The incident may have moved since, but the clip has not."""

@@ -242,3 +242,4 @@ class WantedClip:
     end: float
     moments: list[float]
     open_until: float | None  # Frames up to then need no mask; None masks them all.
+    has_masked: bool = False  # It has a masked clip, and wants the one without the mask.

@@ -92,7 +92,7 @@ def import_file(
     footage = import_footage(archive.clock.now())
     try:
         record_file(path, data.footage(footage), _LEAST_FREE, passes.recording)
-        for spell in sight.tell(math.inf, time.time()):
+        for spell in sight.tell(time.time()):
             archive.spells.store(Spell(**spell.model_dump(), footage=footage))
         return archive.imports.add(name, filmed, rules, footage, passes.storing)
     finally:

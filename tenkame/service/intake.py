@@ -11,6 +11,7 @@ from tenkame.service.worker.messages import Play, Sight
 
 _log = logging.getLogger(__name__)
 _MOST_WAITING = 10_000
+_STORE_SPELL_EVERY_S = 2.0  # Workers report a growing spell more often, but each write is synced.
 
 
 def key_of(message: Play | Sight) -> str:
@@ -49,13 +50,15 @@ def _is_the_disks(error: Exception) -> bool:
 
 
 class Intake:
-    """Workers are never held up: what waits here is only ever the newest word on each thing."""
+    """It never makes a worker wait. Only the newest message on each hand or spell is queued."""
 
     def __init__(self, keep: Callable[[Play | Sight], None]) -> None:
         self._stuck = False  # The disk refuses what is next.
         self._refused: set[str] = set()  # Tables whose latest hand could not be judged.
         self._keep = keep
         self._waiting: dict[str, Play | Sight] = {}
+        self._last_spells: dict[str, Sight] = {}  # Each table's latest in the queue or stored.
+        self._held: dict[str, Sight] = {}  # The same spell, grown too little to store yet.
         self._changed, self._stopping = Condition(), Event()
         self._thread = Thread(target=self._run, name="intake")
 
@@ -67,12 +70,32 @@ class Intake:
 
     def put(self, message: Play | Sight) -> None:
         with self._changed:
-            if isinstance(message, Play) or len(self._waiting) < _MOST_WAITING:
-                self._waiting[key_of(message)] = message
-                self._changed.notify()
+            if isinstance(message, Play):
+                self._queue(message)
+                return
+            last = self._last_spells.get(message.table)
+            goes_on = last and (last.start, last.cause) == (message.start, message.cause)
+            if not goes_on:
+                self.store_held(message.table)
+            self._held[message.table] = message
+            if not (last and goes_on and message.end < last.end + _STORE_SPELL_EVERY_S):
+                self.store_held(message.table)
+
+    def store_held(self, table: str) -> None:
+        """Store the table's spell as far as it has been reported, as a clip is waiting for it."""
+        with self._changed:
+            if (spell := self._held.pop(table, None)) and len(self._waiting) < _MOST_WAITING:
+                self._last_spells[table] = spell
+                self._queue(spell)
+
+    def _queue(self, message: Play | Sight) -> None:
+        self._waiting[key_of(message)] = message
+        self._changed.notify()
 
     def stop(self) -> None:
         with self._changed:
+            for table in list(self._held):
+                self.store_held(table)
             self._stopping.set()
             self._changed.notify()
         self._thread.join()

@@ -6,15 +6,16 @@ from contextlib import ExitStack, contextmanager
 from threading import RLock
 from typing import Any
 
-from dashboard import SAVE_EVERY_S, Archive, Rules
+from dashboard import SAVE_EVERY_S, Archive, Rules, StoredIncident
 from hardware import InputError
 from tenkame.service.boxes.box import Box
 from tenkame.service.boxes.hub import Hub, is_remote
 from tenkame.service.config import Config, edit_config
 from tenkame.service.data_folder import DataFolder
 from tenkame.service.device_names import has_unstable_names, use_stable_names
-from tenkame.service.evidence.clips import own_tasks
+from tenkame.service.evidence.clips import can_be_cut, own_task
 from tenkame.service.evidence.cutter_pool import Cutter, Task
+from tenkame.service.evidence.early_frames import EarlyFrames, task_key
 from tenkame.service.evidence.erasing import erase_recording
 from tenkame.service.evidence.hand_videos import HandVideos
 from tenkame.service.intake import Intake, store
@@ -27,6 +28,7 @@ from tenkame.service.worker.supervisor import Supervisor
 
 _log = logging.getLogger(__name__)
 _UPKEEP_EVERY_S = 60.0
+_EARLY_FRAME_WITHIN_S = 6.0  # Its moment may still be in the future when an incident is raised.
 
 
 class Service:
@@ -38,7 +40,8 @@ class Service:
         self.supervisors: dict[str, Supervisor] = {}
         self._rules = data.rules_of_tables(config)
         self._unwatched: dict[str, tuple[float, str]] = {}  # Since when and why, if no word comes.
-        self._cutter = Cutter(data, self._clips_to_cut, self.board.is_strained)
+        self._cutter = Cutter(data, self._clips_to_cut, self.board)
+        self._early_frames = EarlyFrames(data, archive)
         self._changing = RLock()
         self._intake = Intake(self._keep)
         self.backups = NightlyBackups(data, archive, lambda: self.config, self.change_config)
@@ -178,15 +181,32 @@ class Service:
         keep_up(self.data, self.archive, self.config.keep)
 
     def _clips_to_cut(self) -> Iterator[Task]:
+        for task in self._wanted_clips():
+            if can_be_cut(self.archive, task):
+                yield task
+            elif self.archive.clock.now() > task.until:
+                self._intake.store_held(task.table)
+
+    def _wanted_clips(self) -> Iterator[Task]:
         if self._box:
             yield from self._box.tasks()
-        own = [clip for clip in self.archive.evidence.wanted() if not is_remote(clip.table)]
-        yield from own_tasks(self.data, self.archive, own)
+        for wanted in self.archive.evidence.wanted():
+            if not is_remote(wanted.table):
+                yield from self._early_frames.tasks(wanted)
+                yield own_task(self.data, self.archive, wanted)
 
     def hurry_clip(self, incident: int) -> None:
-        self._cutter.hurry(incident)
+        self._cutter.hurry(task_key(incident), incident)
         if self.hub:
             self.hub.hurry(incident)
+
+    def early_key_frame(self, incident: StoredIncident, frame: int) -> bytes | None:
+        """A box sends its key frames only with the clip."""
+        if is_remote(incident.table) or incident.status == "withdrawn":
+            return None
+        self.hurry_clip(incident.id)
+        moments = incident.key_frames
+        return self._early_frames.wait_for(incident.id, moments, frame, _EARLY_FRAME_WITHIN_S)
 
     def erase_footage(self, table: str, footage: str, start: float, end: float) -> None:
         """A box is told until it answers, however long it is switched off."""

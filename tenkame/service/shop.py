@@ -20,6 +20,7 @@ from dashboard import (
     ShopSettings,
     Standing,
     StoredHand,
+    StoredIncident,
     TableSettings,
     TableStatus,
 )
@@ -240,6 +241,9 @@ class LiveShop:
 
     def hurry_clip(self, incident: int) -> None:
         self._service.hurry_clip(incident)
+
+    def early_key_frame(self, incident: StoredIncident, frame: int) -> bytes | None:
+        return self._service.early_key_frame(incident, frame)
 
     def hand_video(self, hand: StoredHand) -> tuple[Path, float] | None:
         return self._videos.of(hand)

@@ -13,7 +13,7 @@ from tenkame.service.worker.messages import Picture, Status
 _log = logging.getLogger(__name__)
 _QUIET_S = 4.0
 _STARTING_S = 10.0
-_LAGGING_S, _STRAINED_FOR_S = 1.0, 120.0
+_LAGGING_S = 1.0  # A table this far behind its camera is short of CPU time.
 
 
 @dataclass
@@ -74,9 +74,9 @@ class Board:
             entry.status, entry.heard_at = status, time.monotonic()
             entry.log_change()
 
-    def is_strained(self) -> bool:
-        """Whether a table on this PC has lately been short of CPU time."""
-        return time.monotonic() < self._lagged_at + _STRAINED_FOR_S
+    def lagged_within(self, seconds: float) -> bool:
+        """Whether a table on this PC has been short of CPU time in the last `seconds`."""
+        return time.monotonic() < self._lagged_at + seconds
 
     def show(self, picture: Picture) -> None:
         if entry := self._entries.get(picture.table):

@@ -245,18 +245,20 @@ class Shop:
             self.kill()
         self.archive.close()
 
-    def children(self, module=""):
+    def children(self, name=""):
+        """Those whose name begins so: "table 1" or "clip"."""
         found = []
         for child in psutil.Process(self.process.pid).children(recursive=True):
             with suppress(psutil.NoSuchProcess):
-                found += [child] * any(word.endswith(module) for word in child.cmdline())
+                if child.name().startswith(name):
+                    found.append(child)
         return found
 
     def workers(self):
-        return self.children(".worker.process")
+        return self.children("table ")
 
     def worker(self, table):
-        return next(worker for worker in self.workers() if worker.cmdline()[-1] == table)
+        return next(worker for worker in self.workers() if worker.name() == f"table {table}")
 
     def incidents(self, **wanted):
         return self.archive.incidents.page(IncidentFilter(limit=500, **wanted))[::-1]

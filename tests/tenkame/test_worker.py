@@ -106,7 +106,7 @@ def test_falling_behind_is_recorded_as_that():
     teller.no_frames(5, "too-slow")
     teller.frame(6, "dark", None)
     teller.frame(6.1, "dark", None)
-    assert [spell.cause for spell in teller.tell(7, 0)] == ["dark", "too-slow", "dark"]
+    assert [spell.cause for spell in teller.tell(0)] == ["dark", "too-slow", "dark"]
 
 
 @pytest.mark.parametrize(("wired", "heard"), [("centre-open", True), ("dice", False)])

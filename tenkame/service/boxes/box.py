@@ -106,7 +106,8 @@ class Box:
             table, span = asked.table, (asked.start, asked.end)
             wanted = WantedClip(0, table, table, *span, asked.moments, asked.open_until)
             cut = partial(cut_of, self._data, self._archive, wanted)
-            yield Task(("asked", asked.incident), cut, partial(self._answer, asked))
+            answer = partial(self._answer, asked)
+            yield Task(("asked", asked.incident), table, asked.end, cut, answer)
 
     def _answer(self, asked: ClipWanted, files: Path) -> None:
         answer = Clip(table=asked.table, wanted=asked, is_open=asked.open_until is not None)

@@ -1,6 +1,6 @@
 """Gets each incident's clip and key frames into the archive."""
 
-from collections.abc import Iterator
+import math
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,12 +11,24 @@ from tenkame.service.evidence.clip_cutting import LEAD_IN_S, SETTLED_S, cut_file
 from tenkame.service.evidence.cutter_pool import Task
 from tenkame.service.worker.messages import Cut, Sight
 
-_RECORDED_WITHIN_S = 3.0  # By then a moment's frames, and the corners to mask them by, are stored.
+_RECORDED_WITHIN_S = 3.0  # A table that keeps up has stored a moment's frames and spell by then.
+_SPELL_WITHIN_S = 15.0  # After this none will come, as for a table that is switched off.
 
 
 def is_recorded(wanted: WantedClip, now: float) -> bool:
-    """`now` is on its table's clock. An import is recorded whole."""
+    """Whether another PC can be asked for the clip. `now` is on that PC's clock."""
     return wanted.footage != wanted.table or now > wanted.end + _RECORDED_WITHIN_S
+
+
+def can_be_cut(archive: Archive, task: Task) -> bool:
+    """Whether the spells that place its mask are stored. A frame without one would be blank.
+
+    A table on a busy PC reports them seconds late.
+    """
+    until = task.until + SETTLED_S
+    if task.table == IMPORTS or archive.clock.now() > until + _SPELL_WITHIN_S:
+        return True
+    return bool(archive.spells.between(task.table, until, math.inf))
 
 
 def cut_of(data: DataFolder, archive: Archive, wanted: WantedClip, folder: Path) -> Cut:
@@ -35,12 +47,10 @@ def cut_of(data: DataFolder, archive: Archive, wanted: WantedClip, folder: Path)
     )
 
 
-def own_tasks(data: DataFolder, archive: Archive, clips: list[WantedClip]) -> Iterator[Task]:
-    """For clips whose footage is on this PC. Their keys are their incidents."""
-    for wanted in clips:
-        if is_recorded(wanted, archive.clock.now()):
-            cut = partial(cut_of, data, archive, wanted)
-            yield Task(wanted.incident, cut, partial(_keep, archive, wanted))
+def own_task(data: DataFolder, archive: Archive, wanted: WantedClip) -> Task:
+    """For a clip whose footage is on this PC. Its key is its incident's id."""
+    cut, take = partial(cut_of, data, archive, wanted), partial(_keep, archive, wanted)
+    return Task(wanted.incident, wanted.table, wanted.end, cut, take)
 
 
 def cut_imported(data: DataFolder, archive: Archive) -> None:

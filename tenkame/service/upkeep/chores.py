@@ -36,7 +36,7 @@ class Chore:
 
     def _run(self) -> None:
         if self._humble:  # Linux has a priority for each thread. Live frames come first.
-            os.nice(5)
+            os.nice(9)
         while not self._stopping.is_set():
             self._woken.clear()
             try:

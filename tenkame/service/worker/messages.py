@@ -140,6 +140,8 @@ class Cut(BaseModel):
     open_until: float | None  # Frames up to then need no mask; None masks them all.
     plan_half_mm: float
     folder: Path
+    key_frames_only: bool = False
+    urgent: bool = False  # Use several threads and the fastest encoding, as someone is waiting.
 
 
 Message = Status | Picture | Sight | Play | Ruled | Erase | ClipWanted | Clip

@@ -3,7 +3,6 @@
 It ends when stdin closes, so it never outlives the service, however that ends.
 """
 
-import gc
 import os
 import signal
 import sys
@@ -148,17 +147,18 @@ class Worker:
         self._heard += signals
         self._play.hear(now, signals, self._hears_the_lid)
         date = time.time() - now
-        messages: list[Message] = [*self._sight.tell(now, date)]
+        spells = self._sight.tell(date)
         # Until a frame comes, a hand that was taken up stands as the last worker told it.
         plays = self._play.tell(self._frame.t, date) if self._frame else []
         if plays or now >= self._saved_at + _SAVE_EVERY_S:
             self._save(now)  # First, so that nothing is told which the next worker would not know.
-        messages += plays
+        messages: list[Message] = [*spells, *plays, self._status(now, frame)]
+        for message in messages:
+            send(message)
         if frame and now >= self._pictured_at + _PICTURE_EVERY_S:
             self._pictured_at = now
-            messages += self._pictures(frame, self._watcher.corners)
-        for message in (*messages, self._status(now, frame)):
-            send(message)
+            for picture in self._pictures(frame, self._watcher.corners):
+                send(picture)
 
     def _signals(self, now: float) -> list[Signal]:
         if self._link:
@@ -249,8 +249,8 @@ def send(message: Message) -> None:
     sys.stdout.buffer.flush()
 
 
-def main() -> None:
-    cv2.setNumThreads(1)
+def main() -> int:
+    """Return the exit status."""
     job = Job.model_validate_json(sys.stdin.buffer.readline())
     stopping = Event()
     signal.signal(signal.SIGTERM, lambda *_: stopping.set())
@@ -275,17 +275,12 @@ def main() -> None:
         except InputError as error:
             now = time.monotonic() - job.clock_origin
             send(Status(table=job.table, t=now, cause="worker-down", problem=str(error)))
-            sys.exit(str(error))
-        gc.freeze()  # Or each full collection would go through all that was imported.
+            print(error, file=sys.stderr)
+            return 1
         camera.start()
         stack.callback(camera.stop)
         worker.run(stopping)
-    if not stopping.is_set():
-        sys.exit("the camera's driver stopped answering")
-
-
-if __name__ == "__main__":
-    try:
-        main()
-    except BrokenPipeError:
-        os._exit(0)  # The service is gone.
+    if stopping.is_set():
+        return 0
+    print("the camera's driver stopped answering", file=sys.stderr)
+    return 1

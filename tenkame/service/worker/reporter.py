@@ -17,7 +17,6 @@ from vision import HandLog, Log, Watcher, write_log
 STARTING_S = 8.0  # How long a camera may take to send its first picture.
 _SAME_CORNERS_PX = 4.0
 _GAP_S = 0.7
-_RESEND_EVERY_S = 2.0
 _OPENS_WITHIN_S = 3.0
 # A hand laid open is read a moment later, and until then the press that follows looks like a foul.
 _SIGNALS_WAIT_S = 0.5
@@ -141,7 +140,6 @@ class SightTeller:
     def __init__(self, table: str, start: float) -> None:
         self._spell = Sight(table=table, start=start, end=start, at=0, cause="starting")
         self._closed: list[Sight] = []
-        self._told_at = float("-inf")
 
     def frame(self, t: float, cause: str | None, corners: Array | None) -> None:
         spell = self._spell
@@ -174,9 +172,7 @@ class SightTeller:
             table=old.table, start=old.end, end=old.end, at=0, cause=cause, corners=corners
         )
 
-    def tell(self, now: float, date: float) -> list[Sight]:
-        """`date` is when the table's clock stood at zero."""
-        if not self._closed and now < self._told_at + _RESEND_EVERY_S:
-            return []
-        spells, self._closed, self._told_at = [*self._closed, self._spell], [], now
+    def tell(self, date: float) -> list[Sight]:
+        """`date` is the Unix time at which the table's clock stood at zero."""
+        spells, self._closed = [*self._closed, self._spell], []
         return [s.model_copy(update={"at": date + s.start}) for s in spells if s.end > s.start]

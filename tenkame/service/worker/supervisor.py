@@ -1,21 +1,21 @@
 """Keeps one table's worker running: one that crashes or hangs is replaced, with back-off."""
 
 import logging
-import os
-import subprocess
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from threading import Event, Thread
 from typing import IO
 
-from tenkame.service.children import launch
+from tenkame.service.children import Child, Priority
 from tenkame.service.worker.messages import MESSAGE, Job, Message
 
 _log = logging.getLogger(__name__)
-_HUNG_S, _START_S = 10.0, 60.0  # Of silence. All tables start at once, on a small PC.
-_BACK_OFF_S = (0.5, 30.0)
-_HEALTHY_S = 60.0
+_HUNG_S = 10.0  # A worker that is silent for this long has hung.
+_FIRST_WORD_WITHIN_S = 60.0  # Longer, because all tables start at once on a small PC.
+_STOPS_WITHIN_S = 4.0
+_BACK_OFF_S = (0.5, 30.0)  # The first pause before a restart, and the longest.
+_HEALTHY_S = 60.0  # After a worker that ran this long, the pause is the first again.
 
 
 class Supervisor:
@@ -41,7 +41,7 @@ class Supervisor:
             try:
                 ending = self._run_worker()
             except OSError as error:
-                ending = f"could not be started ({error.strerror})"
+                ending = f"could not be started ({error.strerror or error})"
             if self._stopping.is_set():
                 return
             self.restarts += 1
@@ -51,9 +51,8 @@ class Supervisor:
             pause = min(2 * pause, _BACK_OFF_S[1])
 
     def _run_worker(self) -> str:
-        with launch("worker.process", self.job.table, stderr=subprocess.PIPE) as worker:
-            assert worker.stdin
-            self._deadline = time.monotonic() + _START_S
+        with Child(f"table {self.job.table}", Priority.TABLE, pipe_stderr=True) as worker:
+            self._deadline = time.monotonic() + _FIRST_WORD_WITHIN_S
             readers = [
                 Thread(target=self._hear, args=[worker.stdout]),
                 Thread(target=self._log_lines, args=[worker.stderr]),
@@ -61,17 +60,16 @@ class Supervisor:
             for reader in readers:
                 reader.start()
             with suppress(BrokenPipeError):
-                os.write(worker.stdin.fileno(), self.job.model_dump_json().encode() + b"\n")
+                worker.stdin.write(self.job.model_dump_json().encode() + b"\n")
             hung = False
-            while worker.poll() is None and not hung and not self._stopping.wait(0.25):
+            while not (hung or self._stopping.is_set() or worker.ends_within(0.25)):
                 hung = time.monotonic() > self._deadline
             worker.stdin.close()
-            with suppress(subprocess.TimeoutExpired):
-                worker.wait(0 if hung else 4)
+            worker.ends_within(0 if hung else _STOPS_WITHIN_S)
             worker.kill()
             for reader in readers:
                 reader.join()
-            return "hung" if hung else f"ended with status {worker.wait()}"
+            return "hung" if hung else f"ended with status {worker.status()}"
 
     def _hear(self, lines: IO[bytes]) -> None:
         for line in lines:
