@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Protocol
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from dashboard.archive.types import Rules, Standing, StoredHand
+from dashboard.archive.types import Rules, Standing, StoredHand, StoredIncident
 from referee import SignalKind
 
 Name = Annotated[str, Field(max_length=40)]
@@ -124,6 +124,12 @@ class Shop(Protocol):
 
     def hurry_clip(self, incident: int) -> None:
         """Someone is waiting for its clip, or for that clip without the mask."""
+
+    def early_key_frame(self, incident: StoredIncident, frame: int) -> bytes | None:
+        """One of the first two key frames, masked, while the clip is still to be cut.
+
+        It waits a few seconds for the JPEG.
+        """
 
     def hand_video(self, hand: StoredHand) -> tuple[Path, float] | None:
         """An MP4 of a hand that is over, not masked, and the `t` of its first frame.

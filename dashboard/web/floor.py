@@ -135,9 +135,12 @@ def live(visit: Visit) -> Live:
     health = [table for table in beat.health if table[0] not in visit.hidden_tables]
     waiting, playing_at = _waiting(visit), visit.account.playing_at
     job = visit.site.importer.job
+    # A clip that has just been cut is urgent news, as someone may be waiting for it.
+    uncut = visit.site.pulse.waiting().uncut_clips
+    uncut_clips = [table for table in uncut if table[0] not in visit.hidden_tables]
     return Live(
         stamp=_digest(beat.revision, health, settings, job.id, job.state, job.paused),
-        urgent=_digest(sorted(waiting.items()), alerts, health),
+        urgent=_digest(sorted(waiting.items()), alerts, health, uncut_clips),
         playing_at=playing_at,
         waiting=waiting.total(),
         alerts=alerts,

@@ -245,7 +245,7 @@ class Importer:
         Thread(target=self._judge, args=[job, self._saved.upload, self._path], daemon=True).start()
 
     def _judge(self, job: ImportJob, upload: Upload, path: Path) -> None:
-        os.nice(5)  # Linux has a priority for each thread. Live tables come first.
+        os.nice(9)  # Linux has a priority for each thread. Live tables come first.
 
         def progress(share: float | None) -> None:
             with self._lock:

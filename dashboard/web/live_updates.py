@@ -23,6 +23,7 @@ class Beat:
 class Waiting:
     counts: dict[tuple[str, str, str], int]  # Open incidents, by table, rule and status.
     alerts: list[Alert]
+    uncut_clips: list[tuple[str, int]]  # How many, by table.
 
 
 class Pulse:
@@ -31,7 +32,7 @@ class Pulse:
         self._lock = Lock()
         self._beat, self._looked = Beat(-1, ()), -LOOK_EVERY_S
         self._games: dict[str, tuple[int, StoredGame | None]] = {}
-        self._waiting: tuple[object, Waiting] = (None, Waiting({}, []))
+        self._waiting: tuple[object, Waiting] = (None, Waiting({}, [], []))
 
     def beat(self) -> Beat:
         with self._lock:
@@ -57,6 +58,6 @@ class Pulse:
             now = time.time()
             alerts = tallies.alerts(now - ALERTS_FOR_S)
             counts = tallies.incidents(IncidentFilter(status="open", since=now - WAITS_FOR_S))
-            waiting = Waiting(counts, alerts)
+            waiting = Waiting(counts, alerts, self._archive.evidence.uncut())
             self._waiting = known = (key, waiting)
         return known[1]

@@ -122,6 +122,9 @@ class FakeShop:
     def hurry_clip(self, incident):
         self.hurried.append(incident)
 
+    def early_key_frame(self, incident, frame):
+        return b"early" if frame < 2 else None
+
     def erase_footage(self, table, footage, start, end):
         self.erased.append((table, start, end))
 

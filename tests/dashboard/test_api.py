@@ -50,6 +50,14 @@ def test_only_the_clip_that_someone_opens_is_hurried(dashboard, staff):
     assert [clip.incident for clip in dashboard.archive.evidence.wanted()] == [3, 2, 1]
 
 
+def test_an_incidents_own_page_has_a_picture_before_its_clip_is_cut(staff):
+    staff.post("/api/tables/1/bookmarks")
+    assert "/clips/1/0.jpg" not in staff.get("/review").text
+    assert "/clips/1/0.jpg" in staff.get("/incidents/1").text
+    assert staff.get("/clips/1/0.jpg").content == b"early"
+    assert staff.get("/clips/1/2.jpg").status_code == 404
+
+
 def test_incidents_come_as_the_newest_page_oldest_first(staff):
     for table in "12121":
         staff.post(f"/api/tables/{table}/bookmarks")

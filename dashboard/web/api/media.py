@@ -54,8 +54,12 @@ def download_clip(visit: Manager, incident: int) -> FileResponse:
 
 
 @router.get("/clips/{incident:int}/{frame:int}.jpg")
-def key_frame(visit: Staff, incident: int, frame: int, cut: Cut | None = None) -> FileResponse:
-    """The picture at one of the incident's `key_frames`."""
+def key_frame(visit: Staff, incident: int, frame: int, cut: Cut | None = None) -> Response:
+    """The picture at one of the incident's `key_frames`. The first two come before the clip."""
+    stored = visit.incident(incident)
+    if stored.clip_state == "wanted" and (jpeg := visit.shop.early_key_frame(stored, frame)):
+        visit.log_view("view-clip", stored.table, incident)
+        return Response(jpeg, media_type="image/jpeg")
     return FileResponse(_evidence(visit, incident, cut, f"{frame}.jpg"), media_type="image/jpeg")
 
 
