@@ -25,7 +25,7 @@ LONGEST_PHOTO_BYTES = 20_000_000
 _SPARE_BYTES = 500_000_000  # An upload must leave room for the tables' own recording.
 _PAUSED_S = 15.0  # With nothing received for this long, it is shown as paused.
 _REPLACEABLE_S, _ABANDONED_S = 120.0, 24 * 3600.0
-_MOST_STARTS = 3  # Of judging. A file that brings the service down must not do so for ever.
+_MOST_JUDGING_STARTS = 3  # A file that brings the service down must not do so for ever.
 _PACE_OVER_S, _PACE_EVERY_S = 60.0, 1.0
 
 
@@ -94,7 +94,7 @@ class Importer:
             job.progress = job.received / max(job.size, 1)
             if job.received == job.size:
                 self._start_judging()
-        elif has_file and job.state == "judging" and self._saved.starts < _MOST_STARTS:
+        elif has_file and job.state == "judging" and self._saved.starts < _MOST_JUDGING_STARTS:
             self._start_judging()
         elif job.is_active:
             self._finish("failed", problem=ShopError("upload-restarted"))

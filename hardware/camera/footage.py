@@ -17,7 +17,7 @@ from hardware.video.decoder import Decoder
 from hardware.video.frame import Frame
 from hardware.video.timeline import TICK, Packet
 
-_REORDER_S = 0.7  # A frame can be stored after frames that are shown up to this much later.
+_READ_PAST_END_S = 0.7  # A frame can be stored after frames that are shown up to this much later.
 _ROUNDING_S = 1e-3
 _SEGMENT = re.compile(r"[0-9]{14}\.ts")
 
@@ -62,7 +62,7 @@ class Footage:
                 ]
                 if timed and max(t for _, t in timed) >= start:
                     for packet, t in timed[max(keys, default=0) :]:
-                        if t > end + _REORDER_S:
+                        if t > end + _READ_PAST_END_S:
                             return
                         yield file, packet, t
 

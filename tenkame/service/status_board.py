@@ -12,7 +12,7 @@ from tenkame.service.worker.messages import Picture, Status
 
 _log = logging.getLogger(__name__)
 _QUIET_S = 4.0
-_STARTING_S = 10.0
+_QUIET_WHILE_STARTING_S = 10.0
 _LAGGING_S = 1.0  # A table this far behind its camera is short of CPU time.
 
 
@@ -28,7 +28,7 @@ class Entry:
     @property
     def current(self) -> Status:
         status, age = self.status, time.monotonic() - self.heard_at
-        patience = _STARTING_S if status.cause == "starting" else _QUIET_S
+        patience = _QUIET_WHILE_STARTING_S if status.cause == "starting" else _QUIET_S
         if age < patience or (status.off and not self.box):
             return status.model_copy(update={"t": status.t + age})
         return Status(

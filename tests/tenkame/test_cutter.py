@@ -79,7 +79,7 @@ def test_a_clip_that_nobody_opens_takes_no_time_from_a_table_that_lags(room, mon
     room.board.hear(Status(table="1", t=0, lag=1.4))
     monkeypatch.setattr(cutter_pool, "_STARVED_S", 0)
     monkeypatch.setattr(cutter_pool, "_CUTTER_HUNG_S", 0)
-    time.sleep(4 * cutter_pool._LOOK_EVERY_S)
+    time.sleep(4 * cutter_pool._CHECK_TASKS_EVERY_S)
     assert len(room.processes) == 1
     assert "could not be cut" not in caplog.text
     monkeypatch.setattr(cutter_pool, "_CUTTER_HUNG_S", 300)

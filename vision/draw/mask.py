@@ -19,13 +19,15 @@ from vision.table.mat_colour import Felt, compare
 from vision.table.plan import RIVER_REACH
 
 SHOWN_REACH = 280  # Millimetres. Standing hands, drawn tiles and melds are further from the middle.
-_CELL_MM = 2
-MASK_CELLS = 2 * SHOWN_REACH // _CELL_MM  # Along each side.
+_MASK_CELL_MM = 2
+MASK_CELLS = 2 * SHOWN_REACH // _MASK_CELL_MM  # Along each side.
 _GRID = (MASK_CELLS, MASK_CELLS)
-_REACH = np.maximum.outer(*[np.abs((np.arange(MASK_CELLS) + 0.5) * _CELL_MM - SHOWN_REACH)] * 2)
-_BORDER, _OUTSIDE_RIVERS = _REACH > SHOWN_REACH - 2 * _CELL_MM, _REACH > RIVER_REACH
-_OFF_CONSOLE = _REACH > 85
-_BLANK, _ARM, _TILE, _OUTLINE = (34, 38, 30), (140, 170, 215), (228, 236, 238), (40, 45, 60)
+_CELL_REACH = np.maximum.outer(
+    *[np.abs((np.arange(MASK_CELLS) + 0.5) * _MASK_CELL_MM - SHOWN_REACH)] * 2
+)
+_BORDER, _BEYOND_RIVERS = _CELL_REACH > SHOWN_REACH - 2 * _MASK_CELL_MM, _CELL_REACH > RIVER_REACH
+_OFF_CONSOLE = _CELL_REACH > 85
+_BLANK_COLOUR, _ARM, _TILE, _OUTLINE = (34, 38, 30), (140, 170, 215), (228, 236, 238), (40, 45, 60)
 _SHADE = 0.6  # A dark object is painted in the mat's colour at this brightness.
 _SAME_LIGHT = 0.12  # A cell whose brightness changes by less than this share is unchanged.
 _WARMER = 0.035  # How much redder than the mat a cell must be to count as skin.
@@ -39,14 +41,14 @@ _LIFELESS_S = 5.0  # No living hand stays perfectly still for this long.
 # Sizes in millimetres.
 _THINNEST = 8  # The width of a finger or a tile's edge. Lines printed on the mat are thinner.
 _HELD = 40  # How far a held tile can stick out from the fingers.
-_PALM = 38  # Wider than a wall, or than any blank part of a river.
+_PALM_MM = 38  # Wider than a wall, or than any blank part of a river.
 _HALF_A_FACE = 10
 _LARGER_THAN_INK, _INK_MARGIN = 18, 5
 _LARGEST_FACE = 28 * 37
 
 
 def blank_view(side: int) -> Image:
-    return _flat(_BLANK, side).copy()
+    return _flat(_BLANK_COLOUR, side).copy()
 
 
 @dataclass(frozen=True)
@@ -188,7 +190,7 @@ class Mask:
         np.putmask(self._moved_at, moving, self._t)
         smooth = cv2.morphologyEx(look.value, cv2.MORPH_GRADIENT, _square(6)) < _MOVED_LEVELS
         skin = smooth & (look.saturation < _SKIN_SATURATION) & (look.value > 70) & _OFF_CONSOLE
-        thick = _opened(_closed(changed & self._known, _THINNEST) | (changed & skin), _PALM)
+        thick = _opened(_closed(changed & self._known, _THINNEST) | (changed & skin), _PALM_MM)
         palms: Image = thick & (self._moved_at > self._t - _LIFELESS_S)
         return palms
 
@@ -198,7 +200,7 @@ class Mask:
         A concealed tile may have fallen face up there, or been pushed in.
         """
         safe = _opened(look.bare | (look.saturation > _BACK_SATURATION), _LARGER_THAN_INK)
-        hidden = _OUTSIDE_RIVERS & ~safe
+        hidden = _BEYOND_RIVERS & ~safe
         harmless = picture.copy()
         things = _opened(hidden & ~look.bare, 4)
         light = _grown(things & (look.value > int(self._felt_colour.max())), _LARGER_THAN_INK)
@@ -230,14 +232,14 @@ def _labelled(mask: Image) -> tuple[int, Image]:
 def _large_parts(mask: Image) -> Image:
     """The connected parts that are too large to lie within one tile's face."""
     labels = _labelled(mask)[1]
-    is_large = np.bincount(labels.ravel()) * _CELL_MM**2 > _LARGEST_FACE
+    is_large = np.bincount(labels.ravel()) * _MASK_CELL_MM**2 > _LARGEST_FACE
     large: Image = mask & is_large.take(labels)
     return large
 
 
 @cache
 def _square(side_mm: float) -> Image:
-    return np.ones((int(side_mm / _CELL_MM) // 2 * 2 + 1,) * 2, np.uint8)
+    return np.ones((int(side_mm / _MASK_CELL_MM) // 2 * 2 + 1,) * 2, np.uint8)
 
 
 def _grown(mask: Image, by_mm: float) -> Image:

@@ -17,14 +17,14 @@ from tenkame.service.upkeep.chores import Chore
 from tenkame.service.worker.messages import Cut
 
 _log = logging.getLogger(__name__)
-_LOOK_EVERY_S, _LOOK_FOR_HURRIED_EVERY_S = 0.5, 0.15
+_CHECK_TASKS_EVERY_S, _LOOK_FOR_HURRIED_EVERY_S = 0.5, 0.15
 _HURRIED_FOR_S = 60.0
 _STARVED_S = 45.0  # A clip that spare time has not finished in this long gets a table's priority,
 _CALM_FOR_S = 120.0  # unless a table has fallen behind within this time.
 _RECOVERED_S = 2.0  # No clip goes before the tables until this long after one was last behind.
 _LONGEST_URGENT_S = 15.0  # Cutting a longer clip before the tables would make them drop frames.
 _CUTTER_HUNG_S = 300.0
-_LONGEST_WAIT_S = 1800.0
+_LONGEST_CUT_S = 1800.0
 _RETRY_AFTER_S = 30.0
 
 
@@ -53,7 +53,7 @@ class Cutter:
         self._starved: Hashable = None
         self._lock, self._stopping = Lock(), Event()
         self._hurried_chore = Chore(self._cut_hurried, _LOOK_FOR_HURRIED_EVERY_S)
-        self._chores = [self._hurried_chore, Chore(self._cut, _LOOK_EVERY_S)]
+        self._chores = [self._hurried_chore, Chore(self._cut, _CHECK_TASKS_EVERY_S)]
 
     def start(self) -> None:
         for chore in self._chores:
@@ -133,7 +133,7 @@ class Cutter:
 def cut_now(cut: Cut, goes_on: Callable[[], bool]) -> bool:
     """Cut at a table's priority, for a caller who waits. Return False if it was called off."""
     with Child("clip", Priority.TABLE) as child:
-        return _run(child, cut, lambda taken: goes_on() and taken < _LONGEST_WAIT_S)
+        return _run(child, cut, lambda taken: goes_on() and taken < _LONGEST_CUT_S)
 
 
 def _run(child: Child, cut: Cut, goes_on: Callable[[float], bool]) -> bool:

@@ -37,10 +37,10 @@ from vision import (
 
 _REPORT_EVERY_S, _PICTURE_EVERY_S, _STILL_WHOLE_EVERY_S = 0.4, 1.0, 1.8
 _PICTURE_PX, _QUALITY = 400, [cv2.IMWRITE_JPEG_QUALITY, 75]
-_NO_SIGNAL_S, _STALE_S = 2.5, 3.5
+_NO_SIGNAL_S, _STALE_FRAME_S = 2.5, 3.5
 _LATE_S, _HURRIED_STEP_S = 1.5, 0.12
 _SHOWN_BLIND_AFTER_S = 1.0  # A head that leans over the table for a moment is not news.
-_SAVE_EVERY_S = 3.0
+_SAVE_HAND_EVERY_S = 3.0
 _LASTED_S = 10.0  # A worker that ran this long was not brought down by the hand that it took up.
 _RATE_OVER_S, _LEAST_FPS = 5.0, 4.5
 
@@ -138,7 +138,7 @@ class Worker:
     def _report(self) -> None:
         now, frame = self._now(), self._frame
         # A stream that stalled gives up its last frame only when the read times out.
-        stale = self._behind > _STALE_S
+        stale = self._behind > _STALE_FRAME_S
         if frame and (stale or now - frame.t - self._lag > _NO_SIGNAL_S):
             frame = None
         if frame is None:
@@ -150,7 +150,7 @@ class Worker:
         spells = self._sight.tell(date)
         # Until a frame comes, a hand that was taken up stands as the last worker told it.
         plays = self._play.tell(self._frame.t, date) if self._frame else []
-        if plays or now >= self._saved_at + _SAVE_EVERY_S:
+        if plays or now >= self._saved_at + _SAVE_HAND_EVERY_S:
             self._save(now)  # First, so that nothing is told which the next worker would not know.
         messages: list[Message] = [*spells, *plays, self._status(now, frame)]
         for message in messages:

@@ -16,8 +16,8 @@ from vision import HandLog, Log, Watcher, write_log
 
 STARTING_S = 8.0  # How long a camera may take to send its first picture.
 _SAME_CORNERS_PX = 4.0
-_GAP_S = 0.7
-_OPENS_WITHIN_S = 3.0
+_LONGEST_FRAME_GAP_S = 0.7
+_UNLINKED_MARGIN_S = 3.0
 # A hand laid open is read a moment later, and until then the press that follows looks like a foul.
 _SIGNALS_WAIT_S = 0.5
 _LONGEST_HOLD_S = 1.1
@@ -122,7 +122,7 @@ class PlayTeller:
 
         def needed(event: Event) -> bool:
             return not isinstance(event, Signal) or any(
-                since - _OPENS_WITHIN_S < event.when.t < end + _OPENS_WITHIN_S
+                since - _UNLINKED_MARGIN_S < event.when.t < end + _UNLINKED_MARGIN_S
                 for since, end in self._unlinked
             )
 
@@ -145,7 +145,7 @@ class SightTeller:
         spell = self._spell
         if t < spell.end:
             return
-        if t > spell.end + _GAP_S and spell.cause != "starting":
+        if t > spell.end + _LONGEST_FRAME_GAP_S and spell.cause != "starting":
             self.no_frames(t, "too-slow" if spell.cause == "too-slow" else "no-signal")
             spell = self._spell
         same = cause == spell.cause and (
@@ -163,7 +163,7 @@ class SightTeller:
         if not starting and self._spell.cause != cause:
             self._begin(cause, None)
         # Frames that are on their way may be a little older than now.
-        self._spell.end = max(self._spell.end, now - _GAP_S)
+        self._spell.end = max(self._spell.end, now - _LONGEST_FRAME_GAP_S)
 
     def _begin(self, cause: str | None, corners: list[tuple[float, float]] | None) -> None:
         old = self._spell
