@@ -1,5 +1,6 @@
 """Runs the two shipped networks."""
 
+import math
 import os
 from collections.abc import Collection, Sequence
 from copy import copy
@@ -100,7 +101,7 @@ class Detector:
         blob = cv2.dnn.blobFromImage(padded, 1 / 255, swapRB=True)
         rows = self._network.run(None, {"images": blob})[0][0].T
         rows = rows[rows[:, 4] >= least].astype(float)  # x, y, width, height, score, angle
-        boxes = [((x, y), (w, h), np.degrees(angle)) for x, y, w, h, _, angle in rows]
+        boxes = [((x, y), (w, h), math.degrees(angle)) for x, y, w, h, _, angle in rows.tolist()]
         kept = cv2.dnn.NMSBoxesRotated(boxes, rows[:, 4].tolist(), least, _MAX_OVERLAP)
         return [(box_corners(rows[i, [0, 1, 2, 3, 5]]), float(rows[i, 4])) for i in kept]
 

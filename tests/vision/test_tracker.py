@@ -110,7 +110,7 @@ def test_a_discard_that_one_look_cannot_read_has_not_gone(reader):
     tracker._reader = SimpleNamespace(
         find=lambda *_: [], name=lambda image, boxes: reader.name(image * 0, boxes)
     )
-    tracker.ask(end)
+    tracker.plan.ask(end)
     names = []
     for step in range(1, 15):
         watcher.see(Frame(end + step / 5, picture + np.uint8(step % 2)))
@@ -149,18 +149,6 @@ def test_a_called_tiles_twin_in_the_next_river_did_not_slide_there(reader, seat,
     tracker.tracks = [Track(face.track()) for face in table.tracks[-2:]]
     tracker._join_slides(6)
     assert len(tracker.tracks) == 2 - slid
-
-
-def test_where_the_mat_does_not_come_back_from_under_an_arm_is_looked_at(reader):
-    mat, tile = np.full((CELLS, CELLS, 3), 140, np.uint8), np.s_[108:115, 75:81]
-    background, tracker = Background(0.0, mat), Tracker(reader, Touches(count()), count())
-    background.bare_at[tile], background.covered_at[tile] = 5.0, 5.0
-    background.uncovered_at[tile] = 5.5
-    tracker._ask_where_mat_is_lost(5.8, background)
-    assert np.isinf(tracker._due).all()
-    background.bare[tile] = False
-    tracker._ask_where_mat_is_lost(6.2, background)
-    assert np.array_equal(np.isfinite(tracker._due)[tile], np.ones((7, 6), bool))
 
 
 @pytest.mark.parametrize(("grasped", "since"), [(True, 30), (False, 2)])

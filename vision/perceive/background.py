@@ -45,7 +45,7 @@ class Background:
         self._inner = self._in_picture & (DEPTH > 10)
         self._felt = Felt(self._model, self._inner)
         self._was_bare = self._felt.showed
-        self._moved_at = np.full((CELLS, CELLS), t)
+        self._moved_at = np.full((CELLS, CELLS), t, float)
         self._trusted = np.zeros((CELLS, CELLS), bool)  # The first frame may have arms in it.
         self._rested = np.zeros((CELLS, CELLS), bool)  # Where the scenery was an arm's size.
         # An arm may be resting in the first frame, and its leaving uncovers things too.
@@ -61,8 +61,8 @@ class Background:
         self.bare = self._felt.shows_in(self._model) & _ON_MAT
         self.bare_at = np.where(self.bare, t, -np.inf)  # When the mat last showed.
         # The frames on either side of the last cover.
-        self.covered_at = np.full((CELLS, CELLS), t)
-        self.uncovered_at = np.full((CELLS, CELLS), t)
+        self.covered_at = np.full((CELLS, CELLS), t, float)
+        self.uncovered_at = np.full((CELLS, CELLS), t, float)
         self.differed_at = np.full((CELLS, CELLS), -np.inf)  # While uncovered.
         self.obscured_since = t if _is_obscured(self.bare) else None
         self._t = self._learnt_at = self._quiet_until = self.still_since = t
@@ -104,14 +104,14 @@ class Background:
         picture = self._without_exposure(_planes(cells))
         if picture is None:
             return False
-        moved = _apart(picture, self.picture, _MOVED)
+        moved = apart(picture, self.picture, _MOVED)
         if moved.any():
             self.still_since = t
         if self.still_since < t < self._quiet_until:
             self.changed = np.zeros_like(moved)
         elif not self._look(t, cells, picture, moved):
             return False
-        np.putmask(self.bare_at, self.bare, t)
+        np.copyto(self.bare_at, t, where=self.bare)
         self._t = t
         return True
 
@@ -121,7 +121,7 @@ class Background:
         differs = self._differences(picture, light, bare)
         if _share(differs, self._was_bare) > 0.7 or _share(differs, self._things) > 0.85:
             return False
-        np.putmask(self._moved_at, _grown(moved), t)
+        np.copyto(self._moved_at, t, where=_grown(moved))
         self.picture, self.moved = picture, moved
         shown_again = self._shown_again(differs, picture)
         differs.put(shown_again, False)
@@ -191,22 +191,25 @@ class Background:
             self.resting[arm.area] |= still if whole else still & _grown(hand)
 
     def _has_lost_its_sleeve(self, t: float, arm: Arm) -> bool:
-        moved_at = self._moved_at[arm.area][arm.mask]
-        return not arm.comes_from_edge and moved_at.max() > t - _LOST_SLEEVE_S
+        if arm.comes_from_edge:
+            return False
+        return bool(self._moved_at[arm.area][arm.mask].max() > t - _LOST_SLEEVE_S)
 
     def _has_come_back(self, t: float, arm: Arm, picture: Image) -> bool:
         """Whether this is only the table, as it was before a sleeve was taken for scenery."""
-        recent = self._settled_at[arm.area][arm.mask] > t - _SLEEVE_S
-        if arm.depth < _SHALLOW_MM or recent.mean() < 0.5:
+        if arm.depth < _SHALLOW_MM:
             return False
-        as_before = ~_apart(picture, self._former, _DIFFERENT)[arm.area][arm.mask]
+        recent = self._settled_at[arm.area][arm.mask] > t - _SLEEVE_S
+        if 2 * np.count_nonzero(recent) < len(recent):
+            return False
+        as_before = ~apart(picture, self._former, _DIFFERENT)[arm.area][arm.mask]
         return bool((recent & as_before).mean() > 0.5)
 
     def _differences(self, picture: Image, light: Image, bare: Image) -> Image:
         """The cells that show something else than the model does, and no mere shadow."""
         # What is black has been knocked out of the picture.
         lit = (picture[0] | picture[1] | picture[2]) > 0
-        differs: Image = _apart(picture, self._model_bytes, _DIFFERENT) & self._in_picture & lit
+        differs: Image = apart(picture, self._model_bytes, _DIFFERENT) & self._in_picture & lit
         # A grey mat where a white glove rested is no shadow on that glove.
         at = np.flatnonzero(differs > (bare & self._rested))
         seen, known = (planes.reshape(3, -1).take(at, axis=1) for planes in (light, self._model))
@@ -290,12 +293,12 @@ def _planes(cells: Image) -> Image:
     return np.array(cv2.split(cv2.GaussianBlur(cells, (3, 3), 0.6)))
 
 
-def _apart(a: Image, b: Image, distance: int) -> Image:
+def apart(a: Image, b: Image, distance: int) -> Image:
     """Where two pictures' colours are more than `distance` apart."""
-    gap = cv2.absdiff(a.reshape(-1, CELLS), b.reshape(-1, CELLS))
+    gap = cv2.absdiff(a.reshape(-1, a.shape[2]), b.reshape(-1, a.shape[2]))
     blue, green, red = cv2.multiply(gap, gap, scale=1 / 4).reshape(a.shape)
-    apart: Image = cv2.add(cv2.add(blue, green), red) > distance**2 // 4
-    return apart
+    further: Image = cv2.add(cv2.add(blue, green), red) > distance**2 // 4
+    return further
 
 
 def _grown(mask: Image) -> Image:

@@ -74,7 +74,6 @@ def _has_risen(view: Image, before: Image) -> bool:
 
 
 def _grey(frame: Frame, mat: Mat, half: int) -> Image:
-    plan = cv2.cvtColor(
-        mat.plan(frame, np.full(2, -half), (2 * half, 2 * half)), cv2.COLOR_BGR2GRAY
-    )
-    return cv2.resize(plan, None, None, 1 / _MM_PER_PX, 1 / _MM_PER_PX, cv2.INTER_AREA)
+    side = 2 * half // _MM_PER_PX
+    plan = mat.plan(frame, np.full(2, -half), (side, side), _MM_PER_PX)
+    return cv2.cvtColor(plan, cv2.COLOR_BGR2GRAY)

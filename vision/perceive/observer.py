@@ -104,7 +104,7 @@ class Observer:
         self._walls.lose_sight()
         self._reaches.lose_sight(self._t)
         self._sticks.lose_sight()
-        self.tracker.ask(now)
+        self.tracker.plan.ask(now)
 
     def share_of_rivers(self, frame: Frame, mat: Mat, background: Background) -> float | None:
         """The share of the discards that still lie as they did; None if there were none."""
@@ -141,7 +141,7 @@ class Observer:
         self._reaches.touched(touch)
         if np.abs(touch.place).max() < RIVER_REACH:
             # Swapping or nudging a tile can be too slight a change for the small picture.
-            self.tracker.ask(touch.start, cells_around(touch.place, 20))
+            self.tracker.plan.ask(touch.start, cells_around(touch.place, 20))
 
     def _follow_hands(self) -> HandLog | None:
         now, tracks = moment(self._t), self.tracks

@@ -1,4 +1,4 @@
-"""The costly look, taken only where something changed and nothing covers it."""
+"""Follows the tiles that lie flat, from the looks that the look plan calls for."""
 
 from collections.abc import Iterator
 
@@ -11,6 +11,7 @@ from vision import observations
 from vision.observations import moment
 from vision.perceive.background import Background
 from vision.perceive.faces import FURTHEST_MM, FaceFinder
+from vision.perceive.look_plan import PART_OF_A_TILE, LookPlan
 from vision.perceive.moves import FINGERS_MM, arrival, departure, last_bare
 from vision.perceive.patches import RIVERS, unexplained_patches, where_faces_lie
 from vision.perceive.touches import Touches
@@ -23,11 +24,10 @@ from vision.table.plan import (
     span,
 )
 
-_CONTEXT_MM = 40
+_CONTEXT_MM = 34  # Of the plan around the cells of a look.
+_WHOLE_TILE_MM = 17  # From a tile's middle to its corner.
 _PLAN_HALF = FURTHEST_MM + 20
-_CLEARANCE = np.ones((9, 9), np.uint8)  # Kept from an arm, so that a whole tile shows.
-_PATIENCE_S = 0.35  # How long a half-covered change waits for the rest of itself.
-_SECOND_LOOK_S, _PIECES_S = 0.4, 0.3
+_SECOND_LOOK_S = 0.4
 _SLEEVE_GONE_S = 0.9  # One the colour of the mat can pass over a tile and leave no change behind.
 _SAME_PLACE_MM = 11
 _OVERLAP_MM = 15
@@ -42,12 +42,10 @@ _JUST_LAID_S, _WHOLE_ROW_S = 3.0, 0.8
 _SAME_COLOUR, _UNDER_A_HAND = 14, 0.2
 _LONG_HIDDEN_S = 8.0
 _FIRST_ARMS_S = 4.0  # By then, arms that were in the first frame have left.
-_ON_MAT, _CLEAR_OF_FRAME = DEPTH > 0, DEPTH > 8
-_TILE_MM, _PART_OF_A_TILE = 22, 20  # The second is in cells.
+_TILE_MM = 22
 _OFF_CENTRE = np.abs(places_of(np.ones((CELLS, CELLS)))).reshape(CELLS, CELLS, 2)
-_HALF_A_TILE = np.ones((4, 4), np.uint8)
 # The rivers, and the corners that melds go to.
-_FOR_FACES = RIVERS | (_CLEAR_OF_FRAME & (_OFF_CENTRE.min(axis=2) > _CORNER_MM))
+_FOR_FACES = RIVERS | ((DEPTH > 8) & (_OFF_CENTRE.min(axis=2) > _CORNER_MM))
 
 
 class Tracker:
@@ -57,13 +55,9 @@ class Tracker:
         self.looks = 0
         self.scale = 1.0  # Of the tiles in the plan, against the usual size.
         self._reader, self._touches = reader, touches
-        self._due = np.full((CELLS, CELLS), np.inf)
-        self._first_due = self._began = np.inf
-        self._checked_at = self._seen_until = -np.inf
-        self._shown_at = np.full((CELLS, CELLS), -np.inf)  # In or beside a look, and uncovered.
+        self.plan = LookPlan()
+        self._began, self._seen_until = np.inf, -np.inf
         self._tries = np.zeros((CELLS, CELLS), np.uint8)  # At reading, since the last change.
-        self._looked_at = np.full((CELLS, CELLS), -np.inf)
-        self._as_it_was = np.full((CELLS, CELLS), -np.inf)  # The last look before it changed.
 
     @property
     def lying(self) -> list[Track]:
@@ -73,44 +67,15 @@ class Tracker:
         """Take over another tracker's tiles. Any other that is found came after `seen_until`."""
         self.tracks, self._seen_until = tracks, seen_until
 
-    def ask(self, t: float, cells: Image | tuple[slice, slice] | None = None) -> None:
-        """Have these cells, or the whole mat, looked at from `t` on."""
-        self._first_due = min(self._first_due, t)
-        wanted = _ON_MAT if cells is None else cells
-        self._due[wanted] = np.minimum(self._due[wanted], t)
-
     def update(self, frame: Frame, mat: Mat, background: Background) -> bool:
         """Take the looks that are due; True if there were any."""
         self._began = min(self._began, frame.t)
-        if background.changed.any():
-            # A change often comes to rest in pieces, and one look has seen it all.
-            just_seen = self._shown_at > frame.t - _PIECES_S
-            self.ask(frame.t, (background.changed & _ON_MAT) > just_seen)
-            self.ask(frame.t + _PIECES_S, background.changed & _ON_MAT & just_seen)
-            self._as_it_was[background.changed] = self._looked_at[background.changed]
-            self._tries[background.changed] = 0
-        if frame.t >= self._checked_at + _SECOND_LOOK_S:
-            self._ask_where_mat_is_lost(frame.t, background)
-        if frame.t < self._first_due:
-            return False
-        due = self._due <= frame.t
-        clear = cv2.dilate(background.cover.view(np.uint8), _CLEARANCE) == 0
-        if not (due & clear).any():
-            return False
-        count, labels = cv2.connectedComponents(cv2.dilate(due.view(np.uint8), _CLEARANCE))
+        self.plan.note_changes(frame.t, background)
+        np.putmask(self._tries, background.changed, 0)
         looks = self.looks
-        for label in range(1, count):
-            waiting = due & (labels == label)
-            ready, hidden = waiting & clear, waiting > clear
-            overdue = frame.t - self._due[waiting].min() > _PATIENCE_S
-            if not hidden.any() or (overdue and ready.any()):
-                self._due[ready], self._due[hidden] = np.inf, frame.t
-                if self._could_show_anything(ready, background):
-                    self._look(frame, mat, background, ready)
-                    self._doubt(frame.t, ready, background)
-                    self._shown_at[(labels == label) & clear] = frame.t
-                self._looked_at[ready] = frame.t
-        self._first_due = float(self._due.min())
+        for cells in self.plan.take_due(frame.t, background, self.tracks):
+            self._look(frame, mat, background, cells)
+            self._doubt(frame.t, cells, background)
         return self.looks > looks
 
     def forget_swept(self, background: Background) -> None:
@@ -119,37 +84,16 @@ class Tracker:
             k for k in self.tracks if k.is_back or k.departure or not _has_left_bare(k, background)
         ]
 
-    def _ask_where_mat_is_lost(self, t: float, background: Background) -> None:
-        """A face can average out to a grey mat so nearly that only scraps of it are a change."""
-        self._checked_at, lost = t, background.mat_lost(t)
-        if np.count_nonzero(lost) < _PART_OF_A_TILE:
-            return
-        lost &= (self._looked_at < background.uncovered_at) & np.isinf(self._due)
-        labels: Image = cv2.connectedComponents(lost.view(np.uint8))[1]
-        lost &= (np.bincount(labels.ravel()) >= _PART_OF_A_TILE).take(labels)
-        if lost.any():
-            self.ask(t, lost)
-
-    def _could_show_anything(self, cells: Image, background: Background) -> bool:
-        """Outside the rivers, many changes are only a hand leaving the mat bare."""
-        if (cells & RIVERS).any():
-            return True
-        near = cv2.dilate(cells.view(np.uint8), _CLEARANCE).view(bool)
-        things = (near & _CLEAR_OF_FRAME) > background.bare
-        if cv2.erode(things.view(np.uint8), _HALF_A_TILE).any():
-            return True
-        return any(near[cells_around(track.place, 6)].any() for track in self.tracks)
-
     def _doubt(self, t: float, cells: Image, background: Background) -> None:
         """Look once more at what came and is no tile: a codec takes a moment to draw its edges."""
-        new = cells & _FOR_FACES & (self._as_it_was == self._looked_at) & (t > self._began)
-        new &= ~background.bare
-        if np.count_nonzero(new) < _PART_OF_A_TILE:
+        new = (cells & _FOR_FACES) > background.bare
+        if t <= self._began or np.count_nonzero(new) < PART_OF_A_TILE:
             return
+        new &= self.plan.before_change == self.plan.looked_at
         for track in self.lying:
             new[cells_around(track.place, _TILE_MM)] = False
-        if np.count_nonzero(new) >= _PART_OF_A_TILE:
-            self.ask(t + _SECOND_LOOK_S, new)
+        if np.count_nonzero(new) >= PART_OF_A_TILE:
+            self.plan.ask(t + _SECOND_LOOK_S, new)
 
     def _look(self, frame: Frame, mat: Mat, background: Background, cells: Image) -> None:
         self.looks += 1
@@ -157,20 +101,23 @@ class Tracker:
         low = np.maximum(ORIGIN + np.array([x, y]) * CELL_MM - _CONTEXT_MM, -_PLAN_HALF)
         high = ORIGIN + np.array([x + width, y + height]) * CELL_MM + _CONTEXT_MM
         high = np.minimum(high, _PLAN_HALF)
-        (left, top), (right, bottom) = (low + 17).tolist(), (high - 17).tolist()
+        (left, top), (right, bottom) = low.tolist(), high.tolist()
+
+        def within(place: Array, margin: float) -> bool:
+            x, y = place.tolist()
+            return bool(left + margin < x < right - margin and top + margin < y < bottom - margin)
 
         def in_view(place: Array) -> bool:
-            inside = left < place[0] < right and top < place[1] < bottom
-            return inside and not background.cover[cells_around(place, 14)].any()
+            return (
+                within(place, _WHOLE_TILE_MM)
+                and not background.cover[cells_around(place, 14)].any()
+            )
 
         finder = FaceFinder(self._reader, frame, mat, self.scale)
         known = [
             track.outline(self.scale)
             for track in self.lying
-            if not track.is_back
-            and (low < track.place).all()
-            and (track.place < high).all()
-            and track.is_read(_FAIRLY_READ)
+            if not track.is_back and within(track.place, 0) and track.is_read(_FAIRLY_READ)
         ]
         faces = finder.find(low, high, in_view, known)
         expected = [track for track in self.lying if in_view(track.place)]
@@ -190,7 +137,7 @@ class Tracker:
         ]
         zone = where_faces_lie(new)
         if (laid_open := zone > RIVERS).any():  # Its owner's hands hide one part, then another.
-            self.ask(frame.t + _WHOLE_ROW_S, laid_open)
+            self.plan.ask(frame.t + _WHOLE_ROW_S, laid_open)
         for middle, degrees in unexplained_patches(cells, zone, taken, background, self.scale):
             if in_view(middle) and (face := finder.at_patch(middle, degrees)):
                 faces.append(face)
@@ -206,7 +153,7 @@ class Tracker:
             move = departure(track.place, track.last_seen, frame.t, background, self._touches)
             track.went_missing(frame.t, move)
             if not track.is_back and track.reach < RIVER_REACH:
-                self.ask(frame.t + _SLEEVE_GONE_S, cells_around(track.place, 6))
+                self.plan.ask(frame.t + _SLEEVE_GONE_S, cells_around(track.place, 6))
         for track in self.tracks:
             missed = track.departure and not track.report.left_bare and not track.is_back
             if missed and _has_left_bare(track, background):
@@ -237,9 +184,9 @@ class Tracker:
         for place in places:
             cells = cells_around(place, 6)
             tries = int(self._tries[cells].max())
-            if tries < len(_RETRIES_S) and np.isinf(self._due[cells]).all():
+            if tries < len(_RETRIES_S) and not self.plan.is_waiting(cells):
                 self._tries[cells] = tries + 1
-                self.ask(t + _RETRIES_S[tries], cells)
+                self.plan.ask(t + _RETRIES_S[tries], cells)
 
     def _may_be_there(
         self, track: Track, sightings: list[Sighting], background: Background
@@ -349,11 +296,11 @@ class Tracker:
             if span(np.array(seen.place), sighting.place) < _OVERLAP_MM
         ]
         since = max([since, *pushed_on, *(track.last_seen for track in earlier)])
-        as_it_was = float(self._as_it_was[cells_around(sighting.place, 10)].max())
+        as_it_was = float(self.plan.before_change[cells_around(sighting.place, 10)].max())
         uncovered = t < self._began + _FIRST_ARMS_S  # It may have lain there all along.
         if since < as_it_was - _LONG_HIDDEN_S and (aside or np.isinf(since)) and not uncovered:
             since = as_it_was  # A hand is laid open where it stood, so the mat never shows there.
-        looked = self._looked_at[middle].min() > -np.inf and not uncovered
+        looked = self.plan.looked_at[middle].min() > -np.inf and not uncovered
         if np.isinf(since) and looked and self._touches.near(sighting.place, FINGERS_MM, covered):
             since = covered  # Glare hides the mat, but it was seen empty before the hand came.
         if not looked and sighting.name != BACK:  # Backs are often overlooked.
@@ -363,7 +310,7 @@ class Tracker:
         track = Track(observations.Track(next(self._ids), (sighting.as_look(t),), came))
         self.tracks.append(track)
         if not track.is_back:
-            self.ask(t + _SECOND_LOOK_S, cells_around(sighting.place, 6))
+            self.plan.ask(t + _SECOND_LOOK_S, cells_around(sighting.place, 6))
 
     def _join_slides(self, t: float) -> None:
         """A face that went from one place as the same face came nearby was pushed there."""

@@ -24,6 +24,7 @@ _PAD_MM = 8
 _SHADOW_MM = 38
 _DISC = np.hypot(*np.ogrid[-_RADIUS_MM:_RADIUS_MM, -_RADIUS_MM:_RADIUS_MM]) < _RADIUS_MM
 _EDGE_CONTRAST = 0.13  # In log brightness.
+_NO_CHANGE = np.zeros(3)
 _DEFOCUS_MM, _FAINT_MM2 = (0.7, 1.2, 1.8), 10
 _FINGERS_MM = 75  # From the fingertips to a tile that they could be holding.
 _RESTED_MM = 45
@@ -74,9 +75,8 @@ class Walls:
             or (watch.covered and frame.t < watch.clear_at + _GIVE_UP_S)
             or background.cover[watch.surroundings].any()
         }
-        for track in ends:
-            hidden = background.cover[cells_around(track.place, _RADIUS_MM + _PAD_MM)].any()
-            if track not in self._watches and not hidden:
+        for track in (track for track in ends if track not in self._watches):
+            if not background.cover[cells_around(track.place, _RADIUS_MM + _PAD_MM)].any():
                 edges = _edges(track.place, frame, mat)
                 bare = int(background.bare[cells_around(track.place, _SHADOW_MM)].sum())
                 colour = background.colour_at(track.place)
@@ -85,7 +85,7 @@ class Walls:
 
     def update(self, frame: Frame, mat: Mat, background: Background) -> None:
         for watch in self._watches.values():
-            if background.cover[watch.itself].any() or _under_a_hand(watch, background):
+            if np.count_nonzero(background.cover[watch.itself]) or _under_a_hand(watch, background):
                 watch.covered, watch.shown_at = True, None
             elif not watch.covered:
                 watch.clear_at = frame.t
@@ -133,11 +133,14 @@ def changed_area(before: Image, after: Image) -> int:
     """The area whose edges differ by more than a change of focus explains."""
 
     def differing(a: Image, b: Image) -> int:
-        return int((np.abs(a - b).max(axis=2)[_DISC] > _EDGE_CONTRAST).sum())
+        alike = cv2.inRange(cv2.absdiff(a, b), _NO_CHANGE, _NO_CHANGE + _EDGE_CONTRAST)
+        return int(np.count_nonzero(_DISC & (alike == 0)))
 
     least = differing(before, after)
-    sharp, soft = sorted((before, after), key=lambda edges: -float(edges.std()))
-    for blur in _DEFOCUS_MM if least > _FAINT_MM2 else ():
+    if least <= _FAINT_MM2:
+        return least
+    sharp, soft = sorted((before, after), key=cv2.norm, reverse=True)
+    for blur in _DEFOCUS_MM:
         least = min(least, differing(cv2.GaussianBlur(sharp, (0, 0), blur), soft))
     return least
 

@@ -5,6 +5,7 @@ Together they give the change of view to a fraction of a millimetre.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -22,6 +23,7 @@ _FURTHEST_MM = 6.0
 _LEAST_LANDMARKS = 40
 _FIT_EVERY = 10  # Frames.
 _SEARCH_CELLS = 40
+_BLACK = np.zeros(3)
 _SEARCH_DEGREES = np.arange(-9, 9.1, 1.5)
 _SQUARE = np.array([[-1, 1], [1, 1], [1, -1], [-1, -1]]) * MAT_HALF
 
@@ -31,7 +33,7 @@ class Fit:
     support: float  # The share of the evidence that agrees, for the movement that has least.
     corners: Array  # Where the mat's corners now lie in the plan.
 
-    @property
+    @cached_property
     def shift(self) -> float:
         return float(np.hypot(*(self.corners - _SQUARE).T).mean())
 
@@ -175,8 +177,8 @@ def _strongest_edges(picture: Image) -> tuple[Array, Array]:
     dx, dy = (cv2.Sobel(light, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
     strength = cv2.magnitude(dx, dy)
     # The edge of the camera's picture is no part of the table.
-    shown = cv2.erode(np.asarray(picture.any(axis=2), np.uint8), np.ones((9, 9), np.uint8))
-    strength[(shown == 0) | (DEPTH < -6)] = 0
+    outside = cv2.dilate(cv2.inRange(picture, _BLACK, _BLACK), np.ones((9, 9), np.uint8))
+    strength.reshape(-1, 3)[np.flatnonzero((outside > 0) | (DEPTH < -6))] = 0
     count = CELLS // _BLOCK
     blocks = strength.reshape(count, _BLOCK, count, -1).swapaxes(1, 2).reshape(count**2, -1)
     strong = np.flatnonzero(blocks.max(axis=1) > _LEAST_CONTRAST)

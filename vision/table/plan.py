@@ -60,7 +60,9 @@ def as_seen_by(seat: int, places: Array) -> Array:
 
 
 def side_of(place: Array) -> int:
-    return int(np.argmax(SEAT_AXES[:, 1] @ place))
+    x, y = place.tolist()
+    towards = [y, x, -y, -x]
+    return towards.index(max(towards))
 
 
 def common_slant(axes: Array) -> complex:

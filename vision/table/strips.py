@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import cv2
 import numpy as np
 
 from models import Array, Image
 from vision.table.cells import cells_around
 from vision.table.plan import SEAT_AXES, Frame, Mat
+
+_TURNS = {1: cv2.ROTATE_90_CLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
 
 @dataclass(frozen=True)
@@ -33,4 +36,6 @@ class Strip:
         return self.turned(mat.plan(frame, low, (width, height)))
 
     def turned(self, plan: Image) -> Image:
-        return np.ascontiguousarray(np.rot90(plan, -self.seat))
+        if self.seat == 0:
+            return plan
+        return cv2.rotate(plan.view(np.uint8), _TURNS[self.seat]).view(plan.dtype)

@@ -21,6 +21,8 @@ from vision.table.plan import (
 )
 
 _REACH = 256  # The rivers and the walls. The players' own tiles are not looked at.
+_RIVERS_REACH = 176  # Enough once the walls have given the scale.
+_SETTLED_SCALES = 2
 _LEAST_FOUND, _SURE = 0.5, 0.9
 _LEAST_TILES, _MOST_NAMED = 6, 48
 _SCALES = (0.75, 1.4)  # Tiles of 26 to 33 mm on mats of 62 to 72 cm give 0.86 to 1.28.
@@ -47,9 +49,10 @@ class Survey:
         if frame.t < self._looked_at + pause or moved_at <= self._looked_at:
             return
         self._looked_at = frame.t
-        plan = mat.plan(frame, np.full(2, -_REACH), (2 * _REACH, 2 * _REACH))
+        reach = _REACH if len(self._scales) < _SETTLED_SCALES else _RIVERS_REACH
+        plan = mat.plan(frame, np.full(2, -reach), (2 * reach, 2 * reach))
         boxes = self._reader.find(plan, _LEAST_FOUND)
-        boxes.sort(key=lambda box: np.abs(box[0].mean(axis=0) - _REACH).max())  # Rivers first.
+        boxes.sort(key=lambda box: np.abs(box[0].mean(axis=0) - reach).max())  # Rivers first.
         tiles = [face for face in self._reader.name(plan, boxes[:_MOST_NAMED]) if face.is_tile]
         self._measure(tiles)
         self._check_handedness(plan, tiles)
@@ -69,15 +72,15 @@ class Survey:
         boxes = [(_flipped(face.quad, len(plan)), face.found) for face in faces]
         votes = set(map(_vote, faces, self._reader.name(cv2.flip(plan, 1), boxes)))
         by_faces = Counter(vote[1] for vote in votes if vote)
-        count = by_faces + Counter(_rows_begun_at_right(faces, self.scale))
+        count = by_faces + Counter(_rows_begun_at_right(faces, len(plan) / 2, self.scale))
         for mirrored in (True, False):
             if by_faces[mirrored] and count[mirrored] >= _LEAST_VOTES + 2 * count[not mirrored]:
                 self.mirrored = mirrored
 
 
-def _rows_begun_at_right(faces: list[Face], scale: float) -> Iterator[bool]:
+def _rows_begun_at_right(faces: list[Face], middle: float, scale: float) -> Iterator[bool]:
     """For each river with a part row that lies to one side, whether that is its owner's right."""
-    places = (np.array([face.centre for face in faces]) - _REACH) / scale
+    places = (np.array([face.centre for face in faces]) - middle) / scale
     axes = np.array([face.down / np.hypot(*face.down) for face in faces])
     for seat in range(4):
         right, near = as_seen_by(seat, places).T
