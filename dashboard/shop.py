@@ -16,7 +16,7 @@ Corners = Annotated[
     list[tuple[Annotated[float, Field(ge=-1e4, le=1e4)], Annotated[float, Field(ge=-1e4, le=1e4)]]],
     Field(min_length=4, max_length=4),
 ]
-# The first line is what the picture shows; the second is about getting one at all.
+# The first line has faults in the picture. The second has reasons for getting no picture.
 BlindCause = Literal[
     "no-table", "too-small", "dark", "covered", "frozen", "moved", "mirrored", "corners",
     "starting", "no-signal", "too-slow", "worker-down", "box-silent",
@@ -46,7 +46,7 @@ class TableSettings(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     name: Annotated[str, Field(min_length=1, max_length=40)]
-    # It is read with its password hidden, and written back like that it keeps the password.
+    # The password is shown as ***. Saving the address unchanged keeps the stored password.
     camera: Annotated[str, Field(min_length=1, max_length=500)]
     rules: Name = "yonma"
     watching: bool = True
@@ -114,7 +114,7 @@ class Shop(Protocol):
         """Add or change one of the shop's own. Tables that use it do so from their next hand."""
 
     def rename_rule_book(self, name: str, new_name: str) -> None:
-        """Its earlier versions and the tables that use it follow."""
+        """Rename a book. Its earlier versions and the tables that use it follow."""
 
     def remove_rule_book(self, name: str) -> None:
         """Raises ShopError while a table uses it."""
@@ -123,7 +123,7 @@ class Shop(Protocol):
         """Its earlier texts, newest first, by the Unix millisecond at which each was replaced."""
 
     def hurry_clip(self, incident: int) -> None:
-        """Someone is waiting for its clip, or for that clip without the mask."""
+        """Cut an incident's clip at once, because someone is waiting for it."""
 
     def early_key_frame(self, incident: StoredIncident, frame: int) -> bytes | None:
         """One of the first two key frames, masked, while the clip is still to be cut.
@@ -158,7 +158,7 @@ class Shop(Protocol):
         """
 
     def delete_footage(self, folders: list[str], hands: list[int]) -> None:
-        """The recordings of a deleted upload, and the videos that were made of its hands."""
+        """Delete an upload's recordings, and the videos that were made of its hands."""
 
     def tile_layouts(self) -> dict[str, list[list[str]]]:
         """The orders in which a set can be laid out for `learn_tiles`, as rows of tiles."""

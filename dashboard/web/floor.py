@@ -12,7 +12,7 @@ from referee import Need
 
 
 class OpenQuestion(BaseModel):
-    """One that a game's totals wait for. It is about a hand, or else about the game's scores."""
+    """A question that a game's totals wait for. It is about a hand, or about the game's scores."""
 
     game: int
     needs: list[Need]
@@ -24,7 +24,10 @@ class OpenQuestion(BaseModel):
 
 
 class FloorTable(BaseModel):
-    """Where the asker is `playing`, there is only the id and the name."""
+    """A table on the floor.
+
+    For staff who are `playing` at it, only the id and the name are given.
+    """
 
     id: str
     name: str
@@ -48,7 +51,7 @@ class Notice(BaseModel):
 
 class Live(BaseModel):
     stamp: str  # Changes when anything does.
-    urgent: str  # Changes when something here does.
+    urgent: str  # Changes when the alerts, the counts or a table's health do.
     playing_at: str | None
     waiting: int
     alerts: list[Notice]  # Sure incidents that carry a penalty, newest first.

@@ -103,7 +103,7 @@ class Importer:
 
     @property
     def _path(self) -> Path:
-        """The sender's name for the file is only ever shown."""
+        """The upload's path. Of the sender's file name, only a cleaned suffix is used."""
         suffix = "".join(
             c for c in Path(self._saved.job.name).suffix if c.isascii() and c.isalnum()
         )
@@ -111,7 +111,10 @@ class Importer:
 
     @property
     def job(self) -> ImportJob:
-        """As it is now. It takes no lock, since every open page asks while parts are written."""
+        """The current job.
+
+        This takes no lock, as every open page polls it while parts are written.
+        """
         job = self._saved.job.model_copy()
         if job.state == "receiving" and (silence := time.monotonic() - self._heard) > _PAUSED_S:
             if silence > _ABANDONED_S:
@@ -121,7 +124,10 @@ class Importer:
         return job
 
     def begin(self, upload: Upload) -> ImportJob:
-        """The same file again goes on from what was received. Another replaces a stalled one."""
+        """Start an upload, or resume the same file.
+
+        A different file can replace a stalled upload.
+        """
         with self._lock:
             old, job = self._saved.upload, self._saved.job
             same = all(
@@ -174,13 +180,13 @@ class Importer:
             return self.job
 
     def give_up(self, id_: str) -> None:
-        """The rest of the file will not come."""
+        """Fail an upload whose remaining parts will not come."""
         with self._lock:
             if (self._saved.job.id, self._saved.job.state) == (id_, "receiving"):
                 self._finish("failed", problem=ShopError("stalled"))
 
     def cancel(self, id_: str) -> ImportJob:
-        """Stop it, with nothing stored. One that is over is only cleared from the pages."""
+        """Cancel a job, storing nothing. A finished job is only cleared from the pages."""
         with self._lock:
             if self._job(id_).is_active:
                 self._finish("cancelled")
@@ -201,7 +207,7 @@ class Importer:
                 self.clear(self._saved.job.id)
 
     def forget_games(self, games: list[int]) -> None:
-        """They were deleted, so the job must not link to them."""
+        """Clear the job if it links to these deleted games."""
         with self._lock:
             job = self._saved.job
             if set(job.games) & set(games):
@@ -213,12 +219,12 @@ class Importer:
         return self._saved.job
 
     def _check_room(self, coming: int, received: int) -> None:
-        """For the rest of the file, and for the copy of it all that becomes its footage."""
+        """Check that there is room for the rest of the file, and for its copy as footage."""
         if shutil.disk_usage(self._folder.parent).free - _SPARE_BYTES < 2 * coming + received:
             raise ShopError("no-room")
 
     def _note(self, share: float | None) -> None:
-        """The time left is judged by the pace of the last minute."""
+        """Update the progress, and estimate the time left from the last minute's pace."""
         job, now, pace = self._saved.job, time.monotonic(), self._pace
         if share is None:
             job.progress = job.seconds_left = None
@@ -283,7 +289,7 @@ class Importer:
         self._save()
 
     def _save(self) -> None:
-        """On a full disk the job goes on, and only a restart would lose it."""
+        """Save the job if possible. On a full disk it goes on, and only a restart would lose it."""
         with suppress(OSError):
             part = self._record.with_suffix(".part")
             with part.open("w", encoding="utf-8") as file:

@@ -1,4 +1,4 @@
-"""What open pages keep asking about, looked up once for all of them."""
+"""Caches what open pages poll for, so that it is looked up once for all of them."""
 
 import time
 from dataclasses import dataclass
@@ -9,8 +9,8 @@ from dashboard.archive.types import Alert, IncidentFilter, StoredGame
 from dashboard.shop import Shop
 
 LOOK_EVERY_S = 0.1
-ALERTS_FOR_S = 3600  # After that it only waits in the list.
-WAITS_FOR_S = 24 * 3600  # After that it is no longer counted on the floor.
+ALERTS_FOR_S = 3600  # An older incident no longer alerts, but stays in the review list.
+WAITS_FOR_S = 24 * 3600  # An older open incident is not counted on the floor.
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Pulse:
 
     def waiting(self) -> Waiting:
         tallies = self._archive.tallies
-        # Incidents grow old without a new revision, hence the minute.
+        # Incidents age out without a new revision, so the cache also expires each minute.
         key = (self._archive.revision(), time.monotonic() // 60)
         if (known := self._waiting)[0] != key:
             now = time.time()

@@ -101,7 +101,10 @@ class Footage:
             yield from decoder.decode(None)
 
     def copy(self, start: float, end: float, path: Path) -> float | None:
-        """Write an MP4 without encoding it again; return its start, or None if there is nothing."""
+        """Copy a stretch into an MP4 without re-encoding it.
+
+        Returns the time of its first frame, or None if nothing was recorded.
+        """
 
         def packets() -> Iterator[tuple[InputContainer, Packet, float]]:
             return takewhile(lambda found: found[2] <= end, self._packets(start, end))
@@ -111,7 +114,8 @@ class Footage:
         if not (times := [t for _, _, t in packets()]):
             return None
         shown = [round((t - times[0]) / TICK) for t in times]
-        decoded = [ticks + index for index, ticks in enumerate(sorted(shown))]  # Never equal.
+        # Adding the index keeps them strictly rising.
+        decoded = [ticks + index for index, ticks in enumerate(sorted(shown))]
         delay = max(d - s for d, s in zip(decoded, shown, strict=True))
         with av.open(str(path.resolve()), "w", "mp4", {"movflags": "faststart"}) as output:
             for (file, packet, _), pts, dts in zip(packets(), shown, decoded, strict=False):

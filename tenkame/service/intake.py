@@ -15,7 +15,7 @@ _STORE_SPELL_EVERY_S = 2.0  # Workers report a growing spell more often, but eac
 
 
 def key_of(message: Play | Sight) -> str:
-    """A later message with the same key holds all that the earlier one did."""
+    """The key under which a message replaces earlier ones, which it contains in full."""
     own = message.key if isinstance(message, Play) else f"{message.start:.3f}"
     return f"{message.table} {own}"
 
@@ -44,7 +44,11 @@ def store(archive: Archive, message: Play | Sight) -> None:
 
 
 def _is_the_disks(error: Exception) -> bool:
-    """A damaged file raises DatabaseError itself; its other subclasses blame the message."""
+    """Whether the disk is at fault, and not the message.
+
+    SQLite raises DatabaseError itself for a damaged file. Its subclasses, except OperationalError,
+    mean bad data.
+    """
     damaged = type(error) is sqlite3.DatabaseError
     return damaged or isinstance(error, sqlite3.OperationalError | OSError)
 
@@ -53,7 +57,7 @@ class Intake:
     """It never makes a worker wait. Only the newest message on each hand or spell is queued."""
 
     def __init__(self, keep: Callable[[Play | Sight], None]) -> None:
-        self._stuck = False  # The disk refuses what is next.
+        self._stuck = False  # The last write failed because of the disk.
         self._refused: set[str] = set()  # Tables whose latest hand could not be judged.
         self._keep = keep
         self._waiting: dict[str, Play | Sight] = {}

@@ -39,7 +39,8 @@ class Service:
         self.board = Board()
         self.supervisors: dict[str, Supervisor] = {}
         self._rules = data.rules_of_tables(config)
-        self._unwatched: dict[str, tuple[float, str]] = {}  # Since when and why, if no word comes.
+        # For each table, the time of its last report, and the cause to record for a gap after it.
+        self._unwatched: dict[str, tuple[float, str]] = {}
         self._cutter = Cutter(data, self._clips_to_cut, self.board)
         self._early_frames = EarlyFrames(data, archive)
         self._changing = RLock()
@@ -77,13 +78,13 @@ class Service:
             self._store_stable_names()
             self._follow_config()
             stack.enter_context(Chore(self._store_stable_names, _UPKEEP_EVERY_S))
-            # Any sooner, it would tell `tenkame doctor` that there are no tables.
+            # Start this only now, or it would tell `tenkame doctor` that there are no tables.
             (ticks := Chore(self._tick, SAVE_EVERY_S)).start()
             stack.callback(ticks.stop)
             yield
 
     def change_config(self, edit: Callable[[Any], object]) -> None:
-        """Only the tables that it affects are restarted. Raises InputError, with none changed."""
+        """Edit the config, and restart the tables affected. On InputError, nothing has changed."""
 
         def edit_with_stable_names(document: Any) -> None:
             edit(document)
@@ -139,7 +140,7 @@ class Service:
     def _receive(self, message: Message) -> None:
         match message:
             case Status():
-                # No green light over lost hands.
+                # A table whose hands cannot be stored must not be shown as recording.
                 message.recording &= self._intake.keeps(message.table)
                 self.board.hear(message)
             case Picture():
@@ -209,7 +210,10 @@ class Service:
         return self._early_frames.wait_for(incident.id, moments, frame, _EARLY_FRAME_WITHIN_S)
 
     def erase_footage(self, table: str, footage: str, start: float, end: float) -> None:
-        """A box is told until it answers, however long it is switched off."""
+        """Erase a stretch of footage.
+
+        For a box's table, the order is repeated until the box confirms it.
+        """
         if is_remote(table):
             order = Erase(table=table, start=start, end=end).model_dump_json().encode()
             self.archive.relay.queue(table, f"erase {table} {start} {end}", order)

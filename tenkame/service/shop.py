@@ -1,4 +1,4 @@
-"""The running service, as the dashboard asks for it."""
+"""The running service's implementation of the dashboard's `Shop` interface."""
 
 import re
 import shutil
@@ -46,7 +46,7 @@ _CONFIG_SECTION = re.compile(r"^(tables\.[\w-]+|keep)\.")
 
 
 def _changes(before: BaseModel | None, after: BaseModel) -> dict[str, Any]:
-    """Writing the rest too would undo what has been edited by hand since the service started."""
+    """The settings that changed. Writing the others too would undo manual edits to the config."""
     old, new = before.model_dump(mode="json") if before else {}, after.model_dump(mode="json")
     return {key: value for key, value in new.items() if value != old.get(key)}
 
@@ -138,7 +138,7 @@ class LiveShop:
     def set_up_table(self, table: str | None, settings: TableSettings) -> str:
         settings = settings.model_copy(update={"camera": settings.camera.strip()})
         changes = _changes(self.table_settings(table) if table else None, settings)
-        if "***" in changes.get("camera", ""):  # A password must not follow to another address.
+        if "***" in changes.get("camera", ""):  # Never send the stored password to a new address.
             raise ShopError("camera-password", field="camera")
         if "camera" in changes:
             self._check_video(settings.camera)
@@ -170,7 +170,10 @@ class LiveShop:
         return chosen
 
     def _check_video(self, camera: str) -> None:
-        """A camera may be plugged in later, but a file that is not there is a typing mistake."""
+        """Refuse a video file that does not exist.
+
+        A camera is not checked, as it may be plugged in later.
+        """
         try:
             path = self._data.path / camera
             if kind_of_source(camera) != "file" or path.is_file():
@@ -219,7 +222,7 @@ class LiveShop:
             for table in self._tables_using(name):
                 config["tables"][table]["rules"] = new_name
 
-        # In this order, no table is ever without its book.
+        # Copy, switch and only then remove, so that no table is ever without its book.
         with refusals():
             self._data.copy_rules(name, new_name)
             self._service.change_config(follow)

@@ -1,4 +1,4 @@
-"""The latest word from every table, near or far. A table that goes quiet is shown as blind."""
+"""The latest status of every table, on this PC or a box. A silent table is shown as blind."""
 
 import logging
 import math
@@ -23,7 +23,8 @@ class Entry:
     box: str | None = None
     logged: str = ""
     pictures: dict[bool, tuple[float, bytes]] = field(default_factory=dict)
-    totals: dict[str, float] = field(default_factory=lambda: defaultdict(float))  # Of all workers.
+    # Summed over the table's restarts.
+    totals: dict[str, float] = field(default_factory=lambda: defaultdict(float))
 
     @property
     def current(self) -> Status:

@@ -67,7 +67,7 @@ class _Look:
 
 
 class Mask:
-    """Give it one table's pictures in order.
+    """Masks one table's plans, given in order. Rivers show once they have been seen with no arm.
 
     A river is a silhouette until it has been seen twice running with no arm on it.
     """

@@ -41,7 +41,10 @@ def _evidence(visit: Visit, number: int, cut: Cut | None, name: str) -> Path:
 
 @router.get("/clips/{incident:int}.mp4")
 def clip(visit: Staff, incident: int, cut: Cut | None = None) -> FileResponse:
-    """Masked until its hand is over. With `cut=masked` it stays so, for a player in mid-file."""
+    """An incident's clip, masked until its hand is over.
+
+    `cut=masked` always gives the masked file, so that a video player can finish it.
+    """
     return FileResponse(_evidence(visit, incident, cut, "clip.mp4"), media_type="video/mp4")
 
 

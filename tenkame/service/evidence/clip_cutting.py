@@ -24,7 +24,10 @@ _URGENT_THREADS = 3
 
 
 def cut_files(cut: Cut) -> None:
-    """The folder is made only if something is recorded. The clip's time is zero at `cut.start`."""
+    """Write the clip and key frames into `cut.folder`, which is made only if there is footage.
+
+    Time zero in the clip is `cut.start`.
+    """
     views = _views(cut)
     if (first := next(views, None)) is None:
         return

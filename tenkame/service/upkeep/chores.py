@@ -1,4 +1,4 @@
-"""Work that is done again and again in a thread of its own, whatever goes wrong in one round."""
+"""Periodic work in a thread of its own. An error in one round does not stop the next."""
 
 import logging
 import os

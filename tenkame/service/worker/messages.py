@@ -1,4 +1,4 @@
-"""What workers tell the service, and boxes the dashboard: one JSON object each."""
+"""The JSON messages that workers send to the service, and that boxes and the dashboard exchange."""
 
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -12,7 +12,10 @@ _Points = list[tuple[float, float]]
 
 
 class Job(BaseModel):
-    """A worker's orders. They go by its stdin, as a command line would show the password."""
+    """A worker's orders.
+
+    They are sent on stdin, as a command line would expose the camera's password.
+    """
 
     table: str
     source: Source
@@ -58,11 +61,11 @@ class Status(_Message):
     dropped: int = 0  # Frames that the PC was too slow for.
     damaged: int = 0  # Frames that came broken.
     lag: float = 0.0
-    date: FiniteFloat | None = None  # A box's own, as it sends this.
+    date: FiniteFloat | None = None  # A box's own date and time when it sent this.
 
 
 class Picture(_Message):
-    """Masked before it leaves the worker."""
+    """A live picture, which is masked before it leaves the worker."""
 
     kind: Literal["picture"] = "picture"
     whole: bool
@@ -81,13 +84,13 @@ class Sight(_Message):
 
 
 class Play(_Message):
-    """All that has been seen of one hand. The highest revision of a key stands."""
+    """Everything seen of one hand so far. It replaces any lower revision with the same key."""
 
     kind: Literal["play"] = "play"
     key: str
     revision: int
     finished: bool
-    date: float  # When the table's clock stood at zero.
+    date: float  # The date at which the table's clock stood at zero.
     events: Annotated[list[dict[str, Any]], Field(min_length=1, max_length=5000)]
     rules: tuple[str, str] | None = None  # The book's name and text, added by the service.
     observations: bytes | None = None  # What the camera saw, from which the events were decoded.
@@ -116,7 +119,7 @@ class ClipWanted(_Message):
     moments: Annotated[list[float], Field(max_length=20)]
     hurry: bool = False  # Someone has opened the incident.
     open_until: FiniteFloat | None = None  # The end of its hand, once that is over.
-    has_masked: bool = False  # Then only an unmasked clip is of use.
+    has_masked: bool = False  # The dashboard already has the masked clip.
 
 
 class Clip(_Message):

@@ -39,9 +39,9 @@ _REPORT_EVERY_S, _PICTURE_EVERY_S, _STILL_WHOLE_EVERY_S = 0.4, 1.0, 1.8
 _PICTURE_PX, _QUALITY = 400, [cv2.IMWRITE_JPEG_QUALITY, 75]
 _NO_SIGNAL_S, _STALE_FRAME_S = 2.5, 3.5
 _LATE_S, _HURRIED_STEP_S = 1.5, 0.12
-_SHOWN_BLIND_AFTER_S = 1.0  # A head that leans over the table for a moment is not news.
+_SHOWN_BLIND_AFTER_S = 1.0  # A head that leans over the table for a moment is not reported.
 _SAVE_HAND_EVERY_S = 3.0
-_LASTED_S = 10.0  # A worker that ran this long was not brought down by the hand that it took up.
+_LASTED_S = 10.0  # A worker that runs this long was not crashed by the saved hand that it resumed.
 _RATE_OVER_S, _LEAST_FPS = 5.0, 4.5
 
 
@@ -69,7 +69,8 @@ class Worker:
         self._behind_at = -np.inf
         self._seen_at = self._heard_until = self._pictured_at = self._started
         self._mask = Mask(job.plan_half_mm)
-        self._whole: tuple[float, Array | None] = (0.0, None)  # When it was made, at what corners.
+        # The last whole view's time, and the corners used for it.
+        self._whole: tuple[float, Array | None] = (0.0, None)
 
     def _watch(self, corners: Array | None) -> None:
         self._watcher = Watcher(
@@ -117,13 +118,15 @@ class Worker:
 
     def _see(self, frame: Frame) -> None:
         if self._frame is None and self._job.corners_size not in (None, frame.size):
-            self._unpinned = True  # They would put the mask, and the rivers, in the wrong place.
+            # Corners for another size would misplace the mask and the rivers.
+            self._unpinned = True
             self._watch(None)
         late = self._behind > _LATE_S
         if late and self._frame and frame.t < self._frame.t + _HURRIED_STEP_S:
-            self._skipped += 1  # Half of the frames are better than a blind spell.
+            self._skipped += 1  # Skipping every other frame is better than a blind spell.
             return
-        if self._watcher.wants(frame.t):  # Only such a frame is known to fit the mask.
+        # Only a frame that the watcher has checked is safe to mask.
+        if self._watcher.wants(frame.t):
             self._watcher.see(frame)
             self._sight.frame(frame.t, self._watcher.blind, self._watcher.corners)
             self._frame = frame
@@ -137,7 +140,8 @@ class Worker:
 
     def _report(self) -> None:
         now, frame = self._now(), self._frame
-        # A stream that stalled gives up its last frame only when the read times out.
+        # A stalled stream delivers its last frame only when the read times out, so that frame is
+        # old.
         stale = self._behind > _STALE_FRAME_S
         if frame and (stale or now - frame.t - self._lag > _NO_SIGNAL_S):
             frame = None
@@ -148,10 +152,12 @@ class Worker:
         self._play.hear(now, signals, self._hears_the_lid)
         date = time.time() - now
         spells = self._sight.tell(date)
-        # Until a frame comes, a hand that was taken up stands as the last worker told it.
+        # Send nothing about a resumed hand until a frame comes, so that the last worker's report
+        # stands.
         plays = self._play.tell(self._frame.t, date) if self._frame else []
         if plays or now >= self._saved_at + _SAVE_HAND_EVERY_S:
-            self._save(now)  # First, so that nothing is told which the next worker would not know.
+            # Save before sending, so that the next worker knows everything that was reported.
+            self._save(now)
         messages: list[Message] = [*spells, *plays, self._status(now, frame)]
         for message in messages:
             send(message)
@@ -175,7 +181,8 @@ class Worker:
         if corners is not None:
             concealed = self._mask.conceal(frame.t, inner_view(frame, corners, half, _PICTURE_PX))
         views = {False: concealed}
-        # The whole view is for aiming the camera, so it can be slower while that keeps still.
+        # The whole view is only for aiming the camera, so it is refreshed less often while the
+        # camera is still.
         at, aimed = self._whole
         if corners is None or corners is not aimed or frame.t >= at + _STILL_WHOLE_EVERY_S:
             views[True] = conceal_whole(frame, corners, concealed, half)
@@ -260,7 +267,7 @@ def main() -> int:
             pass
         stopping.set()
         time.sleep(3)
-        os._exit(1)  # Whatever holds it up, the camera must be free for the next worker.
+        os._exit(1)  # Exit even if stuck, to free the camera for the next worker.
 
     Thread(target=outlast_stdin, daemon=True).start()
     recorder = Recorder(Path(job.footage), job.least_free)

@@ -18,11 +18,12 @@ STARTING_S = 8.0  # How long a camera may take to send its first picture.
 _SAME_CORNERS_PX = 4.0
 _LONGEST_FRAME_GAP_S = 0.7
 _UNLINKED_MARGIN_S = 3.0
-# A hand laid open is read a moment later, and until then the press that follows looks like a foul.
+# Signals are held back this long. Reading a shown hand takes a moment, and until then the button
+# press that follows a win would look like a foul.
 _SIGNALS_WAIT_S = 0.5
 _LONGEST_HOLD_S = 1.1
 _UNSAVED_REVISIONS = 10_000
-_STORED_WITHIN_S = 90.0  # By then the service has stored the hand before.
+_STORED_WITHIN_S = 90.0  # After this long, the service has stored the previous hand.
 
 
 class PlayTeller:
@@ -64,7 +65,10 @@ class PlayTeller:
         )
 
     def is_due(self, seen_until: float) -> bool:
-        """Whether something that was held back need no longer be. Ask as frames come."""
+        """Whether an event or signal that was held back is now ready to send.
+
+        Call it for each frame.
+        """
         before, self._waits_over = self._waits_over, self._watcher.waits_over
         return self._waits_over > before or self._signal_is_due(seen_until)
 
@@ -82,7 +86,10 @@ class PlayTeller:
         self._heard_at = now
 
     def tell(self, seen_until: float, date: float) -> list[Play]:
-        """Signals are held back until the video has caught up with them."""
+        """The messages to send now.
+
+        Signals are held back until the video has caught up with them.
+        """
         plays, self._again = self._again, []
         for log, hand in self._watcher.take_finished():
             play = self._play(self._merged(hand, seen_until), date, finished=True)
@@ -91,12 +98,13 @@ class PlayTeller:
             plays.append(play)
             self._key, self._told, self._seen = uuid4().hex, [], []
         goes_on, self._seen_until = seen_until > self._seen_until, seen_until
-        # Telling is costly, and would be done all over again once a tile just seen has settled.
+        # Decoding is costly, so wait while a tile that was just seen is still settling.
         settling = goes_on and not self._watcher.waits_over and not self._signal_is_due(seen_until)
         if settling and seen_until < self._told_until + _LONGEST_HOLD_S:
             return plays
         hand, self._told_until = self._watcher.current(), seen_until
-        # A hand that hindsight has emptied keeps only its start, which withdraws its incidents.
+        # If later evidence leaves the hand with no events, send only its start. That withdraws its
+        # incidents.
         events = self._merged(hand, seen_until - _SIGNALS_WAIT_S) if hand else self._seen[:1]
         if events != self._seen:
             self._seen, told = events, self._told
@@ -117,7 +125,10 @@ class PlayTeller:
         )
 
     def _merged(self, hand: list[Event], until: float) -> list[Event]:
-        """While the table itself can report its centre opening, the camera's word is not needed."""
+        """Add the link's signals to a hand.
+
+        The camera's own are kept only where the link was down.
+        """
         start, *rest = hand
 
         def needed(event: Event) -> bool:
@@ -135,7 +146,10 @@ def _packed(hand: HandLog) -> bytes:
 
 
 class SightTeller:
-    """Every moment falls in one spell, since clips are masked by the corners that it gives."""
+    """Divides time into spells of sight and blindness, with no gaps.
+
+    Clips are masked with the mat's corners from these spells, so every moment must be in one.
+    """
 
     def __init__(self, table: str, start: float) -> None:
         self._spell = Sight(table=table, start=start, end=start, at=0, cause="starting")
@@ -162,7 +176,7 @@ class SightTeller:
         starting = self._spell.cause == "starting" and now < self._spell.start + STARTING_S
         if not starting and self._spell.cause != cause:
             self._begin(cause, None)
-        # Frames that are on their way may be a little older than now.
+        # Stop short of now, since frames still in transit may be a little older.
         self._spell.end = max(self._spell.end, now - _LONGEST_FRAME_GAP_S)
 
     def _begin(self, cause: str | None, corners: list[tuple[float, float]] | None) -> None:
