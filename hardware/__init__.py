@@ -6,12 +6,14 @@ from hardware.camera.recorder import SEGMENT_S, Recorder, can_copy_file, record_
 from hardware.camera.sources import Source, hide_passwords, kind_of_source
 from hardware.camera.stream import Camera
 from hardware.camera.usb_names import list_cameras, stable_camera_name
+from hardware.cores import usable_cores
 from hardware.errors import InputError
 from hardware.link import Link, LinkSettings, list_ports, stable_port_name
 from hardware.link.table_log import read_table_log, signals_until, table_log_line, write_table_log
 from hardware.text import read_text
 from hardware.video.frame import Frame
 from hardware.video.photo import decode_photo, open_photo, read_photo, write_photo
+from hardware.video.read_ahead import read_ahead
 from hardware.video.reader import VideoFile
 from hardware.video.writer import write_video
 
@@ -34,6 +36,7 @@ __all__ = [
     "list_cameras",
     "list_ports",
     "open_photo",
+    "read_ahead",
     "read_photo",
     "read_table_log",
     "read_text",
@@ -42,6 +45,7 @@ __all__ = [
     "stable_camera_name",
     "stable_port_name",
     "table_log_line",
+    "usable_cores",
     "write_photo",
     "write_table_log",
     "write_video",

@@ -1,7 +1,6 @@
 """Jobs on several inputs at once, in worker processes, with the results in the inputs' order."""
 
 import multiprocessing
-import os
 import signal
 import sys
 from collections.abc import Callable, Generator, Sequence
@@ -9,7 +8,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeAlias
 
-from hardware import InputError
+from hardware import InputError, usable_cores
 from tenkame.video import Progress
 
 Job: TypeAlias = Callable[[str, Progress], dict[str, Any]]
@@ -23,8 +22,7 @@ _processes: Any = multiprocessing.get_context("fork" if sys.platform == "linux" 
 
 
 def usual_jobs() -> int:
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
-    return min(cores or 1, _MOST_BY_DEFAULT)
+    return min(usable_cores(), _MOST_BY_DEFAULT)
 
 
 def in_parallel(

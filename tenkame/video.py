@@ -1,6 +1,7 @@
 """From a video file to the log of what happened in it."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
@@ -9,7 +10,7 @@ import cv2
 import numpy as np
 
 import hardware
-from hardware import InputError, VideoFile
+from hardware import InputError, VideoFile, read_ahead, usable_cores
 from models import Image
 from referee import Event, HandStart, RuleBook, Signal, judge
 from tenkame.inputs import AnyPath, other_file, tile_reader
@@ -55,10 +56,13 @@ def watch_video(
     output = None if observations is None else _writable(observations, video, table_log)
     given = None if corners is None else mat_corners(corners)
     watcher = Watcher(tile_reader(weights), given, book=book)
-    with VideoFile(Path(video)) as source:
+    with (
+        VideoFile(Path(video)) as source,
+        closing(read_ahead(source.frames(), usable_cores())) as decoded,
+    ):
 
         def watched() -> Iterator[hardware.Frame]:
-            for frame in source.frames():
+            for frame in decoded:
                 watcher.see(frame)
                 if each_frame:
                     each_frame(frame, watcher)
