@@ -46,7 +46,7 @@ class Footage:
             yield _start_of(name), self._folder / name
 
     def _packets(self, start: float, end: float) -> Iterator[tuple[InputContainer, Packet, float]]:
-        """In decoding order, from the last key frame that is not after `start`."""
+        """Packets with their times, in decoding order, from the last key frame up to `start`."""
         for begins, path in takewhile(lambda found: found[0] <= end, self.segments(start)):
             with (
                 suppress(OSError, av.FFmpegError),
@@ -73,10 +73,9 @@ class Footage:
         is_needed: Callable[[float], bool] = lambda t: True,
         threads: int = 1,
     ) -> Iterator[Frame]:
-        """The frames between these times.
+        """Decode the frames between these times.
 
-        One whose time is not needed comes only if other frames refer to it, as it must then be
-        decoded anyway.
+        A frame that is not needed is skipped, unless other frames refer to it.
         """
         latest = start - _ROUNDING_S
         for frame in self._decoded(start, end, is_needed, threads):

@@ -82,7 +82,7 @@ class Child:
 
 
 class _ForkServer:
-    """It is started by the first request, and again after it has died."""
+    """The process that forks the children. It starts on first use, and again after it dies."""
 
     def __init__(self) -> None:
         self._lock, self._resources = Lock(), ExitStack()
@@ -141,5 +141,5 @@ def _kill_when_closed(read_end: int, group: int) -> None:
 def _set_priority(pid: int, priority: Priority) -> None:
     os.setpriority(os.PRIO_PROCESS, pid, os.getpriority(os.PRIO_PROCESS, pid) + priority)
     if priority is Priority.SPARE_TIME:
-        with suppress(OSError):  # Some sandboxes refuse it, and the nice value must do.
+        with suppress(OSError):  # Some sandboxes refuse this. The nice value still applies.
             os.sched_setscheduler(pid, os.SCHED_IDLE, os.sched_param(0))

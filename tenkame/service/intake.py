@@ -54,7 +54,7 @@ def _is_the_disks(error: Exception) -> bool:
 
 
 class Intake:
-    """It never makes a worker wait. Only the newest message on each hand or spell is queued."""
+    """Queues reports so that no worker waits, keeping the newest on each hand or spell."""
 
     def __init__(self, keep: Callable[[Play | Sight], None]) -> None:
         self._stuck = False  # The last write failed because of the disk.

@@ -186,7 +186,7 @@ class LiveShop:
         raise ShopError("no-video", field="camera")
 
     def _unused_id(self, tables: Container[str]) -> str:
-        """Not a removed table's, whose hands and log lines would then seem to be the new one's."""
+        """An id that no table has had, so that a new table inherits no hands or log lines."""
         archive = self._service.archive
         logged = archive.accesses.tables()
         free = (str(n) for n in count(1) if str(n) not in tables and str(n) not in logged)
@@ -291,7 +291,7 @@ class LiveShop:
             self._delete_unused_tiles(table)
 
     def _delete_unused_tiles(self, table: str) -> None:
-        """Only folders that `learn_tiles` made for this table. Another table may have taken one."""
+        """Delete the folders that `learn_tiles` made for this table, unless a table uses them."""
         tables = self._service.config.tables.values()
         used = {(self._data.path / own.weights).resolve() for own in tables if own.weights}
         for folder in (self._data.path / TILES_FOLDER).glob(f"{table}-{'[0-9a-f]' * 8}"):

@@ -32,7 +32,7 @@ def coarse_view(frame: Frame, corners: Array) -> Image:
 
 
 def tile_width(corners: Array) -> float:
-    """A usual tile's width, in the camera's pixels."""
+    """The width of a standard tile, in the camera's pixels."""
     return Mat(corners).px_per_mm * TILE_WIDTH
 
 

@@ -12,7 +12,7 @@ from tenkame.service.evidence.cutter_pool import Task
 from tenkame.service.worker.messages import Cut, Sight
 
 _RECORDED_WITHIN_S = 3.0  # A table that keeps up has stored a moment's frames and spell by then.
-_SPELL_WITHIN_S = 15.0  # After this none will come, as for a table that is switched off.
+_SPELL_WITHIN_S = 15.0  # No spell is expected after this: the table may be switched off.
 
 
 def is_recorded(wanted: WantedClip, now: float) -> bool:
@@ -48,7 +48,7 @@ def cut_of(data: DataFolder, archive: Archive, wanted: WantedClip, folder: Path)
 
 
 def own_task(data: DataFolder, archive: Archive, wanted: WantedClip) -> Task:
-    """For a clip whose footage is on this PC. Its key is its incident's id."""
+    """The task for a clip whose footage is on this PC. Its key is the incident's id."""
     cut, take = partial(cut_of, data, archive, wanted), partial(_keep, archive, wanted)
     return Task(wanted.incident, wanted.table, wanted.end, cut, take)
 

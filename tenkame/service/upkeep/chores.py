@@ -10,7 +10,7 @@ _AFTER_FAILURE_S = 5.0
 
 
 class Chore:
-    """`work` runs every `pause` seconds, and at once again if it returns True or is woken."""
+    """Runs `work` every `pause` seconds, and at once if it returns True or `wake` is called."""
 
     def __init__(self, work: Callable[[], object], pause: float, *, humble: bool = False) -> None:
         self._work, self._pause, self._humble = work, pause, humble
