@@ -28,7 +28,7 @@ _SHIPPED = Path(__file__).parent / "weights"
 _STRIDE = 16  # The detector halves a picture four times.
 _MAX_OVERLAP = 0.3
 _CROPS_AT_ONCE = 64
-# Named, because the runtime also offers one that calls a cloud service.
+# Listed explicitly, because ONNX Runtime also offers a provider that calls a cloud service.
 _PROVIDERS = ("CUDAExecutionProvider", "CPUExecutionProvider")
 
 
@@ -60,7 +60,10 @@ class Face:
 
     @property
     def is_tile(self) -> bool:
-        """Both networks have a say: the surer the detector, the more doubt it outweighs."""
+        """Whether it is a tile.
+
+        A higher detector score outweighs more doubt from the classifier.
+        """
         return bool(self.odds[CLASSES.index(NOT_A_TILE)] < min(self.found, 0.7))
 
     @cached_property
@@ -79,8 +82,9 @@ class Face:
 def _load(path: Path) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # The inputs are small, and a box runs many tables.
-    options.enable_cpu_mem_arena = False  # It would keep what one look at the whole table needs.
-    options.enable_mem_pattern = False  # It plans one large block for each shape that it has met.
+    # The arena would keep the peak memory of the largest input.
+    options.enable_cpu_mem_arena = False
+    options.enable_mem_pattern = False  # This would reserve a large block for every input shape.
     offered = [name for name in _PROVIDERS if name in onnxruntime.get_available_providers()]
     try:
         return onnxruntime.InferenceSession(path.read_bytes(), options, offered)
@@ -139,7 +143,8 @@ class TileReader(Detector):
     def _classify(self, crops: Array) -> list[Array]:
         """The odds of each class, the scores of each way up, and the features if there are any."""
         names, *rest = self._classifier.run(None, {"crops": crops})
-        if names.shape[1] < len(CLASSES):  # A network with no place for the marked white tile.
+        # Networks trained by the last release have no class for the marked white tile.
+        if names.shape[1] < len(CLASSES):
             names = np.insert(names, CLASSES.index(WILDCARD), -20, axis=1)
         odds = np.exp(names - names.max(axis=1, keepdims=True))
         return [odds / odds.sum(axis=1, keepdims=True), *rest]

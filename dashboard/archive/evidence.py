@@ -1,4 +1,4 @@
-"""Each incident's clip and key frames: which are wanted, where they lie, and when they go."""
+"""Each incident's clip and key frames: which are still to be cut, their files, and their expiry."""
 
 import json
 import os
@@ -16,11 +16,11 @@ class Evidence:
         self._database, self._folder = database, folder
 
     def folder(self, incident: int, *, masked: bool) -> Path:
-        """It holds clip.mp4, and 0.jpg, 1.jpg and so on for the key frames."""
+        """An incident's folder. It holds clip.mp4, and the key frames as 0.jpg, 1.jpg and so on."""
         return self._folder / str(incident) / ("masked" if masked else "open")
 
     def wanted(self) -> list[WantedClip]:
-        """Those with no clip at all come first, and among them the newest: staff look at those."""
+        """The clips to cut. Incidents with no clip yet come first, the newest first."""
         columns = """incidents.id, incidents.table_id, incidents.footage, clip_start, clip_end,
                      key_frames, over, hands.end, clip"""
         query = f"""
@@ -55,7 +55,11 @@ class Evidence:
             return [(table, count) for table, count in db.execute(query)]
 
     def put(self, clip: WantedClip, files: Path) -> None:
-        """Move a folder of files in. The incident may have moved since, but the clip has not."""
+        """Move a clip's files into the archive.
+
+        The times that were cut are stored with it, since the incident's own may have changed
+        meanwhile.
+        """
         masked = clip.open_until is None
         for path in files.iterdir():
             with path.open("rb") as file:
@@ -74,14 +78,14 @@ class Evidence:
             shutil.rmtree(folder.parent, ignore_errors=True)
 
     def give_up(self, incident: int) -> None:
-        """There is no footage to cut it from. A masked clip, if there is one, stays."""
+        """Note that an incident has no footage to cut from. Any masked clip stays."""
         query = """UPDATE incidents SET clip = replace(clip, 'wanted', 'missing'), stays_masked = 1
                    WHERE id = ?"""
         with self._database.writing() as db:
             db.execute(query, [incident])
 
     def expire(self, kept_before: float, limit: int = 200) -> int:
-        """Delete the oldest clips, but for held incidents; return how many went."""
+        """Delete the oldest clips, except those of held incidents, and return their number."""
         query = """
             UPDATE incidents SET clip = 'expired' WHERE id IN (
               SELECT id FROM incidents WHERE clip IN ('masked', 'open') AND NOT held AND kept < ?
@@ -95,7 +99,7 @@ class Evidence:
         return len(gone)
 
     def delete_strays(self) -> None:
-        """Folders of incidents that are gone or expired, which a power cut can leave behind."""
+        """Delete the folders of incidents that are gone or expired. A power cut can leave some."""
         folders = list(self._folder.glob("[0-9]*"))
         query = "SELECT id FROM incidents WHERE clip IN ('wanted', 'masked', 'open')"
         with self._database.reading() as db:

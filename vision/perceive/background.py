@@ -1,4 +1,4 @@
-"""The cheap look that every frame gets: what covers the mat, and where it has changed."""
+"""Background subtraction on a small copy of each frame: what covers the mat, and what changed."""
 
 import cv2
 import numpy as np
@@ -15,8 +15,8 @@ _CHANGE_CELLS, _HAND_CELLS = 8, 150
 _SETTLE_S = 0.1
 _SLEEVE_S, _LOST_SLEEVE_S = 4.0, 1.0
 _SHADOW_AHEAD_S, _JUST_LEFT_S = 0.3, 1.2
-# What stays still is scenery in the end: soon for melds and resting hands along the edge, and
-# only after a long time for an arm that reaches in.
+# Whatever stays still becomes background. That takes a moment for melds and resting hands along the
+# edge, and a long time for an arm that reaches in.
 _SHALLOW_MM, _SHALLOW_SETTLE_S, _DEEP_SETTLE_S = 100, 0.7, 10.0
 _HEAP_SETTLE_S = 1.5  # Fallen tiles look like a hand with no sleeve, but lie quite still.
 _LEARN_EVERY_S, _LEARNING_S = 0.45, 1.6
@@ -47,7 +47,7 @@ class Background:
         self._was_bare = self._felt.showed
         self._moved_at = np.full((CELLS, CELLS), t, float)
         self._trusted = np.zeros((CELLS, CELLS), bool)  # The first frame may have arms in it.
-        self._rested = np.zeros((CELLS, CELLS), bool)  # Where the scenery was an arm's size.
+        self._rested = np.zeros((CELLS, CELLS), bool)  # Where an arm-sized thing became background.
         # An arm may be resting in the first frame, and its leaving uncovers things too.
         self._bared_at = np.where(self._was_bare, -np.inf, t)
         self.arms: list[Arm] = []  # The same list for as long as nothing moves.
@@ -96,11 +96,11 @@ class Background:
         return lost
 
     def rewind(self, t: float) -> None:
-        """Take back that the mat showed after `t`."""
+        """Forget any sighting of the bare mat after `t`."""
         np.minimum(self.bare_at, t, out=self.bare_at)
 
     def update(self, t: float, cells: Image) -> bool:
-        """Take in a frame; False, with nothing learnt, when it does not show the table."""
+        """Learn from a frame. Returns False, and learns nothing, if it does not show the table."""
         picture = self._without_exposure(_planes(cells))
         if picture is None:
             return False
@@ -129,7 +129,8 @@ class Background:
         sleeve = np.flatnonzero((differs & bare) > self._rested)
         sleeve = sleeve[self._felt.is_doubtful(light, sleeve)]
         bare.put(sleeve, False)
-        # What seemed to go a moment ago, and is back, was under a sleeve the colour of the mat.
+        # Tiles that seemed to vanish a moment ago and are back were under a sleeve of the mat's
+        # colour. They are no arm.
         arms = find_arms(differs & ~bare, self._trusted & (self._bared_at < t - _SLEEVE_S))
         self.arms = [arm for arm in arms if not self._has_come_back(t, arm, picture)]
         cover = np.zeros_like(self.cover)
@@ -172,7 +173,10 @@ class Background:
         )
 
     def _note_resting(self, settled: Array, picture: Image) -> None:
-        """Along the edge an arm's blob takes in tiles too, so there only a hand's colour counts."""
+        """Mark where hands have come to rest.
+
+        By the edge, blobs include tiles, so colour decides.
+        """
         if not len(settled):
             return
         swayed = _grown(self.resting).take(settled)
@@ -196,7 +200,7 @@ class Background:
         return bool(self._moved_at[arm.area][arm.mask].max() > t - _LOST_SLEEVE_S)
 
     def _has_come_back(self, t: float, arm: Arm, picture: Image) -> bool:
-        """Whether this is only the table, as it was before a sleeve was taken for scenery."""
+        """Whether this "arm" is only the table reappearing after a sleeve had become background."""
         if arm.depth < _SHALLOW_MM:
             return False
         recent = self._settled_at[arm.area][arm.mask] > t - _SLEEVE_S
@@ -206,11 +210,12 @@ class Background:
         return bool((recent & as_before).mean() > 0.5)
 
     def _differences(self, picture: Image, light: Image, bare: Image) -> Image:
-        """The cells that show something else than the model does, and no mere shadow."""
-        # What is black has been knocked out of the picture.
+        """The cells that differ from the background by more than a shadow."""
+        # Black cells lie outside the camera's picture, as after a knock.
         lit = (picture[0] | picture[1] | picture[2]) > 0
         differs: Image = apart(picture, self._model_bytes, _DIFFERENT) & self._in_picture & lit
-        # A grey mat where a white glove rested is no shadow on that glove.
+        # Grey mat that shows where a white glove had rested must not be taken for a shadow on the
+        # glove.
         at = np.flatnonzero(differs > (bare & self._rested))
         seen, known = (planes.reshape(3, -1).take(at, axis=1) for planes in (light, self._model))
         differs.put(at[self._felt.only_shaded(seen, known)], False)
@@ -281,7 +286,7 @@ def _patience(arm: Arm) -> float:
 
 
 def _is_obscured(bare: Image) -> bool:
-    """Outside the rivers, the mat shows between arms, walls and hands, but not through a cover."""
+    """Whether something covers the table. Normally some mat shows between arms, walls and hands."""
     return _share(cv2.dilate(bare.view(np.uint8), _WIDER_THAN_AN_ARM) == 0, _OUTSIDE_RIVERS) > 0.2
 
 

@@ -1,6 +1,7 @@
 """Sees the centre console rise to take the tiles.
 
-A console that rises looks the same but larger, which no hand, stick or dice roll imitates.
+A raised console is nearer the camera, so it looks the same but larger. No hand, stick or dice roll
+looks like that.
 """
 
 from collections.abc import Iterator
@@ -64,7 +65,8 @@ def _likeness(view: Image, face: Image) -> float:
 
 def _has_risen(view: Image, before: Image) -> bool:
     _, same, _, corner = cv2.minMaxLoc(cv2.matchTemplate(view, before, cv2.TM_CCOEFF_NORMED))
-    # A tilted camera sees it move aside too, which makes up for a far one seeing it grow little.
+    # A tilted camera sees the console shift as it rises. That is evidence too, and helps with a
+    # distant camera, which sees it grow very little.
     shifted = np.hypot(*(np.array(corner) * _MM_PER_PX - _SEARCH_MM + _FACE_MM)) > _SHIFTED_MM
     raised = (_likeness(view, cv2.resize(before, None, None, scale, scale)) for scale in _RAISED)
     # A plain console looks much the same at any size, so halving the mismatch will do.

@@ -12,7 +12,7 @@ _DARKEST, _BRIGHTEST = 0.5, 1.3  # Against the back of the hand.
 
 
 class HandColours:
-    """Nothing is assumed of skin, so gloves are learnt as well. Colours come as three rows."""
+    """Learns any colour, with no model of skin, so gloves work too."""
 
     def __init__(self) -> None:
         self._samples: list[deque[Array]] = [deque(maxlen=_SAMPLES) for _ in range(4)]

@@ -1,4 +1,4 @@
-"""Runs every kind of looking on each frame, and gathers their reports hand by hand."""
+"""Runs all the detectors and trackers on each frame, and collects their reports for each hand."""
 
 from collections import deque
 from dataclasses import replace
@@ -29,7 +29,7 @@ _IDLE_MEMORY_S = 90.0  # How long reports are kept while nothing has been discar
 
 
 class Observer:
-    """Begins with whatever lies on the table, as a hand that may be under way."""
+    """Observes one table. What lies on it at the start is treated as a hand in progress."""
 
     def __init__(self, reader: TileReader, start: float, earlier: HandLog | None = None) -> None:
         """`earlier` is what another observer saw of this hand, to go on from."""
@@ -67,7 +67,7 @@ class Observer:
 
     @property
     def overgrown(self) -> bool:
-        """Tiles have come and gone for far longer than a hand, as when they are cleaned."""
+        """Whether there are far more reports than a hand gives, as when tiles are cleaned."""
         at_walls = len(self._walls.visits) + len(self._reaches.made)
         return len(self.tracker.tracks) + at_walls > _MOST_SIGHTINGS
 
@@ -100,7 +100,7 @@ class Observer:
         return self._follow_hands()
 
     def lose_sight(self, now: float) -> None:
-        """After a knock or a blind spell, that a wall's end looks different proves no draw."""
+        """Reset after a knock or a blind spell, when a changed wall end no longer proves a draw."""
         self._walls.lose_sight()
         self._reaches.lose_sight(self._t)
         self._sticks.lose_sight()

@@ -28,13 +28,14 @@ _CONTEXT_MM = 34  # Of the plan around the cells of a look.
 _WHOLE_TILE_MM = 17  # From a tile's middle to its corner.
 _PLAN_HALF = FURTHEST_MM + 20
 _SECOND_LOOK_S = 0.4
-_SLEEVE_GONE_S = 0.9  # One the colour of the mat can pass over a tile and leave no change behind.
+# When to look again for a missing tile, which a sleeve of the mat's colour may have hidden.
+_SLEEVE_GONE_S = 0.9
 _SAME_PLACE_MM = 11
 _OVERLAP_MM = 15
 _CORNER_MM = 250
 _NUDGE_MM = 45
 _SLIDE_MM, _REJOIN_S = 130, 6.0
-_FINGERTIPS_MM = 17  # Too near a tile to be at its neighbour.
+_FINGERTIPS_MM = 17  # Fingertips this close to a tile cannot be at its neighbour.
 _WELL_READ, _FAIRLY_READ = 0.9, 0.6
 _RETRIES_S = (0.4, 0.8, 1.6, 3.2)  # Blur, shadows and a codec's smears pass in about this long.
 _LIKELY_BOX = 0.3
@@ -57,14 +58,15 @@ class Tracker:
         self._reader, self._touches = reader, touches
         self.plan = LookPlan()
         self._began, self._seen_until = np.inf, -np.inf
-        self._tries = np.zeros((CELLS, CELLS), np.uint8)  # At reading, since the last change.
+        # Attempts at reading since the last change.
+        self._tries = np.zeros((CELLS, CELLS), np.uint8)
 
     @property
     def lying(self) -> list[Track]:
         return [track for track in self.tracks if track.departure is None]
 
     def go_on_from(self, tracks: list[Track], seen_until: float) -> None:
-        """Take over another tracker's tiles. Any other that is found came after `seen_until`."""
+        """Take over another tracker's tiles. Any further tile must have come after `seen_until`."""
         self.tracks, self._seen_until = tracks, seen_until
 
     def update(self, frame: Frame, mat: Mat, background: Background) -> bool:
@@ -79,13 +81,13 @@ class Tracker:
         return self.looks > looks
 
     def forget_swept(self, background: Background) -> None:
-        """Drop faces that went unnoticed, or a twin laid there later would be taken for them."""
+        """Drop faces that were swept away unnoticed, so that a new tile there gets a new track."""
         self.tracks = [
             k for k in self.tracks if k.is_back or k.departure or not _has_left_bare(k, background)
         ]
 
     def _doubt(self, t: float, cells: Image, background: Background) -> None:
-        """Look once more at what came and is no tile: a codec takes a moment to draw its edges."""
+        """Look again at a new thing that was not read as a tile, as a codec blurs it at first."""
         new = (cells & _FOR_FACES) > background.bare
         if t <= self._began or np.count_nonzero(new) < PART_OF_A_TILE:
             return
@@ -136,14 +138,16 @@ class Tracker:
             and all(span(face.centre, k.place) > _SAME_PLACE_MM for k in expected)
         ]
         zone = where_faces_lie(new)
-        if (laid_open := zone > RIVERS).any():  # Its owner's hands hide one part, then another.
+        # Look again soon, since hands hide parts of the row.
+        if (laid_open := zone > RIVERS).any():
             self.plan.ask(frame.t + _WHOLE_ROW_S, laid_open)
         for middle, degrees in unexplained_patches(cells, zone, taken, background, self.scale):
             if in_view(middle) and (face := finder.at_patch(middle, degrees)):
                 faces.append(face)
         sightings = [Sighting.of_face(face) for face in faces if face.is_tile]
         fresh, missing = self._match(frame.t, sightings, expected, moved=False)
-        # Only a tile that has left its place can have moved; otherwise its twin has come beside it.
+        # A tile can have moved only if it is gone from its place. Otherwise the sighting is a
+        # second copy.
         gone = self._really_gone(finder, missing, sightings)
         fresh, gone = self._match(frame.t, fresh, gone, moved=True)
         unread = [track for track in gone if self._may_be_there(track, sightings, background)]
@@ -191,7 +195,7 @@ class Tracker:
     def _may_be_there(
         self, track: Track, sightings: list[Sighting], background: Background
     ) -> bool:
-        """A tile that is not found may be out of focus, or under a hand that rests on it."""
+        """Whether a tile that was not found may only be out of focus, or under a resting hand."""
         if background.bare[cells_around(track.place, 6)].mean() > 0.5 or any(
             span(track.place, other.place) < _SAME_PLACE_MM for other in sightings
         ):
@@ -281,13 +285,14 @@ class Tracker:
             if track.departure and span(track.place, sighting.place) < _SAME_PLACE_MM
         ]
         for track in reversed(earlier):
-            # In a river, a called tile's place can be taken by its twin; melds only get hidden.
+            # Resume the old track only if the tile was merely hidden. In a river, a called tile can
+            # be replaced by another of its kind, but melds never leave.
             hidden = (aside and not track.is_back) or moment(since) < track.last_seen
             if track.name == sighting.name and hidden:
                 track.came_back(t)
                 track.add(t, sighting)
                 return
-        # Nor was it there while another lay there that has since been pushed along.
+        # This tile cannot have been here while another lay here that has since been pushed along.
         pushed_on = [
             seen.t
             for track in self.lying
@@ -313,7 +318,7 @@ class Tracker:
             self.plan.ask(t + _SECOND_LOOK_S, cells_around(sighting.place, 6))
 
     def _join_slides(self, t: float) -> None:
-        """A face that went from one place as the same face came nearby was pushed there."""
+        """Merge the two tracks of a pushed tile, which vanished just as it appeared nearby."""
         for old in [track for track in self.tracks if not track.is_back]:
             if old.departure is None or t > (window := old.departure.when).t + _REJOIN_S:
                 continue
@@ -339,6 +344,9 @@ def _has_left_bare(track: Track, background: Background) -> bool:
 
 
 def _could_slide(old: Track, new: Track) -> bool:
-    """One that lies across it in the next river is its twin, discarded as it was called."""
+    """Whether `new` could be `old`, slid along.
+
+    A tile at right angles in the next river is more likely a second copy, discarded after the call.
+    """
     across = abs(old.axis @ new.axis) < 0.5 and old.reach < RIVER_REACH
     return span(new.place, old.place) < (_NUDGE_MM if across else _SLIDE_MM)

@@ -1,4 +1,4 @@
-"""The ends of the walls, and whether each was any different after an arm had covered it.
+"""Watches the ends of the walls for a change after an arm has covered them.
 
 Taking the top tile of a stack only moves a few edges by a few millimetres, which the small
 picture cannot see. So each end is compared, before and after, at full detail.
@@ -31,7 +31,7 @@ _RESTED_MM = 45
 _FINGER_CELLS = 8
 _GIVE_UP_S = 15.0
 _HOVERING_S = 4.0
-RETREAT_S = 0.2  # From a tile leaving the wall to its place showing.
+RETREAT_S = 0.2  # The time from a tile leaving the wall until its place shows.
 
 
 @dataclass
@@ -94,10 +94,11 @@ class Walls:
                 # A hand that hovers beside the wall changes its look by shadow alone.
                 if background.cover[watch.surroundings].any():
                     continue
-                # A hand that rests there long enough passes for scenery, but not for a tile.
+                # A hand that rests there becomes background, so also check that the colour is still
+                # a tile's.
                 same = compare(background.colour_at(watch.place), watch.colour)[1].all()
                 same |= background.bare[cells_around(watch.place, 4)].any()
-                # Nor does a draw leave less of the mat showing.
+                # A draw never leaves less of the mat showing.
                 bare = int(background.bare[watch.surroundings].sum())
                 if same and (bare > 0.8 * watch.bare or frame.t > watch.clear_at + _HOVERING_S):
                     watch.bare = bare

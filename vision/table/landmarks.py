@@ -1,4 +1,4 @@
-"""Edges that lie still on the table, by which the camera is known not to have moved.
+"""Detects camera movement by following fixed edges on the table, called landmarks.
 
 Each is a short line of colours across an edge, so it tells how far that edge has gone sideways.
 Together they give the change of view to a fraction of a millimetre.
@@ -30,7 +30,7 @@ _SQUARE = np.array([[-1, 1], [1, 1], [1, -1], [-1, -1]]) * MAT_HALF
 
 @dataclass(frozen=True)
 class Fit:
-    support: float  # The share of the evidence that agrees, for the movement that has least.
+    support: float  # The share of landmarks that agree, for the least supported kind of movement.
     corners: Array  # Where the mat's corners now lie in the plan.
 
     @cached_property
@@ -57,7 +57,7 @@ class Landmarks:
         return len(self._cells) >= _LEAST_LANDMARKS
 
     def renew(self, scenery: Image) -> None:
-        """Replace only those that have gone, so that a camera that creeps is noticed too."""
+        """Replace only the landmarks that have gone, so that slow drift is noticed too."""
         kept = self._offsets(scenery)[1] if len(self._cells) else np.zeros(0, bool)
         cells, normals = _strongest_edges(scenery)
         taken = np.zeros((CELLS // _BLOCK,) * 2, bool)
@@ -78,7 +78,8 @@ class Landmarks:
         x, y = ((ORIGIN + (self._cells + 0.5) * CELL_MM) / MAT_HALF).T
         nx, ny = self._normals.T
         self._effects = _effects(x, y, nx, ny)
-        # And with a shift, a turn and a zoom, which an arm along one side leaves well enough known.
+        # How each edge moves with a shift, a turn and a zoom. These stay measurable even when an
+        # arm hides one side.
         moves = np.column_stack([nx, ny, nx * y - ny * x, nx * x + ny * y])
         whole = np.linalg.cholesky(moves.T @ moves + 1e-3 * np.eye(4))
         self._evidence = moves @ np.linalg.inv(whole).T
@@ -172,7 +173,7 @@ def _colours(picture: Image, lines: Array) -> Array:
 
 
 def _strongest_edges(picture: Image) -> tuple[Array, Array]:
-    """Their cells as (x, y), and the directions across them."""
+    """The strongest edge of each block: its cell as (x, y), and the direction across it."""
     light = _light(picture)
     dx, dy = (cv2.Sobel(light, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
     strength = cv2.magnitude(dx, dy)

@@ -66,7 +66,7 @@ def side_of(place: Array) -> int:
 
 
 def common_slant(axes: Array) -> complex:
-    """The mean of four times their angles, which is alike for upright and sideways tiles."""
+    """The tiles' mean direction, with angles multiplied by four so that sideways tiles agree."""
     return complex(np.exp(4j * np.arctan2(axes[:, 1], axes[:, 0])).mean())
 
 

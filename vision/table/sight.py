@@ -25,7 +25,8 @@ _DARK = 10
 _LEAST_BARE_SHARE = 0.35
 _LEAST_SHOWN = 0.9  # Of as much of the mat as was in the picture at first.
 _STILL_MM, _KNOCK_MM = 0.6, 3.0
-# Shares of the landmarks' evidence: to keep a view, to take one up, and to leave them as they are.
+# The shares of landmarks that must agree to keep a view, to accept a new one, and to skip renewing
+# the landmarks.
 _HOLDS, _CONVINCES, _FRESH = 0.08, 0.15, 0.8
 _RENEW_EVERY_S = 2.0
 _IN_STEP_S = 1.0  # After a longer gap, the view has to be proved again.
@@ -40,9 +41,10 @@ class Sight:
         self.blind: BlindCause | None = "no-table"
         self.problem = "no table found: the whole mat must be in the picture, or give its corners"
         self._pulse = Pulse()
-        self.table: Table | None = None  # A new one has another plan, so nothing carries over.
+        self.table: Table | None = None  # A new Table has a new plan, so nothing carries over.
         self.knocks = 0
-        self.good_until: float | None = None  # Set by a frame that discredits those before it.
+        # Set when a frame shows that those after this time were bad.
+        self.good_until: float | None = None
         self._given = None if corners is None else Mat(in_seat_order(corners))
         self._seen_at = self._next_search = -math.inf
         self._search_pause = _SEARCH_PAUSES_S[0]
@@ -65,7 +67,7 @@ class Sight:
             return "dark"
         in_step = self.blind in (None, "mirrored") and frame.t < self._seen_at + _IN_STEP_S
         fit = table.landmarks.follow(picture) if in_step else table.landmarks.fit(picture)
-        # Arms and sweeps take landmarks away a few at a time, and a knock all at once.
+        # Arms and sweeps hide a few landmarks at a time, whereas a knock loses them all at once.
         if fit.support < (max(_HOLDS, table.support / 2) if in_step else _CONVINCES):
             return self._search(frame)
         table.support = fit.support
@@ -103,7 +105,10 @@ class Sight:
         return "mirrored"
 
     def _move_to(self, frame: Frame, table: "Table", mat: Mat) -> BlindCause | None:
-        """After a knock the picture may still be shaking, so the next frame has to confirm it."""
+        """Adopt the mat's new position.
+
+        After a knock, stay blind until the next frame confirms it.
+        """
         if self._too_small(mat):
             return "too-small"
         if _share_shown(frame, mat) < _LEAST_SHOWN * table.shown:
@@ -185,7 +190,7 @@ class Table:
         return self.survey.scale
 
     def align(self, frame: Frame, mat: Mat) -> Mat | None:
-        """From roughly where the mat is, to exactly."""
+        """Refine a rough position of the mat, or return None if the landmarks do not fit it."""
         for _ in range(8):
             fit = self.landmarks.fit(_cells(frame, mat))
             mat = fit.applied_to(mat)
@@ -194,7 +199,7 @@ class Table:
         return mat if fit.support >= _CONVINCES and fit.shift < _STILL_MM else None
 
     def relearn(self, t: float, picture: Image) -> bool:
-        """Take this picture for the table as it now looks, as in another light."""
+        """Learn the background afresh from this picture, as after a change of light."""
         background = Background(t, picture)
         if not _shows_a_mat(background, t, picture):
             return False
@@ -203,13 +208,13 @@ class Table:
         return True
 
     def forget(self, frame: Frame) -> None:
-        """Take what lies there now for what always did."""
+        """Reset the background, treating whatever lies there now as having always been there."""
         picture = _cells(frame, self.mat)
         self.background = Background(frame.t, picture)
         self.background.update(frame.t, picture)
 
     def is_elsewhere(self, frame: Frame) -> bool:
-        """Whether there is a scene whose edges were not there before, which no cover gives."""
+        """Whether the camera sees another scene with edges of its own, and not just a cover."""
         seen = Landmarks(_cells(frame, self.mat))
         return seen.enough and seen.share_in_place(self.background.scenery) < 0.25
 

@@ -1,4 +1,4 @@
-"""An oblong of the table in front of a player, seen with that player below it."""
+"""A rectangle of the table in front of a player, turned so that the player is at the bottom."""
 
 from dataclasses import dataclass
 from functools import cached_property

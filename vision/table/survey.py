@@ -29,12 +29,12 @@ _SCALES = (0.75, 1.4)  # Tiles of 26 to 33 mm on mats of 62 to 72 cm give 0.86 t
 # Faces that a mirror changes. About 2 in 100 are read better the wrong way round.
 _HANDED = {*(f"{number}m" for number in range(1, 10)), "3p", "7p", *"ESWNF"}
 _BETTER = 1.5  # In log odds.
-_LEAST_VOTES = 3  # From different names or rivers, and two more for each that says otherwise.
+_LEAST_VOTES = 3  # Votes from different names or rivers. Each vote against needs two more.
 _UNDECIDED_PAUSE_S, _DECIDED_PAUSE_S = 4.0, 60.0
 
 
 class Survey:
-    """Looks over the table now and then, apart from following the play."""
+    """Scans the whole table now and then, separately from following the play."""
 
     def __init__(self, reader: TileReader) -> None:
         self.scale = 1.0  # A tile's size in the plan, over TILE_WIDTH and TILE_LENGTH.
