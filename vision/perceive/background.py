@@ -10,9 +10,9 @@ from vision.table.cells import CELLS, DEPTH, cells_around
 from vision.table.mat_colour import Felt, dot
 from vision.table.plan import MAT_HALF, RIVER_REACH, THREE_ROWS_REACH
 
-_MOVED, _DIFFERENT = 22, 20  # Distances between colours.
+_MOVED_COLOUR, _DIFFERENT = 22, 20  # Distances between colours.
 _CHANGE_CELLS, _HAND_CELLS = 8, 150
-_SETTLE_S = 0.1
+_CHANGE_SETTLE_S = 0.1
 _SLEEVE_S, _LOST_SLEEVE_S = 4.0, 1.0
 _SHADOW_AHEAD_S, _JUST_LEFT_S = 0.3, 1.2
 # Whatever stays still becomes background. That takes a moment for melds and resting hands along the
@@ -20,10 +20,10 @@ _SHADOW_AHEAD_S, _JUST_LEFT_S = 0.3, 1.2
 _SHALLOW_MM, _SHALLOW_SETTLE_S, _DEEP_SETTLE_S = 100, 0.7, 10.0
 _HEAP_SETTLE_S = 1.5  # Fallen tiles look like a hand with no sleeve, but lie quite still.
 _LEARN_EVERY_S, _LEARNING_S = 0.45, 1.6
-_SQUARE = np.ones((3, 3), np.uint8)
+_THREE_BY_THREE = np.ones((3, 3), np.uint8)
 _ON_MAT = DEPTH > 0
 _OUTSIDE_RIVERS = (DEPTH > 10) & (DEPTH < 150)
-_RIVERS = DEPTH > MAT_HALF - RIVER_REACH
+_RIVER_CELLS = DEPTH > MAT_HALF - RIVER_REACH
 _WIDER_THAN_AN_ARM = np.ones((25, 25), np.uint8)
 _PROBES = (np.indices((CELLS, CELLS)) % 7 == 0).all(axis=0)
 
@@ -92,7 +92,7 @@ class Background:
         lost: Image = (self.uncovered_at > t - _JUST_LEFT_S) & self._inner
         if lost.any():
             lost &= (self.bare_at > self.covered_at - _SHADOW_AHEAD_S) > (self.bare | self.cover)
-            lost &= self._moved_at < t - _SETTLE_S
+            lost &= self._moved_at < t - _CHANGE_SETTLE_S
         return lost
 
     def rewind(self, t: float) -> None:
@@ -104,7 +104,7 @@ class Background:
         picture = self._without_exposure(_planes(cells))
         if picture is None:
             return False
-        moved = apart(picture, self.picture, _MOVED)
+        moved = apart(picture, self.picture, _MOVED_COLOUR)
         if moved.any():
             self.still_since = t
         if self.still_since < t < self._quiet_until:
@@ -134,7 +134,7 @@ class Background:
         arms = find_arms(differs & ~bare, self._trusted & (self._bared_at < t - _SLEEVE_S))
         self.arms = [arm for arm in arms if not self._has_come_back(t, arm, picture)]
         cover = np.zeros_like(self.cover)
-        patience = np.full((CELLS, CELLS), _SETTLE_S, np.float32)
+        patience = np.full((CELLS, CELLS), _CHANGE_SETTLE_S, np.float32)
         patience.put(sleeve, _SHALLOW_SETTLE_S)
         if any(self._has_lost_its_sleeve(t, arm) for arm in self.arms):
             cover |= differs  # Any of this may be the sleeve.
@@ -226,8 +226,12 @@ class Background:
 
         A face can average out to a grey mat, and a pale mat passes for a shadow on a face.
         """
-        flipped = (bare != self._was_bare) & same & _RIVERS & (self._moved_at < t - _SETTLE_S)
-        return np.flatnonzero(cv2.morphologyEx(flipped.view(np.uint8), cv2.MORPH_OPEN, _SQUARE))
+        flipped = (
+            (bare != self._was_bare) & same & _RIVER_CELLS & (self._moved_at < t - _CHANGE_SETTLE_S)
+        )
+        return np.flatnonzero(
+            cv2.morphologyEx(flipped.view(np.uint8), cv2.MORPH_OPEN, _THREE_BY_THREE)
+        )
 
     def _settle(self, t: float, at: Array, cells: Image, light: Image, bare: Image) -> None:
         self.changed = np.zeros_like(bare)
@@ -307,7 +311,7 @@ def apart(a: Image, b: Image, distance: int) -> Image:
 
 
 def _grown(mask: Image) -> Image:
-    return cv2.dilate(mask.view(np.uint8), _SQUARE).view(bool)
+    return cv2.dilate(mask.view(np.uint8), _THREE_BY_THREE).view(bool)
 
 
 def _without_specks(mask: Image) -> Image:

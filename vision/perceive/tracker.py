@@ -30,13 +30,13 @@ _PLAN_HALF = FURTHEST_MM + 20
 _SECOND_LOOK_S = 0.4
 # When to look again for a missing tile, which a sleeve of the mat's colour may have hidden.
 _SLEEVE_GONE_S = 0.9
-_SAME_PLACE_MM = 11
+_SAME_TRACK_MM = 11
 _OVERLAP_MM = 15
 _CORNER_MM = 250
 _NUDGE_MM = 45
-_SLIDE_MM, _REJOIN_S = 130, 6.0
+_REJOIN_MM, _REJOIN_S = 130, 6.0
 _FINGERTIPS_MM = 17  # Fingertips this close to a tile cannot be at its neighbour.
-_WELL_READ, _FAIRLY_READ = 0.9, 0.6
+_CLEARLY_READ, _FAIRLY_READ = 0.9, 0.6
 _RETRIES_S = (0.4, 0.8, 1.6, 3.2)  # Blur, shadows and a codec's smears pass in about this long.
 _LIKELY_BOX = 0.3
 _JUST_LAID_S, _WHOLE_ROW_S = 3.0, 0.8
@@ -135,7 +135,7 @@ class Tracker:
             for face in faces
             if face.is_tile
             and face.name != BACK
-            and all(span(face.centre, k.place) > _SAME_PLACE_MM for k in expected)
+            and all(span(face.centre, k.place) > _SAME_TRACK_MM for k in expected)
         ]
         zone = where_faces_lie(new)
         # Look again soon, since hands hide parts of the row.
@@ -172,7 +172,7 @@ class Tracker:
             k.place
             for k in (*unread, *seen)
             if not k.is_back
-            and (k in unread or len(k.report.looks) < 2 or not k.is_read(_WELL_READ))
+            and (k in unread or len(k.report.looks) < 2 or not k.is_read(_CLEARLY_READ))
         ]
         vague += [
             face.centre
@@ -197,7 +197,7 @@ class Tracker:
     ) -> bool:
         """Whether a tile that was not found may only be out of focus, or under a resting hand."""
         if background.bare[cells_around(track.place, 6)].mean() > 0.5 or any(
-            span(track.place, other.place) < _SAME_PLACE_MM for other in sightings
+            span(track.place, other.place) < _SAME_TRACK_MM for other in sightings
         ):
             return False
         if background.resting[cells_around(track.place, 12)].mean() > _UNDER_A_HAND:
@@ -237,14 +237,14 @@ class Tracker:
                 if distance > _NUDGE_MM:
                     continue
                 if sighting.name == track.name:
-                    if distance < _SAME_PLACE_MM:
+                    if distance < _SAME_TRACK_MM:
                         pairs.append((distance, i, j))
                     elif moved and not track.is_back:
                         # A poor reading is more likely wrong than a sign that tiles changed places.
-                        poor = sighting.odds.max() < _WELL_READ
+                        poor = sighting.odds.max() < _CLEARLY_READ
                         pairs.append((distance + (2 * _NUDGE_MM if poor else 0), i, j))
                 elif (
-                    moved and distance < _SAME_PLACE_MM and (sighting.name == BACK) == track.is_back
+                    moved and distance < _SAME_TRACK_MM and (sighting.name == BACK) == track.is_back
                 ):
                     pairs.append((_NUDGE_MM + distance, i, j))  # A misreading, as a last resort.
         fresh, missing = dict(enumerate(sightings)), dict(enumerate(expected))
@@ -263,13 +263,13 @@ class Tracker:
             taken = any(span(track.place, other.place) < _OVERLAP_MM for other in sightings)
             if taken or face.name != track.name:
                 gone.append(track)
-            elif face.confidence >= _WELL_READ and not track.is_back:
+            elif face.confidence >= _CLEARLY_READ and not track.is_back:
                 track.add(finder.frame.t, Sighting.of_face(face))
         return gone
 
     def _begin(self, t: float, sighting: Sighting, background: Background) -> None:
         if any(
-            span(track.place, sighting.place) < _SAME_PLACE_MM
+            span(track.place, sighting.place) < _SAME_TRACK_MM
             and (track.last_seen < moment(t) or track.name == sighting.name)
             for track in self.lying
         ):
@@ -282,7 +282,7 @@ class Tracker:
         earlier = [
             track
             for track in self.tracks
-            if track.departure and span(track.place, sighting.place) < _SAME_PLACE_MM
+            if track.departure and span(track.place, sighting.place) < _SAME_TRACK_MM
         ]
         for track in reversed(earlier):
             # Resume the old track only if the tile was merely hidden. In a river, a called tile can
@@ -349,4 +349,4 @@ def _could_slide(old: Track, new: Track) -> bool:
     A tile at right angles in the next river is more likely a second copy, discarded after the call.
     """
     across = abs(old.axis @ new.axis) < 0.5 and old.reach < RIVER_REACH
-    return span(new.place, old.place) < (_NUDGE_MM if across else _SLIDE_MM)
+    return span(new.place, old.place) < (_NUDGE_MM if across else _REJOIN_MM)

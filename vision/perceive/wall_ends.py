@@ -19,14 +19,17 @@ from vision.table.cells import cells_around
 from vision.table.mat_colour import compare
 from vision.table.plan import TILE_WIDTH, WALL_REACH, Frame, Mat
 
-_RADIUS_MM = 22
+_STACK_RADIUS_MM = 22
 _PAD_MM = 8
 _SHADOW_MM = 38
-_DISC = np.hypot(*np.ogrid[-_RADIUS_MM:_RADIUS_MM, -_RADIUS_MM:_RADIUS_MM]) < _RADIUS_MM
+_DISC = (
+    np.hypot(*np.ogrid[-_STACK_RADIUS_MM:_STACK_RADIUS_MM, -_STACK_RADIUS_MM:_STACK_RADIUS_MM])
+    < _STACK_RADIUS_MM
+)
 _EDGE_CONTRAST = 0.13  # In log brightness.
 _NO_CHANGE = np.zeros(3)
 _DEFOCUS_MM, _FAINT_MM2 = (0.7, 1.2, 1.8), 10
-_FINGERS_MM = 75  # From the fingertips to a tile that they could be holding.
+_FINGERS_AT_WALL_MM = 75  # From the fingertips to a tile that they could be holding.
 _RESTED_MM = 45
 _FINGER_CELLS = 8
 _GIVE_UP_S = 15.0
@@ -46,7 +49,7 @@ class _Watch:
     shown_at: float | None = None  # When the cover ended.
 
     def __post_init__(self) -> None:
-        self.itself = cells_around(self.place, _RADIUS_MM)
+        self.itself = cells_around(self.place, _STACK_RADIUS_MM)
         self.surroundings = cells_around(self.place, _SHADOW_MM)
 
 
@@ -76,11 +79,11 @@ class Walls:
             or background.cover[watch.surroundings].any()
         }
         for track in (track for track in ends if track not in self._watches):
-            if not background.cover[cells_around(track.place, _RADIUS_MM + _PAD_MM)].any():
+            if not background.cover[cells_around(track.place, _STACK_RADIUS_MM + _PAD_MM)].any():
                 edges = _edges(track.place, frame, mat)
                 bare = int(background.bare[cells_around(track.place, _SHADOW_MM)].sum())
                 colour = background.colour_at(track.place)
-                resting = int(background.resting[cells_around(track.place, _RADIUS_MM)].sum())
+                resting = int(background.resting[cells_around(track.place, _STACK_RADIUS_MM)].sum())
                 self._watches[track] = _Watch(track.place, colour, edges, bare, frame.t, resting)
 
     def update(self, frame: Frame, mat: Mat, background: Background) -> None:
@@ -108,7 +111,7 @@ class Walls:
 
     def _record(self, watch: _Watch, edges: Image, shown_at: float, now: float) -> None:
         change = changed_area(watch.edges, edges)
-        seats = self._touches.seats_near(watch.place, _FINGERS_MM, watch.clear_at)
+        seats = self._touches.seats_near(watch.place, _FINGERS_AT_WALL_MM, watch.clear_at)
         rested = {x.seat for x in self._touches.near(watch.place, _RESTED_MM, watch.clear_at)}
         when = between(shown_at - RETREAT_S, watch.clear_at, shown_at)
         if change or rested:
@@ -148,7 +151,7 @@ def changed_area(before: Image, after: Image) -> int:
 
 def _edges(place: Array, frame: Frame, mat: Mat) -> Image:
     """Fine detail in log brightness, which soft shadows and exposure leave alone."""
-    reach = _RADIUS_MM + _PAD_MM
+    reach = _STACK_RADIUS_MM + _PAD_MM
     # In colour, since a back can be just as bright as the mat.
     light = np.log(mat.plan(frame, place - reach, (2 * reach,) * 2).astype(np.float32) + 35)
     edges = cv2.GaussianBlur(light, (0, 0), 0.8) - cv2.GaussianBlur(light, (0, 0), 3)

@@ -16,16 +16,16 @@ from vision.table.plan import MAT_HALF, Frame, Mat, transform
 
 _BLOCK = 8  # Cells; each block gives its strongest edge.
 _LEAST_CONTRAST = 0.07  # In log brightness a cell.
-_STEPS = np.arange(-2, 3, dtype=np.float32)
-_CENTRING = np.kron(np.eye(len(_STEPS)) - 1 / len(_STEPS), np.eye(3)).astype(np.float32)
+_LINE_STEPS = np.arange(-2, 3, dtype=np.float32)
+_CENTRING = np.kron(np.eye(len(_LINE_STEPS)) - 1 / len(_LINE_STEPS), np.eye(3)).astype(np.float32)
 _UNEXPLAINED = 0.15  # Of a landmark's contrast, for it to be the same edge.
-_FURTHEST_MM = 6.0
+_MOST_OFFSET_MM = 6.0
 _LEAST_LANDMARKS = 40
 _FIT_EVERY = 10  # Frames.
 _SEARCH_CELLS = 40
 _BLACK = np.zeros(3)
 _SEARCH_DEGREES = np.arange(-9, 9.1, 1.5)
-_SQUARE = np.array([[-1, 1], [1, 1], [1, -1], [-1, -1]]) * MAT_HALF
+_MAT_CORNERS = np.array([[-1, 1], [1, 1], [1, -1], [-1, -1]]) * MAT_HALF
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Fit:
 
     @cached_property
     def shift(self) -> float:
-        return float(np.hypot(*(self.corners - _SQUARE).T).mean())
+        return float(np.hypot(*(self.corners - _MAT_CORNERS).T).mean())
 
     def applied_to(self, mat: Mat) -> Mat:
         return Mat(transform(mat.to_pixels, self.corners))
@@ -47,7 +47,7 @@ class Landmarks:
     def __init__(self, picture: Image) -> None:
         self._cells = np.zeros((0, 2), np.float32)
         self._normals = np.zeros((0, 2), np.float32)
-        self._colours = self._slopes = np.zeros((0, 3 * len(_STEPS)), np.float32)
+        self._colours = self._slopes = np.zeros((0, 3 * len(_LINE_STEPS)), np.float32)
         self._last: Fit | None = None
         self._follows, self._in_place = 0, 0.0
         self.renew(picture)
@@ -92,7 +92,7 @@ class Landmarks:
         offsets = -along / self._steepness
         there = _dots(change, change) + offsets * along < _UNEXPLAINED * self._contrast
         offsets *= CELL_MM
-        return offsets, there & (np.abs(offsets) < _FURTHEST_MM)
+        return offsets, there & (np.abs(offsets) < _MOST_OFFSET_MM)
 
     def share_in_place(self, picture: Image) -> float:
         offsets, there = self._offsets(picture)
@@ -109,10 +109,10 @@ class Landmarks:
     def fit(self, picture: Image) -> Fit:
         self._last = None
         if not self.enough:
-            return Fit(0.0, _SQUARE)
+            return Fit(0.0, _MAT_CORNERS)
         offsets, there = self._offsets(picture)
         if np.count_nonzero(there) < _LEAST_LANDMARKS // 2:
-            return Fit(0.0, _SQUARE)
+            return Fit(0.0, _MAT_CORNERS)
         effects, offsets = self._effects[there], offsets[there]
         errors, change = offsets, np.zeros(8)
         # A wall that is being pushed must be outvoted, and not averaged in.
@@ -123,7 +123,7 @@ class Landmarks:
             errors = offsets - effects @ change
         agreeing = self._evidence[there][np.abs(errors) < 1.2]
         support = float(np.linalg.eigvalsh(agreeing.T @ agreeing)[0])
-        return Fit(support, _SQUARE + (_AT_CORNERS @ change).reshape(2, 4).T)
+        return Fit(support, _MAT_CORNERS + (_AT_CORNERS @ change).reshape(2, 4).T)
 
     def search(self, frame: Frame, mat: Mat) -> Mat:
         """Roughly where the scenery is now, if that is within 16 cm and 9 degrees of `mat`."""
@@ -135,7 +135,7 @@ class Landmarks:
             turn = cv2.getRotationMatrix2D(((CELLS - 1) / 2,) * 2, degrees, 1)
             turned = cv2.warpAffine(detail, turn, (CELLS, CELLS))
             _, best, _, place = cv2.minMaxLoc(cv2.matchTemplate(around, turned, cv2.TM_CCORR))
-            corners = _SQUARE @ turn[:, :2].T + (np.array(place) - _SEARCH_CELLS) * CELL_MM
+            corners = _MAT_CORNERS @ turn[:, :2].T + (np.array(place) - _SEARCH_CELLS) * CELL_MM
             found.append((best, corners))
         return Fit(0.0, max(found, key=lambda match: match[0])[1]).applied_to(mat)
 
@@ -145,7 +145,7 @@ def _effects(x: Array, y: Array, nx: Array, ny: Array) -> Array:
     return np.column_stack([nx, ny, nx * x, nx * y, ny * x, ny * y, out * x, out * y])
 
 
-_X, _Y = np.tile(_SQUARE.T / MAT_HALF, 2)
+_X, _Y = np.tile(_MAT_CORNERS.T / MAT_HALF, 2)
 _AT_CORNERS = _effects(_X, _Y, np.repeat([1, 0], 4), np.repeat([0, 1], 4))
 
 
@@ -160,7 +160,7 @@ def _light(picture: Image) -> Image:
 
 
 def _lines(cells: Array, normals: Array) -> Array:
-    lines: Array = cells[:, None] + normals[:, None] * _STEPS[:, None]
+    lines: Array = cells[:, None] + normals[:, None] * _LINE_STEPS[:, None]
     return lines
 
 

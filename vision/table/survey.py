@@ -20,10 +20,10 @@ from vision.table.plan import (
     as_seen_by,
 )
 
-_REACH = 256  # The rivers and the walls. The players' own tiles are not looked at.
+_SURVEYED_MM = 256  # The rivers and the walls. The players' own tiles are not looked at.
 _RIVERS_REACH = 176  # Enough once the walls have given the scale.
 _SETTLED_SCALES = 2
-_LEAST_FOUND, _SURE = 0.5, 0.9
+_LEAST_FOUND, _SURE_VOTE = 0.5, 0.9
 _LEAST_TILES, _MOST_NAMED = 6, 48
 _SCALES = (0.75, 1.4)  # Tiles of 26 to 33 mm on mats of 62 to 72 cm give 0.86 to 1.28.
 # Faces that a mirror changes. About 2 in 100 are read better the wrong way round.
@@ -49,7 +49,7 @@ class Survey:
         if frame.t < self._looked_at + pause or moved_at <= self._looked_at:
             return
         self._looked_at = frame.t
-        reach = _REACH if len(self._scales) < _SETTLED_SCALES else _RIVERS_REACH
+        reach = _SURVEYED_MM if len(self._scales) < _SETTLED_SCALES else _RIVERS_REACH
         plan = mat.plan(frame, np.full(2, -reach), (2 * reach, 2 * reach))
         boxes = self._reader.find(plan, _LEAST_FOUND)
         boxes.sort(key=lambda box: np.abs(box[0].mean(axis=0) - reach).max())  # Rivers first.
@@ -101,7 +101,7 @@ def _vote(seen: Face, flipped: Face) -> tuple[str, bool] | None:
     """The name of a face and whether it reads better in a mirror; None if it cannot tell."""
     best = max(seen, flipped, key=lambda face: face.confidence)
     gain = _log_odds(flipped.confidence) - _log_odds(seen.confidence)
-    if best.confidence < _SURE or kind_of(best.name) not in _HANDED or abs(gain) < _BETTER:
+    if best.confidence < _SURE_VOTE or kind_of(best.name) not in _HANDED or abs(gain) < _BETTER:
         return None
     return best.name, gain > 0
 
