@@ -112,16 +112,16 @@ class Table:
         self.visit(5, 2)
         return self
 
-    def told(self, now=300, swept=False, rules=None):
+    def told(self, now=300, swept=False, rules=None, seated=(0, 1, 2, 3)):
         tracks = tuple(face.track() for face in self.tracks)
-        log = HandLog(self.start, now, swept, seated=(0, 1, 2, 3), tracks=tracks, **self.reports)
+        log = HandLog(self.start, now, swept, seated=seated, tracks=tracks, **self.reports)
         return decode_hand(log, rules and load_rule_book(rules))
 
     def judged(self, *signals, rules="yonma", **when):
         return judge([*self.told(**when), *signals], load_rule_book(rules), start=FIRST_HAND)
 
-    def types(self):
-        return [event.type for event in self.told()[1:]]
+    def types(self, **how):
+        return [event.type for event in self.told(**how)[1:]]
 
     def findings(self, *signals, **how):
         return [(i.rule, i.seat, i.certainty) for i in self.judged(*signals, **how).incidents]

@@ -262,3 +262,31 @@ def test_a_faint_discard_earlier_in_the_hand_does_not_excuse_a_false_win():
     table.tracks[16].change(names=(("1m", 0.7), ("2m", 0.3)))  # Seat 1's discard.
     table.show(9, 1, ALL_SIMPLES)
     assert table.findings() == [("false-win", 1, "review")]
+
+
+@pytest.mark.parametrize(("rival", "deltas"), [("E", [0, 1300, -1300, 0]), ("5s", None)])
+def test_a_doubtful_indicator_is_asked_about_only_if_the_doubt_changes_the_dora(rival, deltas):
+    table = Table().opening()
+    table.lay(None, 1, "9p", 150 - 21 * 15, 230).change(names=(("9p", 0.8), (rival, 0.2)))
+    table.discard(7, 2, "4s")
+    table.show(9, 1, ALL_SIMPLES)
+    assert table.judged().hands[0].result.deltas == deltas
+
+
+def test_a_hidden_tile_is_named_by_its_place_in_a_sorted_row():
+    table = dealt_in()
+    hidden = table.show(9, 1, ALL_SIMPLES)[5]  # The 6p, for which a 3p would do as well.
+    table.tracks.remove(hidden)
+    assert table.judged().hands[0].result.deltas == [0, 2600, -2600, 0]
+
+
+def test_a_hand_pushed_over_beside_the_dead_wall_is_not_taken_for_ura_indicators():
+    table = Table().opening()
+    table.lay(None, 1, "1m", 150 - 21 * 15, 230)
+    table.discard(7, 2, "9p")
+    table.discard(10, 3, "E", sideways=True)
+    table.discard(13, 0, "4s", 1)
+    table.show(15, 3, ALL_SIMPLES)
+    table.lay(17, 1, "S", 150 - 21 * 15, 196)
+    table.show(19, 1, "19m 19p 19s 1234567z", start=-170, near=285)
+    assert [event.ura_markers for event in table.told() if event.type == "hora"] == [("S",)]

@@ -204,3 +204,40 @@ def test_the_dealer_is_not_mistaken_when_the_first_discard_left_only_a_gap():
     table = played([0, 1, 2, 3] * 2)
     table.tracks.remove(table.river[0])
     assert table.told()[0].oya in (0, None)
+
+
+def test_a_face_seen_once_is_not_the_tile_that_lay_elsewhere_at_that_moment():
+    table = played([0, 1, 2, 3, 0, 1, 2])
+    ghost = table.lay(9, 1, NAMES[5], -53, 84)
+    ghost.looks = [ghost.looks[0]._replace(t=table.river[5].looks[0].t)]
+    ghost.departure = Move(When.at(ghost.looks[0].t))
+    table.tracks.insert(0, table.tracks.pop())
+    assert [(e.pai, e.when.t) for e in told(table, "dahai")][5] == (NAMES[5], 20)
+
+
+def test_a_discard_laid_unseen_in_the_place_of_a_called_one_is_a_tile_of_its_own():
+    table = played([0, 1, 2, 3])
+    table.show(16, 2, [NAMES[3]] * 3, start=250)
+    table.discard(17, 2, "E", 1)
+    table.visit(17.5, 3, stack=2)
+    for t in (20, 20.5):
+        table.river[3].look_again(t, names=(("S", 0.99),))
+    table.discard(22, 0, "W", 1)
+    assert [event.pai for event in told(table, "dahai")] == [*NAMES[:4], "E", "S", "W"]
+    assert [(call.actor, call.target) for call in told(table, "pon")] == [(2, 3)]
+
+
+def test_an_early_draw_is_sure_at_a_table_where_draws_are_seen():
+    table = played([0, 1, 2, 3] * 4 + [0])
+    table.visit(52, 1, stack=8)
+    table.discard(55, 1, "3p", 4)
+    table.visit(54.7, 2, stack=8, passed=(1, 2))  # The next draw, which hides the wall again.
+    assert table.findings() == [("premature-draw", 1, "sure")]
+
+
+def test_an_early_draw_stays_while_its_players_discard_is_under_their_hand():
+    table = played([0, 1, 2, 3, 0])
+    table.visit(16, 1, stack=2)
+    table.touch(18.4, 18.9, 1, -32, 82)
+    table.visit(18.7, 2, stack=3)
+    assert table.findings(now=19) == [("premature-draw", 1, "review")]

@@ -275,3 +275,14 @@ def test_a_flower_whose_track_strays_onto_its_twin_is_not_set_aside_again():
     first.look_again(20, place=second.looks[0].place)
     table.lay(20, 2, "flower", 280, 300)
     assert table.types().count("nukidora") == 2
+
+
+def test_a_flower_known_by_its_replacement_is_not_counted_again_when_it_is_uncovered():
+    table = Table().opening()
+    table.lay(None, 1, "1m", 150 - 21 * 15, 230)
+    table.visit(7, 2, stack=13)
+    table.discard(9, 2)
+    for turn, seat in enumerate([0, 1, 2, 0, 1, 2]):
+        table.discard(12 + 3 * turn, seat, "9p" if turn < 3 else "9s", 1 + turn // 3)
+    table.lay(17, 2, "flower", 280, 300)
+    assert table.types(seated=(0, 1, 2)).count("nukidora") == 1

@@ -44,7 +44,7 @@ class EndingEvents:
         in_riichi = {event.actor for event in riichi if isinstance(event, Riichi)}
         claim = self._story.confidence(ending.claim)
         false = any(show.false for show in ending.shows)
-        kind = ending.kind if claim >= (0.7 if false else SURE) else "unread"
+        kind = ending.kind if claim >= (0.6 if false else SURE) else "unread"
         if kind == "win" and not false and any(map(self._is_guessed, ending.shows)):
             kind = "unread"
         times = [_not_before(show.opening.when, after) for show in ending.shows]
@@ -81,8 +81,14 @@ class EndingEvents:
     def _is_guessed(self, show: Show) -> bool:
         """Whether a win would be paid on something that was not seen, or not understood."""
         standing = self._story.ending.standing
-        offered = standing.offer or (standing.last and standing.last.tile)
-        return (show.target != show.opening.seat and not offered) or self._has_untold_tiles(show)
+        if show.target == show.opening.seat:
+            # With no winning tile in sight, the tile that seemed set aside may have been it.
+            unseen = standing.offer is not None and show.tile_unseen
+        else:
+            unseen = not (standing.offer or (standing.last and standing.last.tile))
+        # The last tile is worth a han, so the count of the wall has to be beyond doubt.
+        miscounted = standing.draws_left != 0 and standing.draws_left <= min(standing.leeway, 1)
+        return unseen or miscounted or self._has_untold_tiles(show)
 
     def _has_untold_tiles(self, show: Show) -> bool:
         """A face that lay with the winner's melds, and is in none, may be worth a han."""

@@ -6,10 +6,12 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from referee import kind_of
 from vision.decode import costs
 from vision.decode.false_claims import false_win, nine_terminals, noten
 from vision.decode.scene import Scene
-from vision.decode.shown import Opening, find_openings
+from vision.decode.shown import Opening, completes, find_openings
+from vision.decode.tiles import side_of
 from vision.decode.wins import Show, Standing, Wins
 
 _AT_ONCE_S, _SECOND_RON_S = 2.5, 10.0
@@ -33,6 +35,22 @@ class Ending:
         melds, since = self.standing.melds if wins else (), self.standing.since - _A_ROUND_S
         own = sorted((meld.kind, sorted(meld.names)) for meld in melds if meld.seat in wins)
         return self.kind, *wins.items(), str(own), any(meld.came > since for meld in melds)
+
+    @property
+    def winning_hands(self) -> list[list[str]]:
+        """Every tile of each winner's that can be a dora."""
+        melds = self.standing.melds
+        return [
+            [*show.names, show.tile]
+            + [
+                name
+                for meld in melds
+                if meld.seat == show.opening.seat
+                for name in meld.names[: 1 if meld.kind == "kakan" else None]
+            ]
+            for show in self.shows
+            if show.target is not None
+        ]
 
 
 class Endings:
@@ -99,7 +117,7 @@ class Endings:
             complete = [
                 x for row in fresh[:1] for x in self.wins.readings(row, standing, 1) if x.cost < 3
             ]
-            won = complete or any(show.cost < _PLAIN_RON for show in rons)
+            won = complete or any(x.cost < _PLAIN_RON and not self._is_furiten(x) for x in rons)
             cost += costs.PASSED_A_WIN if won else costs.WALL_RAN_OUT
             yield Ending("exhaustive", cost, standing, shows)
         if (
@@ -108,6 +126,12 @@ class Endings:
             and (show := nine_terminals(self._scene, fresh[0]))
         ):
             yield Ending("nine-terminals", laid + show.cost, standing, [show])
+
+    def _is_furiten(self, ron: Show) -> bool:
+        """Whether its player has discarded a winning tile, and so has to let the last one go."""
+        seat, kinds = ron.opening.seat, [kind_of(name) for name in ron.names]
+        river = (k for k in self._scene.river if side_of(k.place) == seat)
+        return any(k.first_seen < ron.opening.seen and completes([*kinds, k.kind]) for k in river)
 
     def at_a_draw(self, row: Opening, standing: Standing) -> Show:
         """Its tiles are told only if they are tenpai, or clearly not."""

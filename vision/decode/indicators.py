@@ -2,8 +2,9 @@
 
 from collections import Counter
 
-from referee import KINDS, UNREAD, Event, Indicator, When
+from referee import KINDS, UNREAD, Event, Indicator, When, dora_after, kind_of
 from vision.decode.scene import Scene
+from vision.decode.search import Story
 from vision.decode.shown import Opening
 from vision.decode.tiles import Tile
 
@@ -11,16 +12,26 @@ _NEXT_STACK_MM = 45
 _URA_WITHIN_MM = 75
 _URA_WITHIN_S = 15.0
 _TURNING_S = 3.0
+_FAR_LIKELIER = 25
 # A sweep removes this many stacks, more than the dead wall has, in this time.
 _SWEPT_STACKS, _SWEEPING_S = 8, 2.5
 
 
 class DeadWall:
     def __init__(
-        self, scene: Scene, played: set[Tile], kans: list[float], last_discard: float, end: float
+        self,
+        scene: Scene,
+        story: Story,
+        played: set[Tile],
+        kans: list[float],
+        ended: tuple[float, float],
     ) -> None:
-        """`played` are the faces that the story explains otherwise. Play stopped at `end`."""
-        self._scene, self._kans = scene, kans
+        """`played` are the faces that the story explains otherwise.
+
+        `ended` is when the last discard landed, and when play stopped.
+        """
+        self._scene, self._kans, (last_discard, end) = scene, kans, ended
+        self._players, self._hands = len(story.seats), story.ending.winning_hands
         self._faces = [tile for tile in scene.faces if tile not in played]
         # A wall may be pushed about, so use only the faces that were still there after the last
         # discard.
@@ -44,7 +55,7 @@ class DeadWall:
         return [
             Indicator(
                 when=When.at(max(start, min(max(tile.came, since + 0.01), until)) if n else start),
-                dora_marker=_name(tile),
+                dora_marker=self._name(tile),
                 reading=tile.reading,
                 place=tile.spot(),
                 id=f"indicator:{n}",
@@ -56,12 +67,14 @@ class DeadWall:
         """Faces laid beside the indicators, or carried from there to the winner's hand."""
         end = min(won + _URA_WITHIN_S, self._scene.cleared)
         handled = self._were_handled(won)
+        pushed_over = self._scene.crowded - set(self._scene.aside[row.seat])
         return [
             tile
             for tile in self._faces
             if won - _TURNING_S < tile.came
             and won - 0.5 < tile.first_seen < end
             and tile not in self._turned
+            and tile not in pushed_over
             and (
                 any(abs(tile.place - k.at(won)) < _URA_WITHIN_MM for k in self._turned)
                 or (handled and any(abs(tile.place - k.place) < _URA_WITHIN_MM for k in row.row))
@@ -98,7 +111,7 @@ class DeadWall:
             t = max(t for t in times if t < first + _TURNING_S)
             # Each dora indicator is lifted off its ura and put down nearby, so subtract those.
             lifted = Counter(tile.name for tile in self._turned if tile.went < t)
-            lying = Counter(_name(k) for k in beside if k.lies_at(t))
+            lying = Counter(self._name(k) for k in beside if k.lies_at(t))
             names = tuple((lying - lifted).elements())
             if len(names) >= len(self._turned):
                 return names if len(names) == len(self._turned) and UNREAD not in names else None
@@ -108,8 +121,15 @@ class DeadWall:
         """Whether the indicators lay still until the sweep, with nothing laid beside them."""
         return bool(self._turned) and not (self._were_handled(won) or self._turned_after(won, row))
 
+    def _name(self, tile: Tile) -> str:
+        """An indicator's name if it is far likelier than any that pays otherwise, or UNREAD."""
+        rivals = (p for kind, p in tile.kinds.items() if self._dora(kind) != self._dora(tile.kind))
+        is_clear = tile.reading > max(0.6, _FAR_LIKELIER * max(rivals, default=0))
+        return tile.name if is_clear and tile.kind in KINDS else UNREAD
 
-def _name(tile: Tile) -> str:
-    """An indicator's name, or UNREAD. Payments depend on it, so it must be far the likeliest."""
-    second = max((share for kind, share in tile.kinds.items() if kind != tile.kind), default=0)
-    return tile.name if tile.reading > max(0.6, 12 * second) and tile.kind in KINDS else UNREAD
+    def _dora(self, indicator: str) -> object:
+        """How many each winner holds, or the dora itself where that is not known."""
+        dora = dora_after(indicator, self._players)
+        if not self._hands or any(UNREAD in hand for hand in self._hands):
+            return dora
+        return [sum(kind_of(name) == dora for name in hand) for hand in self._hands]

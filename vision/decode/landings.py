@@ -15,6 +15,7 @@ _HIDDEN_S = 2.5  # With no fingers seen, a tile that was hidden for longer has n
 _OVERLOOKED_S = 4.0
 _TAKEN_S = 12.0  # A caller may discard before taking the tile.
 _BRIEF_S = 5.0
+_LOWERING_S = 0.22  # From the hand hiding a place until the tile is down there.
 
 
 @dataclass(eq=False)
@@ -156,7 +157,10 @@ def _timed(scene: Scene, tile: Tile, seat: int, touches: list[Touch]) -> Landing
     when, fingers = tile.arrival.when, tile.arrival.seat
     landing = Landing(str(tile.id), tile, when.t, when.earliest, when.latest)
     landing.timed = fingers is not None or when.latest < when.earliest + _HIDDEN_S
-    if fingers is None:
+    if when.earliest + _HIDDEN_S < when.t < when.latest - _BRIEF_S:
+        # Its place was not seen bare before these fingers came, nor it after they left.
+        landing.timed = False
+    elif fingers is None:
         # It may have been overlooked, or laid by a hand the colour of the mat.
         landing.earliest -= _OVERLOOKED_S * (when.latest < when.earliest + 1)
         landing.timed &= when.latest > when.earliest + 0.3
@@ -170,21 +174,27 @@ def _timed(scene: Scene, tile: Tile, seat: int, touches: list[Touch]) -> Landing
         if (hidden_at := _neighbour_hidden_at(scene, tile)) < when.t:
             landing.t, landing.timed = hidden_at, False
             landing.earliest = min(landing.earliest, hidden_at)
+    if fingers is None or not landing.timed:
         return landing
     stops = [
-        touch.start
+        touch
         for touch in touches
         if touch.seat in (seat, fingers)
-        and touch.start < when.t
+        and touch.start < when.t + _LOWERING_S
         and touch.end > when.t - _SLIDE_S
         and abs(complex(*touch.place) / scene.hand.scale - tile.place)
         < (_SLIDE_MM if touch.end < touch.start + _SLIDE_S else _SLIDE_MM / 2)  # Or it only rests.
     ]
-    first_touch = max(min(stops, default=math.inf) + 0.05, when.t - _SLIDE_S)
+    first_touch = max(min((x.start for x in stops), default=math.inf) + 0.05, when.t - _SLIDE_S)
     if first_touch < when.t - 0.1:
         landing.t, landing.earliest = first_touch, min(when.earliest, first_touch - 0.15)
+    elif stops and first_touch > when.t + 0.1:
+        # It was dated by the last sight of bare mat, which the hand hides before the tile is down.
+        landing.t = min(first_touch - 0.05, when.latest)
     # If its place was bare until the very moment, the fingers may have come along the mat.
-    if landing.t > landing.earliest + 0.05 and when.latest > when.earliest + 0.3:
+    # A stop short of its place is then the start of the slide, but one at its place may be the end.
+    short = any(abs(complex(*x.place) / scene.hand.scale - tile.place) > TILE_LENGTH for x in stops)
+    if (short or when.t > when.earliest + 0.05) and when.latest > when.earliest + 0.3:
         landing.sooner_per_s = costs.LANDED_SOONER_PER_S
     return landing
 

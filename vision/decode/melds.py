@@ -14,6 +14,7 @@ from vision.decode.tiles import Tile
 
 TOUCHING_MM, MELD_MM = 36, 85  # Between the middles of neighbours, and of any two in a meld.
 TOGETHER_S = 3.0
+_INDICATOR_WITHIN_S = 12.0
 MOST_FACES = 9  # A meld is looked for among no more faces than this.
 
 
@@ -68,9 +69,15 @@ def meld_faces(scene: Scene, seat: int) -> list[Tile]:
 
 
 def kan_indicator_cost(scene: Scene, t: float) -> float:
-    """A face that was turned on the wall soon after `t` speaks for a kan."""
-    turned = (k.arrival and t - 3 < k.first_seen < t + 12 for k in scene.on_wall)
-    return costs.KAN_INDICATOR * any(turned)
+    """A face that was turned on the wall soon after `t` speaks for a kan, and none against it."""
+    until = t + _INDICATOR_WITHIN_S
+    if any(k.arrival and t - 3 < k.first_seen < until for k in scene.on_wall):
+        return costs.KAN_INDICATOR
+    # A new indicator adds a face to the wall, however late it comes out from under a hand.
+    before = sum(k.lies_at(t - 3) and k.clarity > 0.8 for k in scene.on_wall)
+    after = sum(k.went > until and k.came < until for k in scene.on_wall)
+    went_on = any(until < k.came < scene.cleared for k in scene.river)
+    return costs.KAN_WITH_NO_INDICATOR * (0 < after <= before and went_on)
 
 
 def bits_of(tiles: Sequence[Tile]) -> int:

@@ -73,7 +73,8 @@ class MoveEvents:
             if take := turn.moves.early_take:
                 sure = self._story.confidence(("early", take))
                 event = self._draw(turn.before.to_play, take, take.when, "")
-                yield replace(event, confidence=sure if turn.landing else min(sure, REVIEW))
+                vouched = turn.landing is not None and turn.landing.tile is not None
+                yield replace(event, confidence=sure if vouched else min(sure, REVIEW))
             inside = _in_order(list(self._before_discard(turn, since, latest)), since, latest)
             yield from inside
             if turn.moves.call and previous and previous.event:
@@ -84,7 +85,8 @@ class MoveEvents:
                 discard = self._discard(turn, until)
                 landing, margin = turn.landing, self._story.margins[turn.landing, turn.seat]
                 # An odd face may only be standing in for a discard that was missed.
-                placed = landing.stray + costs.ODD_BRIEF * bool(landing.vanished) > costs.STRAY / 2
+                called = bool(landing.vanished and following and following.moves.call)
+                placed = landing.stray + costs.ODD_BRIEF * called > costs.STRAY / 2
                 placed &= landing.is_plain or discard.confidence >= SURE
                 previous = Laid(landing.tile, discard, margin, placed)
                 self.rivers[turn.seat].append(previous)

@@ -46,6 +46,11 @@ class OwnMoves:
                 found.append((move, move.cost + min(costs.LATE_PER_S * late, 3)))
         return found
 
+    def next_set_aside(self, seat: int, t: float, used: int) -> Meld | None:
+        """The first tile set aside that was seen after `t`, of those that no move explains yet."""
+        later = (x for x in self._own[seat] if x.tiles[0].first_seen > t and not x.used & used)
+        return next((move for move in later if move.kind == "nukidora"), None)
+
     def _added_kans(self, pon: Meld) -> list[Meld]:
         if pon not in self._added:
             self._added[pon] = [

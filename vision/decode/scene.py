@@ -8,7 +8,7 @@ import numpy as np
 from models import CLASSES, within_set
 from referee import BACK, FLOWER, NAMES, RuleBook
 from vision.decode import costs
-from vision.decode.tiles import Tile, joined, reach_of, seen_by, side_of
+from vision.decode.tiles import Tile, joined, reach_of, seen_by, side_of, split_if_replaced
 from vision.observations import HandLog
 from vision.table.plan import MAT_HALF, RIVER_REACH, SAME_PLACE_MM, THREE_ROWS_REACH
 
@@ -36,7 +36,8 @@ class Scene:
         self.open_riichi = book is None or book.play.open_riichi
         # A face from before the hand began is left over from a sweep that we missed.
         tracks = [k for k in hand.tracks if k.is_back or k.first_seen >= hand.start]
-        tiles = [Tile([track], hand.scale) for track in tracks[:_MOST_TRACKS]]
+        pieces = (piece for k in tracks[:_MOST_TRACKS] for piece in split_if_replaced(k))
+        tiles = [Tile([track], hand.scale) for track in pieces]
         self._see_pale_backs(tiles)
         self.backs = [tile for tile in tiles if tile.is_back and tile.is_tile > 0.5]
         self.walls = [k for k in self.backs if k.reach < self.edge - 55 and k.clarity > 0.7]
@@ -118,16 +119,18 @@ class Scene:
 
     def _is_on_wall(self, tile: Tile) -> bool:
         off_centre = min(abs(tile.place.real), abs(tile.place.imag))
-        if not THREE_ROWS_REACH - 25 < tile.reach < self.edge - 70 or off_centre > RIVER_REACH:
-            return False
         t = tile.first_seen
+        began = min((k.came for k in self.river if k.reach < THREE_ROWS_REACH), default=math.inf)
+        # Large tiles put the wall near the edge, where a face that comes in play is a player's own.
+        outermost = self.edge - (45 if t < began else 70)
+        if not THREE_ROWS_REACH - 25 < tile.reach < outermost or off_centre > RIVER_REACH:
+            return False
         for back in self.walls:
             if back.first_seen < t + 1 and back.went > t - 1:
                 offset = (back.at(t) - tile.place) / tile.axis
                 if abs(offset) < 29 and abs(offset.real) < 10:
                     return abs((back.axis_at(t) / tile.axis).real) > 0.9
         # Backs the colour of the mat go unseen, but nothing else lies there before play begins.
-        began = min((k.came for k in self.river if k.reach < THREE_ROWS_REACH), default=math.inf)
         return tile.came <= began and reach_of(tile.place) > THREE_ROWS_REACH + 40
 
     def _clearing(self) -> float:

@@ -33,7 +33,9 @@ from vision.decode.turns import (
 _WIDTH = 10  # States kept at each level.
 _USUAL_TURN_S = 2.5
 _MOST_UNSEEN = 3  # Discards in a row.
-_DRAW_SHOWS_S = 1.3  # After a discard, the usual legal draw has been seen within this long.
+_DRAW_SHOWS_S = 1.1  # After a discard, the usual legal draw has been seen within this long.
+_LINGERING_S = 2.5  # How long a hand may stay over its discard.
+_STILL_OWED = 3.0  # What a story that lags may yet pay for each landing that it has to explain.
 _BEST_ENDING = -40.0  # About the least that an ending can cost.
 _BEST_TURN = 14.0  # About the most that a turn with a call can gain.
 
@@ -59,14 +61,15 @@ class Story:
         """Those that it explains as discards, melds and hands laid open."""
         faces = {turn.landing.tile for turn in self.turns if turn.landing and turn.landing.tile}
         faces |= {tile for tile in scene.faces if tile.bit & self.ending.standing.used}
-        return faces | {tile for show in self.ending.shows for tile in show.opening.row}
+        shows = self.ending.shows
+        return faces | {tile for show in shows for tile in (*show.opening.row, *show.faces)}
 
 
 class Search:
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
         self.landings, self.lying = find_landings(scene)
-        self.takes, self.endings = Takes(scene), Endings(scene)
+        self.takes, self.endings = Takes(scene, self.landings), Endings(scene)
         self.turns = Turns(scene, self.takes, self.endings, len(self.lying))
         self._levels: dict[_Level, dict[object, _Node]] = defaultdict(dict)
         self._cheapest: dict[int, dict[int, float]] = defaultdict(dict)
@@ -134,7 +137,11 @@ class Search:
 
     def _limit(self, level: _Level) -> float:
         """A story is held only against those that have explained no more than it has."""
-        rivals = (cost for count, cost in self._cheapest[level[0]].items() if count <= level[1])
+        rivals = (
+            cost + _STILL_OWED * (level[1] - count)
+            for count, cost in self._cheapest[level[0]].items()
+            if count <= level[1]
+        )
         return min(rivals, default=math.inf) + costs.BEAM
 
     def _link(self, node: _Node, cost: float, state: State, turn: Turn) -> None:
@@ -178,7 +185,7 @@ class Search:
                     self._discard(node, seat, landing, cost)
         if not expected and state.unseen < _MOST_UNSEEN:
             later = (x for x in self.landings[first:] if x.stray > 3 and not x.bit & state.done)
-            until = next((landing.latest for landing in later), self.scene.now)
+            until = next((x.latest for x in later), self.scene.now + SHORTEST_TURN_S)
             # Out of turn, only a caller could have discarded.
             for seat in state.seats if self._may_be_called(state) else [state.to_play]:
                 self._discard_unseen(node, seat, min(until, self.scene.cleared))
@@ -214,6 +221,8 @@ class Search:
             cost += costs.UNSEEN_FIRST * (state.last is None and not stops)
             if scene.was_blind(since, until):
                 cost += costs.UNSEEN_WHILE_BLIND
+            elif stops and scene.now < t + _LINGERING_S:
+                cost = costs.STILL_UNDER_THE_HAND if state.last else cost
             elif scene.hand.touches and not stops:
                 cost += costs.UNSEEN_AND_NO_FINGERS
             self._unseen[key] = Landing(name, None, t, since, until, owners={seat: cost})
@@ -265,6 +274,7 @@ class Search:
         """The cost of the faces still to come, if play stops here."""
         most = costs.AFTER_PLAY if state.last else costs.NO_PLAY
         shown = self.endings.next_row(state.clock)
+        most = costs.BEFORE_SHOWING if state.last and shown < math.inf else most
         return sum(
             min(landing.stray, costs.AFTER_SHOWING if landing.t > shown else most)
             for landing in self.landings[self._first_open(state.done) :]
@@ -284,7 +294,7 @@ class Search:
                 if draw and not self._may_stand_alone(state, draw, bool(moves.own)):
                     continue
                 tails.append((cost, seat, moves))
-        if last and not last.tile:
+        if last and not last.tile and min(last.owners.values()) > costs.STILL_UNDER_THE_HAND:
             # It may yet come out from under a hand. Nothing else vouches for a first discard.
             waiting = costs.PLAY_STOPS * (0.5 if state.drawn > state.unseen else 3)
             tails = [(cost + waiting, mover, moves) for cost, mover, moves in tails]
@@ -293,7 +303,9 @@ class Search:
             for ending in self.endings.after(self.turns.standing(state, mover, moves), state.seats):
                 unexplained = last is not None and ending.kind == "none"
                 extra = costs.PLAY_STOPS * (unexplained and more)
-                extra += last.vanished / 2 if last and unexplained and mover is None else 0
+                if last and unexplained and mover is None:
+                    overdue = scene.now > state.clock + _DRAW_SHOWS_S
+                    extra += last.vanished / 2 + costs.UNSEEN_DRAW * overdue
                 seat = state.to_play if mover is None else mover
                 yield cost + ending.cost + extra, Turn(seat, state, moves, None, end, ending)
 

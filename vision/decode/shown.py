@@ -170,7 +170,8 @@ def _lies(
             cost, tail = sum(map(doubt, dropped)), [spare] if spare else []
             gaps = [(right[b] - right[a]) / TILE_WIDTH for a, b in pairwise(kept)]
             slots = {i + 1: costs.HIDDEN_IN_A_GAP for i, gap in enumerate(gaps) if gap > 1.55}
-            slots |= dict.fromkeys((0, len(kept)), costs.HIDDEN_AT_AN_END)
+            empty = costs.GAP_LEFT_EMPTY * any(1.75 < gap < 2.25 for gap in gaps[1:-1])
+            slots |= dict.fromkeys((0, len(kept)), costs.HIDDEN_AT_AN_END + empty)
             for slot, extra in slots.items() if short else [(-1, 0.0)]:
                 tiles: list[Tile | None] = list(kept)
                 spaces = list(gaps)
@@ -210,7 +211,8 @@ def _named(lie: Reading, test: Callable[[Sequence[str]], bool]) -> Iterator[Read
     )[:24]
     slot = lie.tiles.index(None) if None in lie.tiles else None
     clear = [k.kind for i, k in enumerate(lie.tiles) if k and k.clarity > 0.84 and i != lie.apart]
-    disorder = costs.SHOWN_OUT_OF_ORDER * in_order(clear)
+    inside = slot is not None and 0 < slot < len(lie.tiles) - 1
+    disorder = (costs.SHOWN_OUT_OF_ORDER + costs.BETWEEN_NEIGHBOURS * inside) * in_order(clear)
     for count in range(3 if slot is None else 2):
         for chosen in combinations(changes, count):
             cost = sum(change[0] for change in chosen)

@@ -68,7 +68,7 @@ def _events(search: Search, story: Story) -> list[Event]:
         for event in riichi_events(scene, seat, play.rivers[seat], moves, search.endings.openings)
     ]
     kans = [move.when.t for move in moves if move.type.endswith("kan")]
-    dead = DeadWall(scene, played, kans, last_discard, stopped)
+    dead = DeadWall(scene, story, played, kans, (last_discard, stopped))
     ender = EndingEvents(search, story, play, played)
     after = max(event.when.t for event in (start, *moves)) + 0.05
     ended = list(ender.events(after, riichi, dead))

@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from referee import When
@@ -13,8 +14,10 @@ from vision.observations import WallVisit
 
 CARRYING_S = 0.4  # No tile gets from the wall to the river in less.
 _SLIGHT_MM2, _PLAIN_MM2 = 40, 100  # The second is more than a passing shadow leaves.
+_NEARLY_PLAIN_MM2 = 40  # Under fingers that stopped, a change this much smaller begins to count.
 _SAME_END_MM = 68  # From one draw to the next, with room for where fingertips lie.
 _TOGETHER_S = 0.4
+_GRASP_S = 2.5  # A hand that covers the wall for longer is resting on it or pushing it.
 _A_ROUND_S = 12.0
 _EARLIEST_S = 5.0  # A change longer than this before the discard is not taken for the next draw.
 
@@ -54,7 +57,7 @@ class Drawn(NamedTuple):
 
 
 class Takes:
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, landings: list[Landing]) -> None:
         hand, self._scene = scene.hand, scene
         self._takes = sorted(self._gathered(), key=lambda take: take.when.t)
         self._times = [take.when.t for take in self._takes]
@@ -73,7 +76,9 @@ class Takes:
             # A hand that only passes over the wall changes it less than this table's draws do.
             least = _PLAIN_MM2 if take.stopped else max(_PLAIN_MM2, 0.45 * usual)
             slight = costs.SLIGHT_CHANGE if take.change >= _SLIGHT_MM2 else costs.NO_CHANGE
-            take.base = costs.PLAIN_CHANGE if take.change >= least else slight
+            plainness = (take.change - least) / _NEARLY_PLAIN_MM2 + 1 if take.stopped else 0
+            plainness = 1 if take.change >= least else max(plainness, 0)
+            take.base = slight + plainness * (costs.PLAIN_CHANGE - slight)
             t = take.when.t
             near = [
                 (index, is_new and abs(place - take.place) < 45)
@@ -84,6 +89,20 @@ class Takes:
             ]
             if len(dict(near)) >= 4 or any(is_new for _, is_new in near):
                 take.base, take.tidied = take.base + costs.WALL_TIDIED, True
+        self._overlooked = self._cost_of_overlooking(landings)
+
+    def _cost_of_overlooking(self, landings: list[Landing]) -> float:
+        """Of a draw that leaves no trace, going by how many turns at this table have left none."""
+        plain = sorted((x for x in landings if x.is_plain and x.stray > 9), key=lambda x: x.t)
+        traced = [
+            any(
+                take.base < 0 or min(b.owners, key=b.owners.__getitem__) in take.stopped
+                for take in self.between(a.t - 0.5, b.t - CARRYING_S)
+            )
+            for a, b in pairwise(plain)
+        ]
+        share = (traced.count(False) + 1) / (len(traced) + 6)
+        return min(max(-math.log(share), costs.UNSEEN_DRAW), costs.UNSEEN_AT_MOST)
 
     def _gathered(self) -> list[Take]:
         """One grasp is reported by the stacks on either side, and by the fingertips."""
@@ -140,7 +159,9 @@ class Takes:
         since = max(since, due - _EARLIEST_S, live.when.t + CARRYING_S if live else since)
         margin, unseen, ways = self._scene.margin, costs.UNSEEN_DRAW, []
         if live and live.again and landing and due < live.when.t + _A_ROUND_S / 2:
-            unseen = min(self._unseen_after(live, seat, due, until[0]), costs.UNSEEN_WITH_NO_CHANGE)
+            unseen = self._unseen_after(live, seat, due, until[0])
+            if live.stopped | live.passed != {seat}:  # Or else the last draw was likely theirs.
+                unseen = min(unseen, costs.UNSEEN_WITH_NO_CHANGE)
         for take in self.between(since, until[1] - 0.2):
             cost = take.cost(seat, live, discarder)
             cost += costs.DRAW_TOO_LATE * (take.when.t > until[0] - CARRYING_S)
@@ -152,7 +173,10 @@ class Takes:
                 continue
             ways.append(Drawn(cost + (ahead - margin + 0.1) * landing.sooner_per_s, take))
             if ahead >= margin and landing.timed and due == landing.t < until[0] - CARRYING_S:
-                ways.append(Drawn(cost + costs.EARLY_DRAW, take, early=True))
+                # Whoever was seen there is a likelier cause than a player who was not.
+                others = seat not in take.passed and not take.stopped and take.passed - {discarder}
+                cost += costs.EARLY_DRAW + costs.OTHERS_FINGERS * bool(others)
+                ways.append(Drawn(cost, take, early=True))
                 later = self.between(take.when.t + CARRYING_S, take.when.t + _A_ROUND_S)
                 at_end = take.is_near(live) or any(x.base < 0 and take.is_near(x) for x in later)
                 if at_end and (take.base < 0 or seat in take.stopped) and not take.tidied:
@@ -178,17 +202,20 @@ class Takes:
         if visits:
             quiet = all(x.change < _SLIGHT_MM2 and seat not in x.rested for x in visits)
             grasped = take.base < 0 and bool(take.stopped)
-            return costs.UNSEEN_WITH_NO_CHANGE if quiet and grasped else costs.UNSEEN_DRAW
+            cost = costs.UNSEEN_WITH_NO_CHANGE if quiet and grasped else costs.UNSEEN_DRAW
+            theirs = any(seat in (x.rested or x.seats or [seat]) for x in visits)
+            return cost if theirs else max(cost, self._overlooked)
         # The discarder's arm may pass over the place once, on its way to the river.
         again = [t for t in take.again if t < until]
         covered = len(again) > 1 or any(not due - 0.5 < t < due for t in again)
-        return costs.UNSEEN_DRAW if covered else costs.UNSEEN_WITH_NO_CHANCE
+        return self._overlooked if covered else costs.UNSEEN_WITH_NO_CHANCE
 
     def at_dead_wall(self, seat: int, since: float, until: float) -> Take | None:
         """A plain take by a seat's own fingers, close to the indicators."""
         for take in self.between(since, until):
             near = (abs(k.at(take.when.t) - take.place) < 110 for k in self._scene.on_wall)
-            if take.base < 0 and seat in take.stopped and any(near):
+            brief = take.when.latest < take.when.earliest + _GRASP_S
+            if take.base < 0 and brief and seat in take.stopped and any(near):
                 return take
         return None
 

@@ -13,12 +13,13 @@ from itertools import pairwise
 
 from referee import BACK, UNREAD, When, kind_of
 from vision.decode import costs
-from vision.observations import Look, Track
+from vision.observations import Absence, Look, Move, Track
 from vision.table.plan import SAME_PLACE_MM
 
 UNDER_HAND_S = 0.7  # How long the hand that lays a tile usually hides it.
 SETTLE_S = 0.6  # A tile must lie still this long before its position can count as a foul.
 _SLIDING_S = 1.6
+_CALLED_WITHIN_S = 6.0
 STRAIGHT = math.cos(math.radians(20))
 _TURNS = (1, 1j, -1, -1j)
 _LEAST_NAME_SHARE = 0.35
@@ -48,6 +49,7 @@ class Tile:
         self.came = self.arrival.when.t if self.arrival else -math.inf
         self.earliest = self.arrival.when.earliest if self.arrival else -math.inf
         self.went = self.departure.when.t if self.departure else math.inf
+        self.last_seen = max(track.last_seen for track in tracks)
         self.looks = sum(len(track.looks) for track in tracks)
         self.is_tile = sum(track.is_tile * len(track.looks) for track in tracks) / self.looks
         odds: dict[str, float] = defaultdict(float)
@@ -132,6 +134,26 @@ class Tile:
         return When(t, t - 1, self.first_seen)
 
 
+def split_if_replaced(track: Track) -> list[Track]:
+    """A discard that is called, and the next one laid in its place, can leave a single track."""
+    looks, old, new = track.looks, track.looks[0].names[0][0], track.looks[-1].names[0][0]
+    if kind_of(old) == kind_of(new) or track.arrival is None:
+        return [track]
+    cut = next(index for index, look in enumerate(looks) if look.names[0][0] != old)
+    before, after = looks[:cut], looks[cut:]
+    clear = all(x.names[0][1] > 0.85 for x in looks) and all(x.names[0][0] == new for x in after)
+    since, until = before[-1].t, after[0].t
+    in_place = math.dist(before[-1].place, after[0].place) < SAME_PLACE_MM
+    if not (clear and in_place and len(after) > 1 and since < track.first_seen + _CALLED_WITHIN_S):
+        return [track]
+    gone = Absence(Move(When(since + (until - since) / 3, since, until)), until, until)
+    came = Move(When(max(until - UNDER_HAND_S, gone.move.when.t), since, until))
+    return [
+        replace(track, looks=before, absences=(gone,)),
+        replace(track, id=-1 - track.id, looks=after, arrival=came),
+    ]
+
+
 def _before_hopping(track: Track) -> Track:
     """The track up to any jump to a neighbouring tile, which a blurred picture can cause."""
     for before, after in pairwise(track.path):
@@ -179,7 +201,9 @@ def joined(tiles: list[Tile], moved: Callable[[Tile, Tile], bool]) -> list[Tile]
                 same = alike and distance < SAME_PLACE_MM
             else:
                 distance = abs(old.last_place - new.place)
-                same = (old.kind == new.kind or distance < SAME_PLACE_MM) and moved(old, new)
+                # No tile is seen in two places at once.
+                left = old.kind == new.kind and old.last_seen < new.first_seen
+                same = (left or distance < SAME_PLACE_MM) and moved(old, new)
             if same:
                 gap = abs(new.first_seen - min(old.went, new.first_seen))
                 links.append((old.kind != new.kind, distance // SAME_PLACE_MM, gap, old, new))

@@ -131,7 +131,7 @@ class Turns:
                 if not (moves.call and move.used & moves.call.used)
             ]
             if not own and len(state.seats) == 3 and moves.draw and not moves.out_of_turn:
-                own = self._set_aside_unseen(seat, span, moves.draw, state.live)
+                own = self._set_aside_unseen(seat, span, moves.draw, state)
             for count in range(1, min(len(own), 4) + 1):
                 for chosen in combinations(own[:4], count):
                     melds = sorted((move for move, _ in chosen), key=lambda meld: meld.came)
@@ -176,18 +176,21 @@ class Turns:
                     yield cost + draw.cost, Moves(call, too_soon=draw.take)
 
     def _set_aside_unseen(
-        self, seat: int, span: tuple[float, float], draw: Drawn, live: Take | None
+        self, seat: int, span: tuple[float, float], draw: Drawn, state: State
     ) -> list[tuple[Meld, float]]:
         """A north or a flower goes where its player's hand rests, and may stay hidden there."""
         since = (draw.take.when.t if draw.take else span[0]) + 2 * CARRYING_S
         # Once a hand is laid open, fingers at the dead wall are turning the ura indicators.
         until = min(span[1], self._endings.next_row(span[0]))
         take = self._takes.at_dead_wall(seat, since, until - CARRYING_S)
-        if take is None or take.is_near(draw.take or live):
+        if take is None or take.is_near(draw.take or state.live):
             return []
         name = FLOWER if FLOWER in self._scene.tile_set else "N"
-        move = Meld("nukidora", seat, (name,), (), 0, 0, replacement=take)
-        return [(move, costs.SET_ASIDE_UNSEEN + costs.REPLACEMENT_SEEN)]
+        # The next such tile to come into sight is this one, and must not be counted again.
+        found = self._own.next_set_aside(seat, span[1], state.used)
+        cost, used = (found.cost, found.used) if found else (0, 0)
+        move = Meld("nukidora", seat, (name,), (), 0, used, replacement=take)
+        return [(move, cost + costs.SET_ASIDE_UNSEEN + costs.REPLACEMENT_SEEN)]
 
     def _replacement_cost(
         self, move: Meld, span: tuple[float, float], draw: Drawn | None, live: Take | None
@@ -205,6 +208,8 @@ class Turns:
         scene, melds = self._scene, state.melds + moves.melds
         left = self.draws_left(state) - moves.draws
         leeway = scene.tile_set.get(FLOWER, 0) - sum(meld.names[0] == FLOWER for meld in melds)
+        if len(state.seats) == 3 and FLOWER not in scene.tile_set:
+            leeway = min(4 - sum(meld.kind == "nukidora" for meld in melds), 1)  # A north unseen.
         if self._lying:
             # The start of the hand was not seen, so late in it the wall's stacks are counted too.
             tops = sum(tile.lies_at(state.clock + 1) for tile in scene.walls)

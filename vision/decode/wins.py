@@ -59,6 +59,8 @@ class Show:
     false: bool = False
     unsure_fives: int = 0
     is_sorted: bool = True
+    faces: tuple[Tile, ...] = ()  # Those that the reading rests on.
+    tile_unseen: bool = False  # The winning tile was hidden, and is at most inferred.
 
 
 class Wins:
@@ -152,7 +154,17 @@ class Wins:
         won_on = names.pop(best.apart) if best.apart is not None else UNREAD
         kinds = [kind for index, kind in enumerate(best.kinds) if index != best.apart]
         cost += costs.READ_HAND
-        return Show(row, cost, tuple(names), target, won_on, False, unsure, in_order(kinds))
+        return Show(
+            row,
+            cost,
+            tuple(names),
+            target,
+            won_on,
+            unsure_fives=unsure,
+            is_sorted=in_order(kinds),
+            faces=tuple(filter(None, best.tiles)),
+            tile_unseen=best.apart is not None and best.tiles[best.apart] is None,
+        )
 
     def may_be_red_or_plain(self, kind: str, tile: Tile | None) -> bool:
         if (red := f"{kind}r") not in RED_FIVES or not {kind, red} <= self._scene.tile_set.keys():
