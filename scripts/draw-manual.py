@@ -19,11 +19,11 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).resolve().parent.parent
-IMAGES = ROOT / "docs/images"
-RECORDING = ROOT / "tenkame/demo_files/demo.mp4"
+IMAGES_OUT = ROOT / "docs/images"
+DEMO_VIDEO = ROOT / "tenkame/demo_files/demo.mp4"
 PHONE = {"width": 390, "height": 760}
 TABLET = {"width": 900, "height": 760}
-LANGUAGES = ("en", "ja")
+DRAWN_LANGUAGES = ("en", "ja")
 MADE_UP_GAME = 1
 
 # The animation shows these seconds of the recording, around its premature draw.
@@ -64,7 +64,7 @@ class Screen:
         return cv2.imdecode(np.frombuffer(self.page.screenshot(), np.uint8), cv2.IMREAD_COLOR)
 
     def save(self, name):
-        path = IMAGES / f"{name}.{self.language}.jpg"
+        path = IMAGES_OUT / f"{name}.{self.language}.jpg"
         cv2.imwrite(str(path), self.picture(), [cv2.IMWRITE_JPEG_QUALITY, 82])
 
     def tapping(self, selector):
@@ -135,7 +135,7 @@ def draw_live_table(screens):
         scenes[screen].append((screen.picture(), 2))
     screens[0].api("PATCH", "/tables/1/settings", {"watching": False})
     for screen in screens:
-        animate(scenes[screen], IMAGES / f"foul.{screen.language}.gif")
+        animate(scenes[screen], IMAGES_OUT / f"foul.{screen.language}.gif")
 
 
 def draw_trial(screen):
@@ -151,7 +151,7 @@ def resized(picture):
 
 def animate(scenes, path):
     """The camera's view beside the phone. `scenes` are the phone's pictures, with their seconds."""
-    video, film = cv2.VideoCapture(str(RECORDING)), []
+    video, film = cv2.VideoCapture(str(DEMO_VIDEO)), []
     for t in np.arange(FILM_START_S, FILM_END_S, 1 / FPS):
         video.set(cv2.CAP_PROP_POS_MSEC, 1000 * t)
         frame = video.read()[1]
@@ -168,7 +168,7 @@ def animate(scenes, path):
 def main():
     with running_demo() as address, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        screens = [Screen(browser, address, language) for language in LANGUAGES]
+        screens = [Screen(browser, address, language) for language in DRAWN_LANGUAGES]
         draw_live_table(screens)
         for screen in screens:
             draw_stored_game(screen)

@@ -20,11 +20,11 @@ from referee import (
 )
 
 LANGUAGES: tuple[Language, ...] = ("ja", "en")
-_FOLDER = Path(__file__).with_name("wording")
+_WORDING_FOLDER = Path(__file__).with_name("wording")
 # Each entry is [Japanese, English], under "section.key".
 PHRASES: dict[str, list[str]] = {
     f"{section}.{key}": pair
-    for path in sorted(_FOLDER.glob("*.toml"))
+    for path in sorted(_WORDING_FOLDER.glob("*.toml"))
     for section, pairs in tomllib.loads(path.read_text(encoding="utf-8")).items()
     for key, pair in pairs.items()
 }

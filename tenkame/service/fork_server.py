@@ -23,7 +23,7 @@ from tenkame.service.evidence import clip_cutting
 from tenkame.service.worker import process
 
 _PROGRAMS = {"table": process.main, "clip": clip_cutting.main}
-_LONGEST_NAME, _MOST_PIPES = 256, 5
+_LONGEST_REQUEST, _MOST_PIPES = 256, 5
 
 
 def serve(service: socket.socket) -> None:
@@ -44,7 +44,7 @@ def serve(service: socket.socket) -> None:
                 os.close(pipe)
 
     signal.signal(signal.SIGCHLD, report_endings)
-    while (request := socket.recv_fds(service, _LONGEST_NAME, _MOST_PIPES))[0]:
+    while (request := socket.recv_fds(service, _LONGEST_REQUEST, _MOST_PIPES))[0]:
         name, (status, lifeline, *streams) = request[:2]
         # A child that ends at once must not be reported before it is in `status_pipes`.
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])

@@ -21,7 +21,7 @@ from vision.table.plan import RIVER_REACH
 SHOWN_REACH = 280  # Millimetres. Standing hands, drawn tiles and melds are further from the middle.
 _MASK_CELL_MM = 2
 MASK_CELLS = 2 * SHOWN_REACH // _MASK_CELL_MM  # Along each side.
-_GRID = (MASK_CELLS, MASK_CELLS)
+_MASK_SHAPE = (MASK_CELLS, MASK_CELLS)
 _CELL_REACH = np.maximum.outer(
     *[np.abs((np.arange(MASK_CELLS) + 0.5) * _MASK_CELL_MM - SHOWN_REACH)] * 2
 )
@@ -78,17 +78,17 @@ class Mask:
         self._felt: Felt | None = None
         self._felt_colour = np.zeros(3)
         self._previous: Image | None = None
-        self._scenery = np.zeros((3, *_GRID), np.float32)
-        self._known = np.zeros(_GRID, bool)  # Cells whose scenery has been seen.
-        self._was_bare = np.zeros(_GRID, bool)
-        self._moved_at = np.zeros(_GRID)
+        self._scenery = np.zeros((3, *_MASK_SHAPE), np.float32)
+        self._known = np.zeros(_MASK_SHAPE, bool)  # Cells whose scenery has been seen.
+        self._was_bare = np.zeros(_MASK_SHAPE, bool)
+        self._moved_at = np.zeros(_MASK_SHAPE)
         self._shown = np.zeros((0, 0, 3), np.uint8)  # The scenery at full size, safe to show.
 
     def conceal(self, t: float, plan: Image) -> Image:
         """`plan` is square, and reaches `half_mm` from the middle of the mat."""
         self._t, self._side = t, len(plan)
         picture = plan[self._inner]
-        look = self._look(cv2.resize(picture, _GRID))
+        look = self._look(cv2.resize(picture, _MASK_SHAPE))
         settled = self._settled(look)
         self._update_scenery(picture, look, settled)
         return self._draw(look, settled)
@@ -99,7 +99,7 @@ class Mask:
         `coarse` is a plan with one pixel for each cell. The scenery is left as it was, so nothing
         of this frame is shown but flat shapes.
         """
-        return self._draw(self._look(coarse), np.zeros(_GRID, bool))
+        return self._draw(self._look(coarse), np.zeros(_MASK_SHAPE, bool))
 
     @property
     def _inner(self) -> tuple[slice, slice]:

@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from models import Image
+from referee import OPENS_WITHIN_S
 from vision.observations import ConsoleRise, between
 from vision.perceive.background import Background
 from vision.perceive.touches import Touch
@@ -21,7 +22,6 @@ _SEARCH_MM = 116
 _SHIFTED_MM = 10
 _MM_PER_PX = 2
 _RAISED = (1.06, 1.1, 1.14, 1.19, 1.25)  # How much larger it may then look.
-_OPENS_WITHIN_S = 2.0
 _AS_IT_WAS = 0.96
 _REMEMBER_EVERY_S = 2.0
 _CHECK_EVERY_S, _AFTER_A_TOUCH_EVERY_S = 0.6, 0.2
@@ -36,7 +36,7 @@ class Console:
 
     def touched(self, touch: Touch) -> None:
         if np.abs(touch.place).max() < CONSOLE_HALF:
-            self._watch_until = touch.end + _OPENS_WITHIN_S
+            self._watch_until = touch.end + OPENS_WITHIN_S
 
     def update(self, frame: Frame, mat: Mat, background: Background) -> None:
         t = frame.t

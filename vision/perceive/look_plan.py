@@ -16,7 +16,7 @@ Area = tuple[slice, slice]
 PART_OF_A_TILE = 20  # In cells.
 _CLEARANCE = np.ones((9, 9), np.uint8)  # Kept from an arm, so that a whole tile shows.
 _THIRD_OF_A_TILE, _HALF_A_TILE = np.ones((3, 3), np.uint8), np.ones((4, 4), np.uint8)
-_PATIENCE_S = 0.35  # How long a half-covered change waits for the rest of itself.
+_WAIT_FOR_UNCOVERING_S = 0.35  # A partly covered change waits this long to be uncovered.
 _PIECES_S = 0.3  # A change often comes to rest in pieces this far apart.
 _LOST_MAT_EVERY_S = 0.4
 _DIFFERENT = 20  # A distance between colours.
@@ -70,7 +70,7 @@ class LookPlan:
             waiting = due[area] & around
             ready, hidden = waiting & clear[area], waiting > clear[area]
             if not ready.any() or (
-                hidden.any() and t - self._due[area][waiting].min() <= _PATIENCE_S
+                hidden.any() and t - self._due[area][waiting].min() <= _WAIT_FOR_UNCOVERING_S
             ):
                 continue
             cells = np.zeros_like(due)

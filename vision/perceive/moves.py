@@ -17,7 +17,7 @@ from vision.table.plan import RIVER_REACH, span
 
 FINGERS_MM = 65  # From the fingertips to a tile that they could be holding.
 _UNDER_HAND_S = 0.7  # How long the hand that lays a tile usually hides it.
-_LOWERING_S = 0.07
+_STOP_TO_LANDING_S = 0.07
 _HIDDEN_STOP_S = 1.3
 _LONG_COVER_S = 3.0
 _LONGEST_SLIDE_MM, _LONGEST_SLIDE_S = (
@@ -52,17 +52,20 @@ def arrival(
     own = _own_touches(place, since, latest, touches)
     t = latest - _UNDER_HAND_S
     if own and background.bare_at[middle].max() >= since - 1:
-        t = own[0].start + _LOWERING_S
+        t = own[0].start + _STOP_TO_LANDING_S
     elif own:  # Fingers may have been there long before, for something else.
         t = max(t, own[0].start)
     # Err on the early side. Crossing arms can hide a stop, and a late estimate would make the next
     # player's draw look premature.
-    t = min(t, max(since + 3 * _LOWERING_S, t - _HIDDEN_STOP_S))
+    t = min(t, max(since + 3 * _STOP_TO_LANDING_S, t - _HIDDEN_STOP_S))
     t, earliest = max(t, since), since
     if np.abs(place).max() < RIVER_REACH:
         landed, followed = _set_down(own[0], place, since, touches) if own else (None, False)
         if landed is not None:
-            t, earliest = min(t, landed + _LOWERING_S), min(since, landed - _LOWERING_S)
+            t, earliest = (
+                min(t, landed + _STOP_TO_LANDING_S),
+                min(since, landed - _STOP_TO_LANDING_S),
+            )
         if not followed:
             t, earliest = min(t, since), min(earliest, since - _UNSEEN_SLIDE_S)
     return Move(between(t, earliest, latest), own[0].seat if own else None)

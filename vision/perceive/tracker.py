@@ -1,4 +1,4 @@
-"""Follows the tiles that lie flat, from the looks that the look plan calls for."""
+"""Follows the tiles that lie flat, by running the networks where `look_plan` asks for a look."""
 
 from collections.abc import Iterator
 
@@ -24,7 +24,7 @@ from vision.table.plan import (
     span,
 )
 
-_CONTEXT_MM = 34  # Of the plan around the cells of a look.
+_CONTEXT_MM = 34  # A look takes in this much of the plan around its cells.
 _WHOLE_TILE_MM = 17  # From a tile's middle to its corner.
 _PLAN_HALF = FURTHEST_MM + 20
 _SECOND_LOOK_S = 0.4
@@ -54,7 +54,7 @@ class Tracker:
         self._ids = ids
         self.tracks: list[Track] = []
         self.looks = 0
-        self.scale = 1.0  # Of the tiles in the plan, against the usual size.
+        self.scale = 1.0  # The tiles' size in the plan, relative to a standard tile.
         self._reader, self._touches = reader, touches
         self.plan = LookPlan()
         self._began, self._seen_until = np.inf, -np.inf

@@ -27,7 +27,7 @@ _DISC = (
     < _STACK_RADIUS_MM
 )
 _EDGE_CONTRAST = 0.13  # In log brightness.
-_NO_CHANGE = np.zeros(3)
+_NO_DIFFERENCE = np.zeros(3)
 _DEFOCUS_MM, _FAINT_MM2 = (0.7, 1.2, 1.8), 10
 _FINGERS_AT_WALL_MM = 75  # From the fingertips to a tile that they could be holding.
 _RESTED_MM = 45
@@ -137,7 +137,7 @@ def changed_area(before: Image, after: Image) -> int:
     """The area whose edges differ by more than a change of focus explains."""
 
     def differing(a: Image, b: Image) -> int:
-        alike = cv2.inRange(cv2.absdiff(a, b), _NO_CHANGE, _NO_CHANGE + _EDGE_CONTRAST)
+        alike = cv2.inRange(cv2.absdiff(a, b), _NO_DIFFERENCE, _NO_DIFFERENCE + _EDGE_CONTRAST)
         return int(np.count_nonzero(_DISC & (alike == 0)))
 
     least = differing(before, after)

@@ -23,7 +23,7 @@ _MOST_OFFSET_MM = 6.0
 _LEAST_LANDMARKS = 40
 _FIT_EVERY = 10  # Frames.
 _SEARCH_CELLS = 40
-_BLACK = np.zeros(3)
+_OFF_PICTURE_COLOUR = np.zeros(3)
 _SEARCH_DEGREES = np.arange(-9, 9.1, 1.5)
 _MAT_CORNERS = np.array([[-1, 1], [1, 1], [1, -1], [-1, -1]]) * MAT_HALF
 
@@ -178,7 +178,9 @@ def _strongest_edges(picture: Image) -> tuple[Array, Array]:
     dx, dy = (cv2.Sobel(light, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
     strength = cv2.magnitude(dx, dy)
     # The edge of the camera's picture is no part of the table.
-    outside = cv2.dilate(cv2.inRange(picture, _BLACK, _BLACK), np.ones((9, 9), np.uint8))
+    outside = cv2.dilate(
+        cv2.inRange(picture, _OFF_PICTURE_COLOUR, _OFF_PICTURE_COLOUR), np.ones((9, 9), np.uint8)
+    )
     strength.reshape(-1, 3)[np.flatnonzero((outside > 0) | (DEPTH < -6))] = 0
     count = CELLS // _BLOCK
     blocks = strength.reshape(count, _BLOCK, count, -1).swapaxes(1, 2).reshape(count**2, -1)

@@ -29,7 +29,7 @@ _STILL_MM, _KNOCK_MM = 0.6, 3.0
 # the landmarks.
 _HOLDS, _CONVINCES, _FRESH = 0.08, 0.15, 0.8
 _RENEW_EVERY_S = 2.0
-_IN_STEP_S = 1.0  # After a longer gap, the view has to be proved again.
+_VIEW_HOLDS_S = 1.0  # After a longer gap, the view has to be proved again.
 _SEARCH_PAUSES_S = (0.15, 4.0)
 _LOST_AFTER_S = 2.0
 _COVERED_AFTER_S = 4.0  # Someone can lean over the table for a moment.
@@ -65,7 +65,7 @@ class Sight:
         picture = _cells(frame, table.mat)
         if _is_dark(picture):
             return "dark"
-        in_step = self.blind in (None, "mirrored") and frame.t < self._seen_at + _IN_STEP_S
+        in_step = self.blind in (None, "mirrored") and frame.t < self._seen_at + _VIEW_HOLDS_S
         fit = table.landmarks.follow(picture) if in_step else table.landmarks.fit(picture)
         # Arms and sweeps hide a few landmarks at a time, whereas a knock loses them all at once.
         if fit.support < (max(_HOLDS, table.support / 2) if in_step else _CONVINCES):

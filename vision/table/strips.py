@@ -10,7 +10,7 @@ from models import Array, Image
 from vision.table.cells import cells_around
 from vision.table.plan import SEAT_AXES, Frame, Mat
 
-_TURNS = {1: cv2.ROTATE_90_CLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_COUNTERCLOCKWISE}
+_ROTATIONS = {1: cv2.ROTATE_90_CLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
 
 @dataclass(frozen=True)
@@ -38,4 +38,4 @@ class Strip:
     def turned(self, plan: Image) -> Image:
         if self.seat == 0:
             return plan
-        return cv2.rotate(plan.view(np.uint8), _TURNS[self.seat]).view(plan.dtype)
+        return cv2.rotate(plan.view(np.uint8), _ROTATIONS[self.seat]).view(plan.dtype)

@@ -18,7 +18,7 @@ from vision.observations import Absence, HandLog, Look, Move, Reach, Stick, Touc
 from vision.table.plan import MAT_HALF, TILE_WIDTH, WALL_REACH, side_of, span
 
 _SLID_MM = 45  # Any further, and a tile is found again as a new one.
-_UNDER_HAND_S = 0.9  # A tile that moves on sooner than this is first seen at its next place.
+_SEEN_AFTER_S = 0.9  # A tile that moves on sooner than this is first seen at its next place.
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ class Glimpses:
                 seen = max(seen, life.looks[0].t + 0.1)
                 life.absences.append(Absence(Move(When(min(t, seen), t - 0.2, seen)), seen, seen))
             life, laid = None, t if laid is None else laid
-            slid = tile and following and then < t + _UNDER_HAND_S and _stays(tile, following, 99)
+            slid = tile and following and then < t + _SEEN_AFTER_S and _stays(tile, following, 99)
             if not slid:
                 life, laid = self._begin(laid, t, seen, tile) if tile else None, None
 
