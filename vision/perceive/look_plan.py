@@ -1,4 +1,4 @@
-"""Decides where and when the detector looks, as each look costs more than a frame's decoding."""
+"""Decides where and when to run the detector (a "look"), which costs more than decoding a frame."""
 
 from collections.abc import Iterator, Sequence
 
@@ -13,8 +13,9 @@ from vision.table.cells import CELLS, DEPTH, cells_around
 
 Area = tuple[slice, slice]
 
-PART_OF_A_TILE = 20  # In cells.
-_CLEARANCE = np.ones((9, 9), np.uint8)  # Kept from an arm, so that a whole tile shows.
+PART_OF_A_TILE = 20  # A change of fewer cells than this is too small to be part of a tile.
+# A look stays this clear of any arm, so that a whole tile shows.
+_CLEARANCE = np.ones((9, 9), np.uint8)
 _THIRD_OF_A_TILE, _HALF_A_TILE = np.ones((3, 3), np.uint8), np.ones((4, 4), np.uint8)
 _WAIT_FOR_UNCOVERING_S = 0.35  # A partly covered change waits this long to be uncovered.
 _PIECES_S = 0.3  # A change often comes to rest in pieces this far apart.
@@ -24,10 +25,11 @@ _ON_MAT, _CLEAR_OF_FRAME = DEPTH > 0, DEPTH > 8
 
 
 class LookPlan:
-    """A place is looked at when that was asked for, or when it differs from the last look."""
+    """Schedules a look at a place on request, or when it has changed since the last look."""
 
     def __init__(self) -> None:
-        self.looked_at = np.full((CELLS, CELLS), -np.inf)  # Or found to need no look.
+        # When each cell was last looked at, or found to need no look.
+        self.looked_at = np.full((CELLS, CELLS), -np.inf)
         self.before_change = np.full((CELLS, CELLS), -np.inf)  # The last look before it changed.
         self._due = np.full((CELLS, CELLS), np.inf)
         self._first_due = np.inf
@@ -91,7 +93,7 @@ class LookPlan:
         self._due[cells] = np.minimum(self._due[cells], t)
 
     def _near_news(self, area: Area, background: Background) -> Image:
-        """Near anything that may be a tile come or gone since the last look.
+        """The cells near anything that may be a tile that has come or gone since the last look.
 
         Most changes are only slivers, left by a shadow or by fingers that have shifted.
         """
