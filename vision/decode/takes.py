@@ -156,6 +156,7 @@ class Takes:
         seat's own discard.
         """
         discarder, landing, due = discarded or (None, None, since)
+        began = since
         since = max(since, due - _EARLIEST_S, live.when.t + CARRYING_S if live else since)
         margin, unseen, ways = self._scene.margin, costs.UNSEEN_DRAW, []
         if live and live.again and landing and due < live.when.t + _A_ROUND_S / 2:
@@ -177,8 +178,11 @@ class Takes:
                 others = seat not in take.passed and not take.stopped and take.passed - {discarder}
                 cost += costs.EARLY_DRAW + costs.OTHERS_FINGERS * bool(others)
                 ways.append(Drawn(cost, take, early=True))
-                later = self.between(take.when.t + CARRYING_S, take.when.t + _A_ROUND_S)
-                at_end = take.is_near(live) or any(x.base < 0 and take.is_near(x) for x in later)
+                # The live end is where the discarder drew, or where the next draws were made.
+                t = take.when.t
+                draws = [x for x in self.between(began, t - CARRYING_S) if discarder in x.stopped]
+                draws += self.between(t + CARRYING_S, t + _A_ROUND_S)
+                at_end = take.is_near(live) or any(x.base < 0 and take.is_near(x) for x in draws)
                 if at_end and (take.base < 0 or seat in take.stopped) and not take.tidied:
                     unseen = max(unseen, self._unseen_after(take, seat, due, until[0]))
         ways.append(Drawn(unseen, None))
