@@ -1,4 +1,4 @@
-"""What each step of a story costs. The story with the lowest total is the one told.
+"""What each step of a story costs. The story with the lowest total is reported.
 
 A cost is a negative natural logarithm of odds: 2.3 is ten to one against, and 4.6 a hundred to
 one. Evidence that a step explains has a negative cost, since a story without the step has to put
@@ -8,12 +8,12 @@ that evidence down to chance.
 import math
 
 BEAM = 11.0  # A story that falls this far behind the best is dropped.
-DRAW_BEAM = 5.0  # The same among the ways in which one tile may have been drawn.
+DRAW_BEAM = 5.0  # The same limit for the alternative explanations of one draw.
 
 # Who is playing.
 HAND_BEGINS = 1.0
-SEATED_BUT_NOT_PLAYING = 8.0  # Something stands along that edge.
-COUNTED_BUT_NOT_PLAYING = 4.0  # It was even counted as a row of tiles.
+SEATED_BUT_NOT_PLAYING = 8.0  # Tiles seem to stand along that edge.
+COUNTED_BUT_NOT_PLAYING = 4.0  # They were even counted as a hand.
 PLAYING_BUT_NOT_SEATED = 2.0
 
 # Fouls. Each is unlikely and none is impossible, so one that is plainly seen wins.
@@ -26,20 +26,21 @@ FORBIDDEN_CHI = 7.0
 FALSE_CLAIM = 6.0
 BEYOND_THE_WALL = 3.0  # For each draw after the last.
 
-# A face in a river that is no discard. Whatever is odd about it comes off STRAY.
+# Calling a face in a river a stray, and no discard, costs STRAY. Each odd thing about the face
+# (ODD_*) is subtracted from that.
 STRAY = 11.5
 AFTER_PLAY = 5.0  # At most, for a face that came when play was over.
 BEFORE_SHOWING = 8.0  # The same before a hand was laid open, when play was probably still going on.
 AFTER_SHOWING = 2.5  # The same once a hand has been laid open, when people turn tiles over.
 NO_PLAY = 4.0  # At most, for a face before play began, or with no play at all.
-PLAY_STOPS = 5.0  # With nothing to show why.
+PLAY_STOPS = 5.0  # Play stops with no visible ending.
 ODD_PLACE_PER_MM = 0.09
-ODD_APART = 3.2  # For each tile's width, beyond two, from the rest of the river.
+ODD_APART = 3.2  # For each tile's width, beyond two, between it and the rest of its river.
 ODD_SIDEWAYS = 1.5
 ODD_ASKEW = 3.0
 ODD_NO_FINGERS = 1.5
 ODD_OTHERS_FINGERS = 1.5
-ODD_BLANK = 3.0  # Fingers, sticks and pale backs all pass for a white dragon.
+ODD_BLANK = 3.0  # Fingers, sticks and pale backs are all misread as white dragons.
 ODD_FAINT = 6.0  # Times how doubtful the classifier was.
 ODD_BRIEF = 5.0
 ODD_FOUND_LATE = 1.5
@@ -50,11 +51,11 @@ ODD_WHILE_CLEARING = 9.0
 ODD_TWIN_LEFT = 4.0  # The same face left that river at about that time, so it may be tidying.
 
 # Discards.
-OUT_OF_ORDER = 2.5  # Before a tile that lies earlier in its row, or that came earlier.
-TOO_LATE_PER_S = 5.0  # Later than it was seen lying there.
-OVERLOOKED = 3.0  # It lay there long before its place last seemed bare.
+OUT_OF_ORDER = 2.5  # It is placed before a tile that lies earlier in its row, or that came earlier.
+TOO_LATE_PER_S = 5.0  # The story has it land after it was already seen lying there.
+OVERLOOKED = 3.0  # The story has it lying there long before its place last looked empty.
 UNSEEN_DISCARD = 6.5
-UNSEEN_FIRST = 3.0  # Dealing leaves takes at the wall that would pass for its draw.
+UNSEEN_FIRST = 3.0  # Extra for a first discard, since dealing leaves takes that look like its draw.
 STILL_UNDER_THE_HAND = 1.5  # In place of UNSEEN_DISCARD, while the fingers may yet uncover it.
 UNSEEN_WHILE_BLIND = -4.0
 UNSEEN_AND_NO_FINGERS = 2.5  # Its player's fingers never stopped at their river.
@@ -75,8 +76,9 @@ OWN_FINGERS_PASSED = -1.0
 OTHERS_FINGERS = 2.0
 AWAY_FROM_LIVE_END = 3.0
 WALL_TIDIED = 4.0  # A tile was put down on the wall, or the wall was pushed.
-DRAW_TOO_LATE = 2.5  # There was no time left to discard.
-LANDED_SOONER_PER_S = 22.0  # The discard landed sooner than it seemed to, though it was well seen.
+DRAW_TOO_LATE = 2.5  # The draw would leave no time to discard.
+# For each second that a well-seen discard must have landed before it seemed to.
+LANDED_SOONER_PER_S = 22.0
 HALF_SEEN_SOONER_PER_S = 14.0  # The same where no fingers were seen to stop before it.
 SLID_SOONER_PER_S = 4.5  # The same again, at a table where discards are slid home.
 REPLACEMENT_SEEN = -3.5
@@ -115,27 +117,28 @@ RIICHI_STICK = -5.0
 SHOWN_TILE = -2.2  # For each of the first ten in a row laid open.
 NINE_TERMINALS = -6.0
 WALL_RAN_OUT = -3.0
-READ_HAND = -7.5  # The row makes a hand. A reading that costs more than this gains is not used.
+READ_HAND = -7.5  # The row makes a valid hand. A reading that costs more than this gain is dropped.
 HIDDEN_IN_A_GAP = 3.2
 HIDDEN_AT_AN_END = 5.0
 HIDDEN_WINNING_TILE = 3.5
 GAP_LEFT_EMPTY = 2.5  # The row has room for a tile, yet the hidden one is put at an end.
-NOT_OF_THE_HAND = 6.0  # A clear face in the row. Less if it is faint or lies apart.
-SHOWN_OUT_OF_ORDER = 3.0  # For a name that would be the only thing out of order in the row.
+# To leave a clear face of the row out of the hand. Less if it is faint or apart.
+NOT_OF_THE_HAND = 6.0
+SHOWN_OUT_OF_ORDER = 3.0  # For a reading in which one tile would be out of order in a sorted row.
 BETWEEN_NEIGHBOURS = 1.2  # On top of that, for a hidden tile whose place in the row is known.
 UNSEEN_WINNING_DRAW = 1.5
 UNSEEN_DRAW_AND_TILE = 5.0
 PASSED_A_WIN = 4.0
 RON_AFTER_DRAWING = 2.5
 RON_TILE_STAYED = 5.0  # It is in the winner's row, yet still in the river.
-DRAW_LEFT_IN_WALL = 4.5  # For each, in a hand that is said to have run out.
+DRAW_LEFT_IN_WALL = 4.5  # For each draw still in the wall, in a hand that supposedly ran out.
 
 # Names. A face has these odds of being a tile that the classifier did not even suggest.
 MISREAD_CLEAR = 0.0003
 MISREAD_IN_SUIT, MISREAD_OTHERWISE = 0.08, 0.01  # On top of that, times how faint it is.
 
 # Limits on the confidence of an event.
-GUESSED = 0.5  # It was not seen, and only keeps the story whole. The referee accuses nobody on it.
+GUESSED = 0.5  # The move was not seen, but the story needs it. The referee accuses nobody on it.
 REVIEW = 0.85  # It may raise an incident, but not a `sure` one.
 
 

@@ -29,7 +29,7 @@ from vision.decode.tiles import SETTLE_S, Tile, spot
 from vision.decode.wins import Show
 from vision.table.plan import SAME_PLACE_MM, TILE_WIDTH
 
-SHOWING_S = 3.0  # For everyone who is tenpai to lay their hand open.
+SHOWING_S = 3.0  # The time that the tenpai players take to lay their hands open.
 
 
 class EndingEvents:
@@ -39,7 +39,10 @@ class EndingEvents:
         self._landed, self._played = play.landed, played
 
     def events(self, after: float, riichi: Sequence[Event], dead: DeadWall) -> Iterator[Event]:
-        """An ending that was not read gives no win and no draw, so that staff are asked."""
+        """The ending's events.
+
+        A doubtful ending gives no win and no draw, so that staff are asked.
+        """
         ending, scene = self._story.ending, self._scene
         in_riichi = {event.actor for event in riichi if isinstance(event, Riichi)}
         claim = self._story.confidence(ending.claim)
@@ -91,14 +94,14 @@ class EndingEvents:
         return unseen or miscounted or self._has_untold_tiles(show)
 
     def _has_untold_tiles(self, show: Show) -> bool:
-        """A face that lay with the winner's melds, and is in none, may be worth a han."""
+        """Whether an unexplained face lay among the winner's melds. It could be worth a han."""
         row, standing = show.opening, self._story.ending.standing
         told = [tile.at(row.seen) for meld in standing.melds for tile in meld.tiles]
         for tile in self._scene.aside[row.seat]:
             gap = min((abs(tile.at(row.seen) - place) for place in told), default=math.inf)
             among = self._scene.in_corner(row.seat, tile) or gap < 1.5 * TILE_WIDTH
             lay = tile.first_seen < standing.since - SHOWING_S and tile.went > row.seen
-            # Sticks and fingers pass for a white dragon.
+            # Sticks and fingers are misread as white dragons.
             plain = is_clear([tile]) and tile.kind != "P"
             if among and lay and plain and gap > SAME_PLACE_MM and tile not in self._played:
                 return True
@@ -140,7 +143,8 @@ class EndingEvents:
             actor=shown.actor,
             target=show.target,
             pai=show.tile,
-            # A win is spoken. On the last tile, its only yaku may rest on the count of the wall.
+            # A win is declared by voice, so it is never sure. Near the last tile it is less sure
+            # still, as its only yaku may depend on our count of the wall.
             confidence=DOUBTFUL if standing.draws_left > standing.leeway + 1 else 0.75,
             reading=shown.reading,
             unsure_fives=show.unsure_fives + unsure or None,
@@ -160,7 +164,7 @@ class EndingEvents:
                 yield replace(self._shown(show, _not_before(row.when, after)), confidence=GUESSED)
 
     def false_wins_in_play(self, riichi: Sequence[Event]) -> Iterator[Event]:
-        """A hand that was laid open as a win, and was none, with play going on after it."""
+        """The events of hands that were falsely laid open as wins, after which play went on."""
         endings = self._search.endings
         for row in endings.openings:
             index = sum(t < row.seen for t in self._landed)

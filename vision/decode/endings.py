@@ -28,7 +28,10 @@ class Ending:
 
     @property
     def claim(self) -> Hashable:
-        """A win's value also rests on the winner's melds, and on any that cancels ippatsu."""
+        """What this ending asserts. Two stories agree on the ending if their claims are equal.
+
+        For a win it includes the winner's melds, and any recent call, since they affect its value.
+        """
         if self.kind == "win" and self.shows[0].false:
             return "false win", self.shows[0].opening.seat
         wins = {x.opening.seat: x.target for x in self.shows if x.target is not None}
@@ -85,7 +88,7 @@ class Endings:
         fresh = [row for row in rows if row.seen > standing.since and not row.with_riichi]
         laid = sum(costs.SHOWN_TILE * min(len(row.row), 10) for row in fresh)
         yield Ending("none", 0, standing)
-        # The others often show what they were waiting on, however the hand has ended.
+        # The other players often show their waiting hands too, however the hand ended.
         waits = {row: self.at_a_draw(row, standing).cost for row in fresh[1:]}
         if fresh:
             yield Ending(
@@ -96,7 +99,7 @@ class Endings:
         for first in (row for row in rows if row.seen < began + _AT_ONCE_S):
             shows = [show for show in rons if show.opening is first]
             if first in fresh:
-                # Whoever shows their hand second is only answering, unless it wins.
+                # Only the first hand shown can be a false win. Later ones are shown in response.
                 false = false_win(self._scene, first, standing) if first is fresh[0] else None
                 shows += filter(None, (self.wins.tsumo(first, standing), false))
             for show in shows:
@@ -108,7 +111,8 @@ class Endings:
                 plain = [show, *(other for other in others if other.cost < _PLAIN_RON)]
                 cost = laid + sum((waits | {each.opening: each.cost for each in plain}).values())
                 yield Ending("win", cost, standing, plain)
-                if len(others) >= len(plain):  # A second hand that may have won too is as likely.
+                # A second hand might also be a ron, so offer that ending too, at the same cost.
+                if len(others) >= len(plain):
                     yield Ending("win", cost, standing, [show, *others])
         short = max(standing.draws_left - standing.leeway, 0)
         if short <= 2 * bool(fresh) and not standing.drew and (fresh or standing.draws_left <= 0):
@@ -134,7 +138,7 @@ class Endings:
         return any(k.first_seen < ron.opening.seen and completes([*kinds, k.kind]) for k in river)
 
     def at_a_draw(self, row: Opening, standing: Standing) -> Show:
-        """Its tiles are told only if they are tenpai, or clearly not."""
+        """Read a row shown at a drawn hand. Its tiles are named only if tenpai or clearly noten."""
         readings = self.wins.readings(row, standing, 0)
         if readings and readings[0].cost < costs.FALSE_CLAIM:
             best = readings[0]

@@ -10,8 +10,10 @@ from vision.decode.tiles import STRAIGHT, Tile, seen_by
 from vision.observations import Touch
 from vision.table.plan import CONSOLE_HALF, SAME_PLACE_MM, TILE_LENGTH, TILE_WIDTH
 
-_SLIDE_S, _SLIDE_MM = 1.1, 85  # From a discard's first touch on the mat to its place.
-_HIDDEN_S = 2.5  # With no fingers seen, a tile that was hidden for longer has no time of its own.
+# The longest slide from a discard's first touch on the mat to its place.
+_SLIDE_S, _SLIDE_MM = 1.1, 85
+# If no fingers were seen and its place was hidden for longer, a tile's time is unknown.
+_HIDDEN_S = 2.5
 _OVERLOOKED_S = 4.0
 _TAKEN_S = 12.0  # A caller may discard before taking the tile.
 _BRIEF_S = 5.0
@@ -20,14 +22,14 @@ _LOWERING_S = 0.22  # From the hand hiding a place until the tile is down there.
 
 @dataclass(eq=False)
 class Landing:
-    """A discard that the story may tell. One that was never seen has no tile."""
+    """A possible discard. One that the camera never saw has no tile."""
 
     id: str
     tile: Tile | None
     t: float
     earliest: float
     latest: float
-    timed: bool = False  # `t` was measured, and is no mere guess between the bounds.
+    timed: bool = False  # `t` was measured, and is not just a guess between the bounds.
     sooner_per_s: float = costs.HALF_SEEN_SOONER_PER_S  # The cost of its landing before `t`.
     owners: dict[int, float] = field(default_factory=dict)  # What each seat costs as its owner.
     stray: float = 0.0
@@ -118,7 +120,7 @@ def _lies_apart(tile: Tile, seat: int, river: list[Tile]) -> float:
 
 
 def _oddness(scene: Scene, tile: Tile, river: list[Tile]) -> float:
-    """All that speaks against its being a discard, but for its place in the river."""
+    """The evidence that a face is not a discard, apart from its place in the river."""
     t = tile.first_seen
     laid = _was_laid(tile)
     hidden = not laid and t > tile.earliest + _HIDDEN_S
@@ -152,7 +154,7 @@ def _oddness(scene: Scene, tile: Tile, river: list[Tile]) -> float:
 
 
 def _timed(scene: Scene, tile: Tile, seat: int, touches: list[Touch]) -> Landing:
-    """A discard lands when it first touches the mat, and is often slid home from there."""
+    """Time a discard. It lands when it first touches the mat, and is often slid on from there."""
     assert tile.arrival is not None
     when, fingers = tile.arrival.when, tile.arrival.seat
     landing = Landing(str(tile.id), tile, when.t, when.earliest, when.latest)
@@ -183,7 +185,8 @@ def _timed(scene: Scene, tile: Tile, seat: int, touches: list[Touch]) -> Landing
         and touch.start < when.t + _LOWERING_S
         and touch.end > when.t - _SLIDE_S
         and abs(complex(*touch.place) / scene.hand.scale - tile.place)
-        < (_SLIDE_MM if touch.end < touch.start + _SLIDE_S else _SLIDE_MM / 2)  # Or it only rests.
+        # Fingers that stay long may only be resting.
+        < (_SLIDE_MM if touch.end < touch.start + _SLIDE_S else _SLIDE_MM / 2)
     ]
     first_touch = max(min((x.start for x in stops), default=math.inf) + 0.05, when.t - _SLIDE_S)
     if first_touch < when.t - 0.1:
@@ -191,8 +194,9 @@ def _timed(scene: Scene, tile: Tile, seat: int, touches: list[Touch]) -> Landing
     elif stops and first_touch > when.t + 0.1:
         # It was dated by the last sight of bare mat, which the hand hides before the tile is down.
         landing.t = min(first_touch - 0.05, when.latest)
-    # If its place was bare until the very moment, the fingers may have come along the mat.
-    # A stop short of its place is then the start of the slide, but one at its place may be the end.
+    # Make an earlier landing costly only if the time was well measured. If the place was empty
+    # until the last moment, the tile may have been slid there, unless a stop short of the
+    # place shows where the slide began.
     short = any(abs(complex(*x.place) / scene.hand.scale - tile.place) > TILE_LENGTH for x in stops)
     if (short or when.t > when.earliest + 0.05) and when.latest > when.earliest + 0.3:
         landing.sooner_per_s = costs.LANDED_SOONER_PER_S
@@ -200,7 +204,7 @@ def _timed(scene: Scene, tile: Tile, seat: int, touches: list[Touch]) -> Landing
 
 
 def _neighbour_hidden_at(scene: Scene, tile: Tile) -> float:
-    """When a neighbour went out of sight that came back as this tile appeared.
+    """When a neighbouring tile was last hidden, if it reappeared just as this tile appeared.
 
     A hand that is the colour of the mat hides the neighbours while it lays a discard.
     """
@@ -217,7 +221,7 @@ def _neighbour_hidden_at(scene: Scene, tile: Tile) -> float:
 def _note_neighbours(
     seat: int, river: list[Tile], landings: dict[Tile, Landing], start: float
 ) -> None:
-    """A row is laid from its left, whatever order its tiles were found in."""
+    """Use positions in a river to order its landings, since a row is laid from left to right."""
     for tile in river:
         if (landing := landings.get(tile)) is None:
             continue

@@ -12,7 +12,8 @@ from vision.decode.scene import Scene
 from vision.decode.takes import Take
 from vision.decode.tiles import Tile
 
-TOUCHING_MM, MELD_MM = 36, 85  # Between the middles of neighbours, and of any two in a meld.
+# The greatest distance between the centres of neighbouring tiles, and of any two in a meld.
+TOUCHING_MM, MELD_MM = 36, 85
 TOGETHER_S = 3.0
 _INDICATOR_WITHIN_S = 12.0
 MOST_FACES = 9  # A meld is looked for among no more faces than this.
@@ -30,7 +31,7 @@ class Meld:
     shown_at: float = math.inf
     named_by: tuple[Tile | None, ...] = ()  # The face that gave each name, if one did.
     is_foul: bool = False
-    replacement: Take | None = None  # For a move that is known by this alone.
+    replacement: Take | None = None  # Set if the replacement draw is the only sign of the move.
 
     @property
     def id(self) -> int:
@@ -55,8 +56,8 @@ class Meld:
 def meld_faces(scene: Scene, seat: int) -> list[Tile]:
     """The faces at a seat's edge that could be in a meld.
 
-    Many faces that came at once are a hand laid open. A meld can be uncovered at the same moment,
-    and is told from the hand by its sideways tile.
+    Many faces that appear at once are a hand being laid open, and are left out. A meld that is
+    uncovered at the same moment is recognised by its sideways tile.
     """
     sideways = [tile for tile in scene.aside[seat] if tile.is_sideways(seat)]
     return [
@@ -69,7 +70,7 @@ def meld_faces(scene: Scene, seat: int) -> list[Tile]:
 
 
 def kan_indicator_cost(scene: Scene, t: float) -> float:
-    """A face that was turned on the wall soon after `t` speaks for a kan, and none against it."""
+    """A new indicator soon after `t` is evidence of a kan, and the lack of one is against it."""
     until = t + _INDICATOR_WITHIN_S
     if any(k.arrival and t - 3 < k.first_seen < until for k in scene.on_wall):
         return costs.KAN_INDICATOR

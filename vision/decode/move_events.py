@@ -40,7 +40,7 @@ class MoveEvents:
             self.rivers[seat].append(Laid(tile, None))
 
     def _landing_times(self) -> list[float]:
-        """A discard that was hidden is put between its neighbours in the story."""
+        """When each discard landed. An untimed one is placed between the moves around it."""
         times: list[float] = []
         until = self._story.last.clock
         draw = self._story.last.moves.draw
@@ -84,7 +84,8 @@ class MoveEvents:
             if turn.landing:
                 discard = self._discard(turn, until)
                 landing, margin = turn.landing, self._story.margins[turn.landing, turn.seat]
-                # An odd face may only be standing in for a discard that was missed.
+                # Do not trust an odd face's position, as it may be a stray that stands in for a
+                # missed discard.
                 called = bool(landing.vanished and following and following.moves.call)
                 placed = landing.stray + costs.ODD_BRIEF * called > costs.STRAY / 2
                 placed &= landing.is_plain or discard.confidence >= SURE
@@ -103,7 +104,8 @@ class MoveEvents:
             event = self._draw(seat, draw.take, when, f"after:{name}")
             if turn.moves.out_of_turn:
                 event = replace(event, confidence=self._out_of_turn(turn))
-            # One missed move puts the count of the wall out, so nothing sure may rest on it.
+            # One missed move makes our count of the wall wrong, so draws near its end are never
+            # sure.
             left = self._search.turns.draws_left(turn.before)
             most = 1.0 if left > len(self._story.seats) + 1 else REVIEW if left > 0 else GUESSED
             yield replace(event, confidence=min(event.confidence, most))
@@ -122,12 +124,15 @@ class MoveEvents:
                 yield self._draw(seat, take, when, f"for:{name if meld.is_call else meld.id}")
 
     def _is_put_back(self, turn: Turn) -> bool:
-        """A draw that a ron forestalled is not told."""
+        """Whether the hand ended in a ron before this draw counted. Such a draw is not reported."""
         rons = (x.target not in (None, x.opening.seat) for x in self._story.ending.shows)
         return not turn.landing and not turn.moves.own and any(rons)
 
     def _out_of_turn(self, turn: Turn) -> float:
-        """A discard that was skipped may yet come out from under a hand, until play goes round."""
+        """The confidence of a move out of turn.
+
+        It stays low for one go-round, since the skipped player's discard may only be hidden.
+        """
         waited = len(self._story.turns) - self._story.turns.index(turn) > len(self._story.seats)
         return min(
             self._story.confidence(("out of turn", turn.landing)), REVIEW if waited else GUESSED

@@ -40,8 +40,9 @@ _BEST_ENDING = -40.0  # About the least that an ending can cost.
 _BEST_TURN = 14.0  # About the most that a turn with a call can gain.
 
 _Node: TypeAlias = Node[State, Turn]
-# How far a story has got: the first landing that it has yet to explain, how many it has explained,
-# and how many unseen discards it has told since. Every step leads to a higher level.
+# How far a story has got: the index of its first unexplained landing, the number that it has
+# explained, and the number of unseen discards that it has just assumed. Every step leads to a
+# higher level.
 _Level: TypeAlias = tuple[int, int, int]
 
 
@@ -58,7 +59,7 @@ class Story:
         return costs.confidence(self.margins[claim])
 
     def faces(self, scene: Scene) -> set[Tile]:
-        """Those that it explains as discards, melds and hands laid open."""
+        """The faces that the story explains as discards, melds and hands laid open."""
         faces = {turn.landing.tile for turn in self.turns if turn.landing and turn.landing.tile}
         faces |= {tile for tile in scene.faces if tile.bit & self.ending.standing.used}
         shows = self.ending.shows
@@ -94,7 +95,8 @@ class Search:
             # Until play begins, every dealer and every choice of seats stays open.
             width, limit = _WIDTH + sum(x.state.last is None for x in ranked), self._limit(level)
             for first in range(level[0] + 1, level[0] + 4):
-                # Against stories that are further on, it is allowed all that it could catch up.
+                # Compare it with stories that are further on too, allowing for the most that it
+                # could gain on them.
                 for count, cost in self._cheapest[first].items():
                     limit = min(limit, cost + _BEST_TURN * max(count - level[1], 1) + costs.BEAM)
             for node in ranked[:width]:
@@ -136,7 +138,10 @@ class Search:
                 yield cost, State(seats, dealer, clock=hand.start, since=hand.start)
 
     def _limit(self, level: _Level) -> float:
-        """A story is held only against those that have explained no more than it has."""
+        """The cost at which a story is pruned.
+
+        Only stories that explain no more than it does count.
+        """
         rivals = (
             cost + _STILL_OWED * (level[1] - count)
             for count, cost in self._cheapest[level[0]].items()
@@ -295,7 +300,8 @@ class Search:
                     continue
                 tails.append((cost, seat, moves))
         if last and not last.tile and min(last.owners.values()) > costs.STILL_UNDER_THE_HAND:
-            # It may yet come out from under a hand. Nothing else vouches for a first discard.
+            # The last discard was not seen, but may only be hidden by a hand. It costs more if it
+            # would be the first, as nothing else then shows that play began.
             waiting = costs.PLAY_STOPS * (0.5 if state.drawn > state.unseen else 3)
             tails = [(cost + waiting, mover, moves) for cost, mover, moves in tails]
         more = any(not x.bit & state.done and x.stray > 0 for x in self.landings)
@@ -310,7 +316,11 @@ class Search:
                 yield cost + ending.cost + extra, Turn(seat, state, moves, None, end, ending)
 
     def _may_stand_alone(self, state: State, draw: Drawn, has_moves: bool) -> bool:
-        """A draw that no discard vouches for has to be seen, and is not early until it must be."""
+        """Whether a last draw, with no discard after it, may be reported.
+
+        It must have been seen. It counts as early only once there has been time for a legal draw to
+        show.
+        """
         if draw.take is None or self.turns.draws_left(state) <= 0:
             return has_moves
         tile = state.last.tile if state.last else None

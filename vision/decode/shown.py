@@ -28,7 +28,7 @@ _View: TypeAlias = tuple[list[Tile], list[Tile]]
 class Opening:
     seat: int
     row: list[Tile]  # The tiles that were turned together.
-    near: list[Tile]  # With those that lie beside them, or were uncovered later.
+    near: list[Tile]  # The row, and the tiles that lie beside it or were uncovered later.
     seen: float
     with_riichi: bool  # It was shown with a sideways discard, as an open riichi is.
     _views: dict[int, list[_View]] = field(default_factory=dict)
@@ -48,7 +48,7 @@ class Opening:
         times = {max(t, self.seen) for k in near for t in k.moves if t < self.seen + _ARRANGING_S}
         views = {}
         for t in sorted(times):
-            # A tile that seems gone is only covered, until the mat shows in its place.
+            # A vanished tile counts as covered until the mat shows in its place.
             lying = [k for k in near if k.first_seen <= t and (t < k.went or not k.left_bare)]
             row = _in_line(self.seat, [k for k in self.row if k in lying][:3], lying, t)
             row.sort(key=lambda tile: seen_by(self.seat, tile.at(t)).real)
@@ -71,7 +71,7 @@ def find_openings(scene: Scene, seat: int) -> list[Opening]:
         then = [tile for tile in left if 0 <= tile.first_seen - first.first_seen < _TOGETHER_S]
         row = _in_line(seat, [first], then, first.first_seen)
         touching = sum(any(0 < abs(a.place - b.place) < 27 for b in row) for a in row)
-        # A hand that is pushed over has some tiles in line too, among many that are not.
+        # Skip a hand that was knocked over, in which only a few of many tiles are in line.
         heap = [tile for tile in then if not scene.in_corner(seat, tile)]
         if 5 * len(row) < 3 * len(heap) - 3 or 3 * touching < 2 * len(row) - 2:
             continue
@@ -152,7 +152,7 @@ def read_row(
 def _lies(
     seat: int, row: list[Tile], others: list[Tile], size: int, hidden: bool
 ) -> Iterator[Reading]:
-    """Which tiles are the hand's, and where one may be hidden. Their kinds are still open."""
+    """Each choice of which faces belong to the hand and where one is hidden. Names come later."""
     t = max((tile.first_seen for tile in row), default=0)
     right = {tile: seen_by(seat, tile.at(t)).real for tile in row}
 
@@ -200,7 +200,7 @@ def _split(gaps: list[float], slot: int, inside: bool) -> list[float]:
 
 
 def _named(lie: Reading, test: Callable[[Sequence[str]], bool]) -> Iterator[Reading]:
-    """With up to two tiles given other names that the classifier thought possible."""
+    """The readings that pass the test, with up to two tiles renamed to less likely names."""
     budget = -costs.READ_HAND - lie.cost
     changes = sorted(
         (cost, index, kind)
@@ -236,5 +236,5 @@ def is_clear(tiles: Sequence[Tile]) -> bool:
 
 
 def pooled(all_costs: Sequence[float]) -> float:
-    """The cost that any one of several readings is right."""
+    """The combined cost of several alternative readings, from the sum of their probabilities."""
     return -math.log(sum(math.exp(-cost) for cost in all_costs)) if all_costs else math.inf

@@ -1,4 +1,4 @@
-"""Each time that a wall changed or fingers stopped at one, and what it costs as a draw."""
+"""Finds takes, which are changes at a wall or fingers stopping at one, and costs them as draws."""
 
 import math
 from bisect import bisect_left, bisect_right
@@ -13,13 +13,14 @@ from vision.decode.scene import Scene
 from vision.observations import WallVisit
 
 CARRYING_S = 0.4  # No tile gets from the wall to the river in less.
-_SLIGHT_MM2, _PLAIN_MM2 = 40, 100  # The second is more than a passing shadow leaves.
+_SLIGHT_MM2, _PLAIN_MM2 = 40, 100  # A passing shadow changes less than the second.
 _NEARLY_PLAIN_MM2 = 40  # Under fingers that stopped, a change this much smaller begins to count.
-_SAME_END_MM = 68  # From one draw to the next, with room for where fingertips lie.
+# The greatest distance between two successive draws, with room for fingertip error.
+_SAME_END_MM = 68
 _TOGETHER_S = 0.4
 _GRASP_S = 2.5  # A hand that covers the wall for longer is resting on it or pushing it.
 _A_ROUND_S = 12.0
-_EARLIEST_S = 5.0  # A change longer than this before the discard is not taken for the next draw.
+_EARLIEST_S = 5.0  # A take more than this long before a discard cannot be the next player's draw.
 
 
 @dataclass(eq=False)
@@ -36,7 +37,10 @@ class Take:
     tidied: bool = False
 
     def cost(self, seat: int, live: "Take | None", discarder: int | None = None) -> float:
-        """Arms that touch are hard to tell apart, so the discarder's fingers say little."""
+        """Its cost as this seat's draw.
+
+        The discarder's fingers are ignored, as touching arms merge.
+        """
         if seat in self.stopped:
             fingers = costs.OWN_FINGERS_STOPPED
         elif seat in self.passed:
@@ -113,7 +117,8 @@ class Takes:
             near = [take for take in takes[-12:] if take.is_near(new)]
             take = next((x for x in near if new.when.t < x.when.t + _TOGETHER_S), new)
             if any(x.change >= _PLAIN_MM2 and new.when.earliest < x.when.t - 0.1 for x in near):
-                # It has been covered since an earlier take, and may only show that one.
+                # This place has been covered since an earlier take, so the change may belong to
+                # that one.
                 new.change = min(new.change, _SLIGHT_MM2) if take is new else new.change
             if take is new:
                 takes.append(new)
@@ -190,7 +195,7 @@ class Takes:
         return [way for way in ways if way.cost < limit]
 
     def _unseen_after(self, take: Take, seat: int, due: float, until: float) -> float:
-        """The cost of a draw in turn that nobody saw, at the place of an early take."""
+        """The cost of assuming that a legal draw went unseen at the place of an early take."""
         until -= CARRYING_S
         if until == math.inf or self._scene.was_blind(take.when.t, until):
             return costs.UNSEEN_DRAW

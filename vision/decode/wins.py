@@ -38,7 +38,7 @@ class Standing(NamedTuple):
     melds: tuple[Meld, ...]
     used: int
     draws_left: int
-    leeway: int  # How many draws too high that count may be.
+    leeway: int  # How much too high `draws_left` may be.
     first_turn: bool
     offer: Meld | None = None  # A kan or a north that may be robbed.
 
@@ -184,13 +184,13 @@ def _won_unseen(waiting: Reading, cost: float) -> list[Reading]:
 def laid_apart(
     row: Opening, tiles: list[Tile], others: list[Tile], standing: Standing
 ) -> Tile | None:
-    """A drawn tile is shown before the hand or with it. Faces that come later may be the ura."""
+    """The winning tile of a self-draw, if one lies apart. Faces that come later may be ura."""
     shown = (k for k in beside(tiles, others) if standing.since < k.first_seen < row.seen + 1)
     return next(shown, None)
 
 
 def _drawn_tile(reading: Reading) -> int | None:
-    """It lies apart, or is the one tile out of order at an end."""
+    """The index of the drawn tile: the one that lies apart, or an end tile that is out of order."""
     kinds = reading.kinds
     if reading.apart is not None or len(kinds) == 2:
         return 1 if reading.apart is None else reading.apart
