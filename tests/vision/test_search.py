@@ -241,3 +241,19 @@ def test_an_early_draw_stays_while_its_players_discard_is_under_their_hand():
     table.touch(18.4, 18.9, 1, -32, 82)
     table.visit(18.7, 2, stack=3)
     assert table.findings(now=19) == [("premature-draw", 1, "review")]
+
+
+def test_a_side_that_seems_to_hold_tiles_but_never_discards_is_no_player():
+    table = played([0, 2, 3] * 4)
+    table.count(3, 1, 13)
+    assert table.told()[0].seats == (0, 2, 3)
+    assert [event.pai for event in told(table, "dahai")] == NAMES[:12]
+
+
+def test_a_discard_that_no_hand_hid_may_have_been_overlooked_and_makes_no_draw_early():
+    table = played([0, 1, 2, 3, 0])
+    table.visit(17.4, 1, stack=2)
+    table.visit(19.3, 2, stack=3)
+    table.discard(19.5, 1, "2p", 1).arrival = Move(When(20, 19.3, 20))
+    table.discard(22, 2, "3p", 1)
+    assert table.findings() == []

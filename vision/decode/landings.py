@@ -165,7 +165,7 @@ def _timed(scene: Scene, tile: Tile, seat: int, touches: list[Touch]) -> Landing
     elif fingers is None:
         # It may have been overlooked, or laid by a hand the colour of the mat.
         landing.earliest -= _OVERLOOKED_S * (when.latest < when.earliest + 1)
-        landing.timed &= when.latest > when.earliest + 0.3
+        landing.timed &= when.latest > max(when.earliest + 0.3, when.t + 0.15)
         # Its owner's fingers were there a little earlier, so it may have come then.
         landing.timed &= not any(
             touch.seat == seat

@@ -7,7 +7,7 @@ comes after it is paying and clearing.
 
 import math
 from bisect import bisect
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from typing import TypeAlias
 
@@ -126,10 +126,14 @@ class Search:
     def _beginnings(self) -> Iterator[tuple[float, State]]:
         hand = self.scene.hand
         counted = {count.seat for count in hand.counts}
+        laid = Counter(min(x.owners, key=x.owners.__getitem__) for x in self.landings if x.is_plain)
         for empty in (None, 0, 1, 2, 3):
             seats = tuple(seat for seat in range(4) if seat != empty)
             cost = costs.SEATED_BUT_NOT_PLAYING * (empty in hand.seated)
             cost += costs.COUNTED_BUT_NOT_PLAYING * (empty in counted)
+            # An empty river outweighs whatever stands at its edge, and the beam must not lose it.
+            fewest = min(laid[seat] for seat in seats)
+            cost *= empty is None or fewest < 2 + 3 * laid[empty]
             cost += costs.NO_PLAY * sum(seat == empty for seat, _ in self.lying)
             for seen in (set(hand.seated), counted):
                 cost += costs.PLAYING_BUT_NOT_SEATED * (len(seen) > 2) * len(set(seats) - seen)
