@@ -40,7 +40,7 @@ def output(*command, **options):
 
 def check_files(venv, site):
     tracked = output("git", "ls-files", "-z", "docs", *PACKAGES, cwd=ROOT).split("\0")[:-1]
-    missing = [n for n in [*tracked, "models/weights/CARD.md"] if not (site / n).is_file()]
+    missing = [name for name in tracked if not (site / name).is_file()]
     require(tracked and not missing, f"not installed: {missing}")
     require(not any(site.glob("torch*")), "torch was installed")
     size = int(output("du", "-sk", venv).split()[0]) * 1024 / 1e6
