@@ -1,5 +1,6 @@
 """Whether a hand, as the camera told it, adds up. It needs no truth, only the game's own counts."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -30,6 +31,7 @@ from referee.tiles import BACK, UNREAD, kind_of
 Fault: TypeAlias = Literal["wall", "rivers", "tiles", "ending", "dealer"]
 
 _WELL_READ = 0.7
+_EVEN_ODDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -92,29 +94,33 @@ def _draws_match_the_wall(hand: Hand, book: RuleBook) -> bool:
 def _discards_match_the_rivers(hand: Hand) -> bool:
     """Each discard was seen and came in its turn, and no river holds more or fewer."""
     seats, lying = hand.start.seats, Counter[int]()
-    to_play = hand.start.oya
+    to_play, is_unseen = hand.start.oya, False
     for event in hand.events:
         match event:
             case Discard(actor=seat):
-                if event.confidence <= GUESSED or to_play not in (None, seat) or seat not in seats:
+                if is_unseen or to_play not in (None, seat) or seat not in seats:
                     return False
+                is_unseen = event.confidence <= GUESSED
                 lying[seat] += 1
                 to_play = seats[(seats.index(seat) + 1) % len(seats)]
             case Call():
                 if event.confidence <= GUESSED:
                     return False
+                is_unseen = False  # A discard that is called at once shows only in the meld.
                 lying[event.target] -= 1
                 to_play = event.actor
             case RiverSeen(actor=seat):
                 if hand.start.oya is not None and sum(event.rows) != lying[seat]:
                     return False
                 lying[seat] = sum(event.rows)
-    return True
+    return not is_unseen
 
 
 def _tiles_match_the_set(hand: Hand, book: RuleBook) -> bool:
     """Each discard and meld was read, and the table shows no more of a tile than the set has."""
-    if any(isinstance(event, Discard) and _is_doubtful(event) for event in hand.events):
+    doubtful = [e for e in hand.events if isinstance(e, Discard) and _is_doubtful(e)]
+    all_right = math.prod(0 if each.pai == UNREAD else each.reading for each in doubtful)
+    if all_right < _EVEN_ODDS:
         return False
     if any(isinstance(event, Call) and UNREAD in event.consumed for event in hand.events):
         return False

@@ -36,8 +36,13 @@ def faults(story, next_dealer=None):
         (played(9).calls(2).discards(2, "E").turn(3, "?", "S").ron(1), None),
         (played(9).add(RiverSeen, actor=0, rows=(2, 1)).ron(1), None),
         (played(9).presses(1), None),
+        (played(9, confidence=0.5).calls(2).discards(2, "E").ron(1), None),
+        (played(9, reading=0.6).ron(2), None),
     ],
-    ids=["win", "dealer wins", "draw", "tenpai unseen", "call", "rearranged", "press"],
+    ids=[
+        *("win", "dealer wins", "draw", "tenpai unseen", "call", "rearranged", "press"),
+        *("called before it was seen", "one reading that is probably right"),
+    ],
 )
 def test_a_hand_that_was_seen_whole_adds_up(story, next_dealer):
     assert faults(story, next_dealer) == ()
@@ -50,9 +55,11 @@ def test_a_hand_that_was_seen_whole_adds_up(story, next_dealer):
         (played(73).ron(2), "wall"),
         (without_turn(played(9), 4).ron(2), "rivers"),
         (played(9, confidence=0.5).ron(2), "rivers"),
+        (played(9, confidence=0.5).turn(1, "?", "S").calls(3).discards(3, "E").ron(1), "rivers"),
         (played(9).add(RiverSeen, actor=0, rows=(4,)).ron(2), "rivers"),
         (played(9, pai="?").ron(2), "tiles"),
         (played(9, reading=0.4).ron(2), "tiles"),
+        (played(9, reading=0.6).add(Discard, actor=1, pai="E", reading=0.6).ron(2), "tiles"),
         (played(9).shows(2, "1111m234p567p789s").ron(2), "tiles"),
         (played(9, pai="5pr").turn(1, "?", "0p").ron(2), "tiles"),
         (played(9), "ending"),
