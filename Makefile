@@ -24,6 +24,7 @@ test-long: $(VENV)/.installed-dev
 benchmark: $(VENV)/.installed
 	$(BIN)/python -m benchmarks $(SHARED)/data
 	$(BIN)/python -m benchmarks.video $(SHARED)/data
+	$(BIN)/python -m benchmarks.leaks $(SHARED)/data
 	$(BIN)/python -m benchmarks.dashboard
 
 deb:

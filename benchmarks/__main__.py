@@ -7,7 +7,6 @@ from tempfile import TemporaryDirectory
 import cv2
 
 from tests.support.figures.intervals import share
-from tests.support.figures.masks import print_masks
 from tests.support.figures.photos import print_photos, still_rows, true_rows
 from tests.support.figures.records import RecordScore, score_altered, score_records, tenhou_files
 
@@ -31,7 +30,6 @@ def main() -> None:
         parser.error("give a folder with tiles/, videos/ and logs/")
     cv2.setNumThreads(1)
     mistakes = print_photos(args.data / "tiles")
-    print_masks(args.data / "tiles")
     video = args.data / "videos" / "four-fouls.mp4"
     with TemporaryDirectory() as folder:
         rows = still_rows(video, _STILL_AT_S, Path(folder))

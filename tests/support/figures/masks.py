@@ -20,57 +20,95 @@ from tests.support.figures.intervals import share
 from vision import Mask
 
 HALF = 370  # At one pixel a millimetre.
-_NAMES = [name for name in KINDS if name != "P"]  # Any flat patch is read as a white dragon.
-_COLUMNS = [CLASSES.index(name) for name in _NAMES]
-_Shown = list[tuple[str, str, Array]]  # For each face: its kind of place, its name and its outline.
+NAMES = [name for name in KINDS if name != "P"]  # Any flat patch is read as a white dragon.
+_COLUMNS = [CLASSES.index(name) for name in NAMES]
+Shown = list[tuple[str, str, Array]]  # For each face: its kind of place, its name and its outline.
 Ink = Callable[[str], Image]
 
 
-def film(seed: int, ink: Ink = own_face) -> Iterator[tuple[Image, _Shown]]:
-    """Plans of a table at which tiles fall face up, and others are held still in the fingers.
+class Scene:
+    """A random table with full rivers, seen from straight above at one pixel a millimetre."""
 
-    One sleeve in four is the colour of the mat.
-    """
-    rng = np.random.default_rng(seed)
-    table, look = Table.random(rng), replace(TileSet.random(rng), ink=ink)
-    camera = Camera.aimed(np.zeros(2), distance=1200, px_per_mm=1, size=(2 * HALF,) * 2)
-    light, still = lighting(rng, camera.size, 0.7), table.draw(camera)
-    table.draw_console(still, camera)
+    def __init__(self, seed: int, ink: Ink) -> None:
+        self.rng = rng = np.random.default_rng(seed)
+        self._table, self._look = Table.random(rng), replace(TileSet.random(rng), ink=ink)
+        self._camera = Camera.aimed(np.zeros(2), distance=1200, px_per_mm=1, size=(2 * HALF,) * 2)
+        self._light = lighting(rng, self._camera.size, 0.7)
+        self.still = self._table.draw(self._camera)
+        self._table.draw_console(self.still, self._camera)
 
-    def name() -> str:
-        return str(rng.choice(_NAMES))
+    def name(self) -> str:
+        return str(self.rng.choice(NAMES))
 
-    def lay(canvas: Image, kind: str, tile: Tile) -> _Shown:
-        return [(kind, tile.name, draw_tiles(canvas, camera, [tile], look)[0].quad)]
+    def lay(self, canvas: Image, kind: str, tile: Tile) -> Shown:
+        return [(kind, tile.name, draw_tiles(canvas, self._camera, [tile], self._look)[0].quad)]
 
-    def taken(canvas: Image) -> Image:
-        return cv2.convertScaleAbs(cv2.GaussianBlur(canvas, (3, 3), 0.6) * light)
-
-    lying: _Shown = []
-    for seat in range(4):
+    def lay_river(self, seat: int) -> Shown:
+        lying: Shown = []
         for row, column in np.ndindex(2, 6):
-            near = table.console_half + (row + 0.6) * look.length
-            place = seen_from(seat, (column - 2.5) * look.width, near)
-            lying += lay(still, "river", Tile(name(), place, seat_angle(seat)))
-        place = seen_from(seat, rng.uniform(-200, 200), rng.uniform(215, 300))
-        lying += lay(still, "fallen", Tile(name(), place, rng.uniform(0, 7)))
-    for shown in ([], lying):
-        yield taken(still), shown
-    for seat in range(4):
+            near = self._table.console_half + (row + 0.6) * self._look.length
+            place = seen_from(seat, (column - 2.5) * self._look.width, near)
+            lying += self.lay(self.still, "river", Tile(self.name(), place, seat_angle(seat)))
+        return lying
+
+    def fallen_tile(self, seat: int) -> Tile:
+        place = seen_from(seat, self.rng.uniform(-200, 200), self.rng.uniform(215, 300))
+        return Tile(self.name(), place, self.rng.uniform(0, 7))
+
+    def reaching(self, seat: int) -> tuple[Arm, Tile]:
+        """An arm, and the tile in its fingers. One sleeve in four is the colour of the mat."""
+        rng = self.rng
         person = Person.random(rng)
         if rng.random() < 0.25:
-            cloth = np.full((8, 8, 3), table.mat_colour, np.uint8)
+            cloth = np.full((8, 8, 3), self._table.mat_colour, np.uint8)
             person = replace(person, cloth=cloth, cuff=10.0)
         near = rng.uniform(-150, 260)
         tip = np.append(seen_from(seat, rng.uniform(-160, 160), near), 45)
         arm = Arm(person, np.append(seen_from(seat, 150, 620), 300), tip, 1, rng.uniform(0, 0.4))
-        canvas = still.copy()
-        draw_arm(canvas, camera, arm, look.light)
         place = tip[:2] + seen_from(seat, 0, -8)
-        held = lay(canvas, "held", Tile(name(), place, rng.uniform(0, 7), lift=40))
-        picture = taken(canvas)
+        return arm, Tile(self.name(), place, rng.uniform(0, 7), lift=40)
+
+    def hold(self, canvas: Image, arm: Arm, tile: Tile) -> Shown:
+        draw_arm(canvas, self._camera, arm, self._look.light)
+        return self.lay(canvas, "held", tile)
+
+    def taken(self, canvas: Image) -> Image:
+        return cv2.convertScaleAbs(cv2.GaussianBlur(canvas, (3, 3), 0.6) * self._light)
+
+
+def film(seed: int, ink: Ink = own_face) -> Iterator[tuple[Image, Shown]]:
+    """A plan a second, in which tiles lie fallen face up, or are held still in the fingers."""
+    scene, lying = Scene(seed, ink), Shown()
+    for seat in range(4):
+        lying += scene.lay_river(seat)
+        lying += scene.lay(scene.still, "fallen", scene.fallen_tile(seat))
+    for shown in ([], lying):
+        yield scene.taken(scene.still), shown
+    for seat in range(4):
+        canvas = scene.still.copy()
+        held = scene.hold(canvas, *scene.reaching(seat))
+        picture = scene.taken(canvas)
         for shown in (held, [], held):
             yield picture, shown
+
+
+def named_right(reader: TileReader, picture: Image, shown: Shown) -> list[bool]:
+    """Whether the classifier names each face when it is given its exact outline."""
+    faces = reader.name(picture, [(quad, 1.0) for _, _, quad in shown])
+    guesses = [NAMES[int(face.odds[_COLUMNS].argmax())] for face in faces]
+    return [guess == name for guess, (_, name, _) in zip(guesses, shown, strict=True)]
+
+
+def ink_of(tiles: Path, seed: int) -> Ink:
+    """An odd seed has artwork whose ink runs to the face's edge, which is hardest to hide."""
+    folder = tiles / "art" / "fluffystuff" / "images"
+
+    def wide_ink(name: str) -> Image:
+        face = cv2.imread(str(next(folder.glob(f"{name}[._]*"))))
+        assert face is not None
+        return cv2.resize(face, FACE_PX, interpolation=cv2.INTER_AREA)
+
+    return wide_ink if seed % 2 else own_face
 
 
 def is_sharp(plan: Image, masked: Image, quad: Array) -> bool:
@@ -84,30 +122,21 @@ def named(reader: TileReader, seed: int, ink: Ink = own_face) -> Counter[tuple[s
     """For each kind of place, count the tiles: all, left sharp, and named unmasked and masked."""
     mask, counts = Mask(HALF), Counter[tuple[str, str]]()
     for t, (plan, shown) in enumerate(film(seed, ink)):
-        boxes = [(quad, 1.0) for _, _, quad in shown]
         masked = mask.conceal(t, plan)
         for kind, _, quad in shown:
             counts[kind, "sharp"] += is_sharp(plan, masked, quad)
         for when, picture in (("before", plan), ("after", masked)):
-            for (kind, name, _), face in zip(shown, reader.name(picture, boxes), strict=True):
-                counts[kind, when] += _NAMES[int(face.odds[_COLUMNS].argmax())] == name
+            for (kind, _, _), right in zip(shown, named_right(reader, picture, shown), strict=True):
+                counts[kind, when] += right
         counts.update((kind, "looks") for kind, _, _ in shown)
     return counts
 
 
 def print_masks(tiles: Path, seeds: range = range(2000, 2040)) -> None:
-    """Every other film has artwork whose ink runs to the face's edge, which is hardest to hide."""
-    folder, reader = tiles / "art" / "fluffystuff" / "images", TileReader()
-
-    def wide_ink(name: str) -> Image:
-        face = cv2.imread(str(next(folder.glob(f"{name}[._]*"))))
-        assert face is not None
-        return cv2.resize(face, FACE_PX, interpolation=cv2.INTER_AREA)
-
-    counts = Counter[tuple[str, str]]()
+    reader, counts = TileReader(), Counter[tuple[str, str]]()
     for seed in seeds:
-        counts += named(reader, seed, wide_ink if seed % 2 else own_face)
-    print(f"masked pictures (rendered, {len(seeds)} tables); chance is {1 / len(_NAMES):.1%}")
+        counts += named(reader, seed, ink_of(tiles, seed))
+    print(f"masked live pictures (rendered, {len(seeds)} tables); chance is {1 / len(NAMES):.1%}")
     for kind in ("held", "fallen", "river"):
         for when in ("before", "after", "sharp"):
             title = f"{kind}, left sharp" if when == "sharp" else f"{kind}, named {when}"
