@@ -261,7 +261,10 @@ class Shop:
         return next(worker for worker in self.workers() if worker.name() == f"table {table}")
 
     def incidents(self, **wanted):
-        return self.archive.incidents.page(IncidentFilter(limit=500, **wanted))[::-1]
+        found, before = [], None
+        while page := self.archive.incidents.page(IncidentFilter(before=before, **wanted)):
+            found, before = found + page, page[-1].id
+        return found[::-1]
 
     def spells(self, table="1"):
         return self.archive.spells.between(table, 0, 1e12)
