@@ -48,19 +48,19 @@ def _film(scene: Scene) -> Iterator[tuple[Image, Shown]]:
             canvas, shift = scene.still.copy(), (1 - reach) * way_back
             to_go = max(_TUMBLING_FRAMES - frame, 0)
             tumbling = replace(fallen, place=fallen.place * (1 + 0.04 * to_go))
-            ((_, *lying),) = scene.lay(canvas, "fallen", tumbling)
+            (lying,) = scene.lay(canvas, "fallen", tumbling)
             if frame == len(_REACH) - 1:
                 scene.still = canvas.copy()
-            ((_, *in_hand),) = scene.hold(
+            (in_hand,) = scene.hold(
                 canvas,
                 replace(arm, tip=arm.tip + np.append(shift, 0)),
                 replace(held, place=held.place + shift),
             )
             looks = {
-                _CARRIED_AT: ("carried", *in_hand),
-                _HELD_AT: ("held", *in_hand),
-                _FALLING_AT: ("falling", *lying),
-                _FALLEN_AT: ("fallen", *lying),
+                _CARRIED_AT: ("carried", *in_hand[1:]),
+                _HELD_AT: ("held", *in_hand[1:]),
+                _FALLING_AT: ("falling", *lying[1:]),
+                _FALLEN_AT: ("fallen", *lying[1:]),
             }
             yield scene.taken(canvas), [looks[frame]] if frame in looks else []
 
@@ -88,10 +88,18 @@ def measure(reader: TileReader, scene: Scene, folder: Path) -> Counter[tuple[str
     video, footage, files = folder / "film.mp4", folder / "footage", folder / "files"
     write_video(video, frames(), rate=_RATE, preset="ultrafast", threads=1)
     record_file(video, footage, 0)
-    span = {"start": 0, "end": len(looks) / _RATE}
-    spell = Sight(table="1", at=0, corners=_CORNERS, **span)
-    orders = {"moments": [], "open_until": None, "plan_half_mm": HALF}
-    cut_files(Cut(footage=footage, spells=[spell], folder=files, **span, **orders))
+    end = len(looks) / _RATE
+    cut = Cut(
+        footage=footage,
+        spells=[Sight(table="1", start=0, end=end, at=0, corners=_CORNERS)],
+        start=0,
+        end=end,
+        moments=[],
+        open_until=None,
+        plan_half_mm=HALF,
+        folder=files,
+    )
+    cut_files(cut)
     counts = Counter[tuple[str, ...]]((kind,) for shown in looks for kind, _, _ in shown)
     for when, path in (("unmasked", video), ("masked", files / "clip.mp4")):
         with VideoFile(path) as source:
