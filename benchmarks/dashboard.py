@@ -22,6 +22,7 @@ import httpx
 from dashboard import Archive
 from referee import CAUSES, FIRST_HAND
 from referee.ledger.entries import Began, Dealt, Entry, Seated
+from referee.typed import look_alike_key
 from tests.support.live import Shop, signed_in
 from tests.support.stored import report
 from tests.support.story import Story
@@ -68,7 +69,7 @@ def fill(archive: Archive, hands: int) -> None:
     seated: dict[str, list[str]] = {}
     customers = [f"customer {number}" for number in range(_CUSTOMERS)]
     rows["customers"] = [
-        {"id": number, "name": name, "spelling": name, "kept": number}
+        {"id": number, "name": name, "spelling": look_alike_key(name), "kept": number}
         for number, name in enumerate(customers, 1)
     ]
 

@@ -6,13 +6,13 @@ from sqlite3 import Connection, Row
 
 from pydantic import BaseModel
 
-from dashboard.archive.accounts import spelling
 from dashboard.archive.business_day import business_day, day_start
 from dashboard.archive.clock import Clock
 from dashboard.archive.database import Database
 from dashboard.archive.listing import where
 from dashboard.archive.types import IMPORTS, Filter
 from dashboard.errors import ArchiveError, NotFound
+from referee.typed import look_alike_key
 
 # The name of the player whom an incident accuses. The expression must match its index exactly, or
 # SQLite will not use the index.
@@ -43,13 +43,13 @@ def _enrol(db: Connection, typed: str, now: float) -> str:
     if known := _named(db, name):
         db.execute("UPDATE customers SET kept = ? WHERE id = ?", [now, known["id"]])
         return str(known["name"])
-    db.execute("INSERT INTO customers VALUES (NULL, ?, ?, ?)", [name, spelling(name), now])
+    db.execute("INSERT INTO customers VALUES (NULL, ?, ?, ?)", [name, look_alike_key(name), now])
     return name
 
 
 def _named(db: Connection, name: str) -> Row | None:
     query = "SELECT * FROM customers WHERE spelling = ? ORDER BY name != ?, id"
-    row: Row | None = db.execute(query, [spelling(name), name]).fetchone()
+    row: Row | None = db.execute(query, [look_alike_key(name), name]).fetchone()
     return row
 
 
@@ -109,7 +109,7 @@ class Customers:
         query = """SELECT id, name FROM customers WHERE instr(spelling, ?)
                    ORDER BY kept DESC, id DESC LIMIT ?"""
         with self._database.reading() as db:
-            return [Customer(**row) for row in db.execute(query, [spelling(containing), limit])]
+            return [Customer(**row) for row in db.execute(query, [look_alike_key(containing), limit])]
 
     def get(self, customer: int) -> Customer:
         with self._database.reading() as db:
@@ -143,7 +143,7 @@ class Customers:
                 db.execute("DELETE FROM customers WHERE id = ?", [customer])
                 customer, name = other["id"], other["name"]
             query = "UPDATE customers SET name = ?, spelling = ? WHERE id = ?"
-            db.execute(query, [name, spelling(name), customer])
+            db.execute(query, [name, look_alike_key(name), customer])
             replace_name(db, games, old.name, name)
         return Customer(id=customer, name=name)
 

@@ -7,6 +7,7 @@ from sqlite3 import Connection
 
 from dashboard.archive.accounts import spelling
 from dashboard.archive.customers import games_naming, replace_name
+from referee.typed import look_alike_key
 
 _MARK = "…"
 
@@ -38,13 +39,14 @@ def erase_name(db: Connection, name: str, games: Sequence[int], *, everywhere: b
 def _name_remover(db: Connection, name: str) -> Callable[[str], str]:
     """A function that removes the name from text. Longer names stay: erasing 林 keeps 小林."""
     query = "SELECT name FROM customers WHERE instr(spelling, ?1) AND spelling != ?1"
-    longer = sorted((row[0] for row in db.execute(query, [spelling(name)])), key=len, reverse=True)
+    found = db.execute(query, [look_alike_key(name)])
+    longer = sorted((row[0] for row in found), key=len, reverse=True)
     own = "|".join(map(_as_typed, {name, spelling(name)}))
     pattern = re.compile("|".join([*map(_as_typed, longer), f"({own})"]), re.IGNORECASE)
     return lambda text: pattern.sub(lambda found: _MARK if found[1] else found[0], text)
 
 
 def _as_typed(name: str) -> str:
-    """A pattern for a name with or without its spaces. Ken is not found in "broken"."""
-    pattern = r"\s*".join(map(re.escape, name.split()))
+    """A pattern for a name, however it is spaced. Ken is not found in "broken"."""
+    pattern = r"\s*".join(map(re.escape, "".join(name.split())))
     return f"(?<![A-Za-z]){pattern}(?![A-Za-z])" if name.isascii() else pattern

@@ -215,3 +215,13 @@ def test_a_box_that_erases_a_time_clears_the_notes_from_it(table):
 def test_one_customer_cannot_sit_in_two_seats(staff):
     said = staff.post("/api/tables/1/game", json={"players": ["Ａ", "", "a", ""]}).json()
     assert (said["code"], said["field"]) == ("seated-twice", "players")
+
+
+def test_a_name_with_and_without_its_space_is_one_customer_and_is_erased_as_both(table, manager):
+    play_game(table, "鈴木一郎", "B")
+    play_game(table, "鈴木　一郎", "B")
+    assert player(manager, "鈴木 一郎")["games"] == 2
+    table.archive.incidents.bookmark("1", table.t, "a")
+    decide(table.archive, 1, "note", note="鈴木 一郎さんと鈴木一郎さん")
+    manager.post("/api/erasures", json={"player": 1}).raise_for_status()
+    assert table.archive.incidents.get(1).note == "…さんと…さん"

@@ -2,7 +2,7 @@
 CREATE TABLE customers (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   name TEXT NOT NULL UNIQUE,
-  spelling TEXT NOT NULL,            -- The name without its letter case and character width.
+  spelling TEXT NOT NULL,            -- The name without its case, character width and spaces.
   kept REAL NOT NULL                 -- When they last sat down.
 );
 CREATE INDEX customers_by_spelling ON customers (spelling);
