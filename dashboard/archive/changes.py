@@ -91,9 +91,23 @@ class Changes:
             stored = store_events([was])[0]
             return own.enter(Moved(hand=hand, event=event, after=after, was=stored, who=who))
 
-    def answer(self, hand: int, answer: Answer | None, standing: Standing | None, who: str) -> int:
-        """Record how the hand ended, where the game stood at its start, or both."""
+    def answer(
+        self,
+        hand: int,
+        answer: Answer | None,
+        standing: Standing | None,
+        who: str,
+        *,
+        unwatched: bool = False,
+    ) -> int:
+        """Record how the hand ended, where the game stood at its start, or both.
+
+        At an `unwatched` table no camera will see the tiles swept away, so an ending also finishes
+        the hand. Otherwise the next hand's fouls and result would be entered into this one.
+        """
         with self._editing(hand) as own:
+            if unwatched and answer and answer.ending:
+                own.db.execute("UPDATE hands SET finished = TRUE WHERE id = ?", [hand])
             return own.answer(answer, standing, who)
 
     def add_hand(

@@ -109,7 +109,9 @@ class Customers:
         query = """SELECT id, name FROM customers WHERE instr(spelling, ?)
                    ORDER BY kept DESC, id DESC LIMIT ?"""
         with self._database.reading() as db:
-            return [Customer(**row) for row in db.execute(query, [look_alike_key(containing), limit])]
+            return [
+                Customer(**row) for row in db.execute(query, [look_alike_key(containing), limit])
+            ]
 
     def get(self, customer: int) -> Customer:
         with self._database.reading() as db:

@@ -1,7 +1,6 @@
 """The results of games that are over: keeping them in step with the ledger, and adding them up."""
 
 import json
-from collections import Counter
 from sqlite3 import Connection
 
 from pydantic import BaseModel
@@ -10,7 +9,7 @@ from dashboard.archive.database import Database
 from dashboard.archive.game_log import game_row, last_hand
 from dashboard.archive.listing import where
 from dashboard.archive.score_sheet import score_sheet
-from dashboard.archive.types import Filter, StoredGame
+from dashboard.archive.types import Filter
 
 
 class SeatResult(BaseModel):
@@ -59,14 +58,8 @@ def record_results(db: Connection, game: int) -> None:
         figures = [sheet.standing.scores[seat], sheet.results[seat], sheet.shop_points[seat]]
         db.execute(
             "INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [game, seat, _owner(sheet, seat), sheet.table, sheet.at, rank, *figures, sheet.stale],
+            [game, seat, sheet.owner(seat), sheet.table, sheet.at, rank, *figures, sheet.stale],
         )
-
-
-def _owner(sheet: StoredGame, seat: int) -> str:
-    """Who gets a seat's result: the player of most of its hands, since others are stand-ins."""
-    names = Counter(name for hand in sheet.hands if (name := hand.players[seat]))
-    return names.most_common(1)[0][0] if names else sheet.players[seat]
 
 
 class Results:

@@ -1,6 +1,7 @@
 """Counts for the floor and the closing report. Uploads are left out."""
 
 import json
+from sqlite3 import Row
 
 from dashboard.archive.database import Database
 from dashboard.archive.listing import where
@@ -53,15 +54,27 @@ class Tallies:
             ORDER BY incidents.at DESC LIMIT 100
         """
         with self._database.reading() as db:
-            return [
-                Alert(incident, table, rule, seat, json.loads(players))
-                for incident, table, rule, seat, players in db.execute(query, [since, IMPORTS])
-            ]
+            return [_alert(row) for row in db.execute(query, [since, IMPORTS])]
+
+    def undecided(self, game: int, muted: list[str]) -> list[Alert]:
+        """The latest open incidents that may change a game's scores: any but a warning."""
+        query = """
+            SELECT incidents.id, incidents.table_id, rule, seat, players
+            FROM hands CROSS JOIN incidents ON hand = hands.id
+            WHERE game = ? AND listed AND +status = 'open' AND penalty != 'warning'
+            AND rule NOT IN (SELECT value FROM json_each(?)) ORDER BY number DESC LIMIT 10
+        """
+        with self._database.reading() as db:
+            return [_alert(row) for row in db.execute(query, [game, json.dumps(muted)])]
 
     def secret_hands(self) -> dict[int, str]:
         """The hands that are not over, with their tables."""
         with self._database.reading() as db:
             return dict(db.execute("SELECT id, table_id FROM hands WHERE NOT over").fetchall())
+
+
+def _alert(row: Row) -> Alert:
+    return Alert(row["id"], row["table_id"], row["rule"], row["seat"], json.loads(row["players"]))
 
 
 def _without_uploads(wanted: Filter) -> Filter:

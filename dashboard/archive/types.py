@@ -1,5 +1,6 @@
 """What goes into the archive and comes out of it. The API gives these as they are."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -199,6 +200,11 @@ class StoredGame(BaseModel):
     rows: list[LedgerRow]
     hands: list[StoredHand]
     version: str  # Changes with the standing and the totals.
+
+    def owner(self, seat: int) -> str:
+        """Who gets a seat's result: the player of most of its hands, since others are stand-ins."""
+        names = Counter(name for hand in self.hands if (name := hand.players[seat]))
+        return names.most_common(1)[0][0] if names else self.players[seat]
 
 
 class Filter(BaseModel):

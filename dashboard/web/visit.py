@@ -10,6 +10,7 @@ from dashboard.archive import Archive
 from dashboard.archive.accounts import Account, spelling
 from dashboard.archive.types import (
     IMPORTS,
+    Alert,
     IncidentFilter,
     Rules,
     StoredGame,
@@ -129,6 +130,9 @@ class Visit:
     def incidents(self, **wanted: Any) -> list[StoredIncident]:
         """Newest first."""
         return self._public(self.archive.incidents.page(self.incident_filter(**wanted)))
+
+    def undecided(self, game: StoredGame | None) -> list[Alert]:
+        return self.archive.tallies.undecided(game.id, self.settings.muted) if game else []
 
     def _public(self, incidents: list[StoredIncident]) -> list[StoredIncident]:
         secret = self.archive.tallies.secret_hands()

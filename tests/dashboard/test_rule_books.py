@@ -60,7 +60,7 @@ def test_a_save_is_logged_with_what_changed_and_can_switch_tables(dashboard, man
     edit(manager, settings={"scoring.counter": 1500}, tables=["2"])
     assert [own.rules for own in dashboard.shop.own.values()] == ["yonma", "ours"]
     logged = [line["subject"] for line in manager.get("/api/accesses").json()]
-    assert logged[:2] == ["yonma → ours", "ours; A counter: 300 → 1,500"]
+    assert logged[:2] == ["Four players → ours", "ours; A counter: 300 → 1,500"]
 
 
 def test_two_managers_changes_both_stand(manager, ours):

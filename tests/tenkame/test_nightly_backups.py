@@ -6,6 +6,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from playwright.sync_api import expect
 
 from dashboard import ARCHIVE_FILE
 from tenkame.service.config import load_config
@@ -14,6 +15,7 @@ from tenkame.service.running import Service
 from tenkame.service.upkeep import nightly
 from tenkame.service.upkeep.restore import restore
 from tests.dashboard.shop import Dashboard
+from tests.tenkame.browser import PHONE, browsing, fits, serving
 from tests.tenkame.test_backup import RELEASED, assert_is_the_released_shop
 
 HOUR = 3600
@@ -127,3 +129,30 @@ def test_only_a_manager_sets_them_up_and_a_bad_folder_changes_nothing(nights):
     manager.patch("/api/backups", json={"folder": None})
     assert load_config(nights.data.path).backup.folder is None
     assert manager.post("/api/backups").status_code == 409
+
+
+def test_a_manager_follows_the_floors_warning_to_a_new_folder_on_a_phone(nights, program):
+    nights.stick.rename(other := nights.stick.with_name("新しい控え"))
+    nights.after(24)
+    cookies = nights.dashboard.signed_in("山本", "manager").cookies.items()
+    with serving(nights.dashboard.app) as address, browsing(program, address) as browser:
+        page = browser.open(PHONE)
+        page.context.add_cookies([{"name": n, "value": v, "url": address} for n, v in cookies])
+        page.goto("/")
+        page.locator("#backup-warning a").click()
+        for folder, shown in (
+            ("/no/such", page.locator("label:has([name=folder]) + .problem")),
+            (str(other), page.locator("#toast")),
+        ):
+            page.locator("[name=folder]").fill(folder)
+            page.get_by_role("button", name="保存").click()
+            expect(shown).to_contain_text(
+                "保存しました" if folder == str(other) else "見つかりません"
+            )
+        nights.after(0)
+        expect(page.locator("#backup-status .list")).to_contain_text("新しい控え/tenkame-")
+        assert fits(page)
+        page.goto("/")
+        expect(page.locator("#backup-warning")).to_have_count(0)
+        browser.forgive("400")
+        assert browser.problems == []

@@ -62,7 +62,7 @@ def test_rules_are_changed_renamed_and_put_back_on_a_phone(program, tmp_path):
         setting("scoring.counter").locator("input").fill("1500")
         press("確認して保存")
         expect(page.locator("#sheet .rule-changes")).to_contain_text("25,000 → 27,000")
-        page.get_by_label("窓際").check()
+        expect(page.get_by_label("窓際")).to_be_checked()
         page.get_by_role("button", name="保存", exact=True).dblclick()
         expect(page.locator("h1")).to_have_text("当店の四人打ち")
         expect(page.locator("#change-count")).to_have_text("変更はありません")

@@ -9,7 +9,8 @@ from dashboard.archive.move_checks import TILE_FIELDS
 from dashboard.archive.types import Seat, Standing, StoredGame, StoredHand
 from dashboard.errors import ArchiveError, Conflict, NotFound
 from dashboard.shop import Name
-from dashboard.web.api.games import BookChoice
+from dashboard.web.api.games import BookChoice, list_entries
+from dashboard.web.change_list import Describer
 from dashboard.web.secrecy import FACE_UP
 from dashboard.web.visit import Manager, Refusal, Staff, Visit
 from referee import Answer, StatedWin, When
@@ -104,11 +105,19 @@ class GivenAnswer(_Strict):
     standing: Annotated[Standing | None, Field(description="At its start, without scores.")] = None
 
     def answer(self) -> Answer | None:
-        given = self.model_dump(exclude_none=True, exclude={"standing", "wins"})
+        plain = GivenAnswer.model_fields.keys() - {"standing", "wins"}
+        given = self.model_dump(exclude_none=True, include=plain)
         if self.wins:
             given["wins"] = tuple(StatedWin(**win.model_dump()) for win in self.wins)
             given.setdefault("ending", "win")
         return Answer(when=When.at(0), **given) if given else None
+
+
+class HandAnswer(GivenAnswer):
+    after: Annotated[
+        int | None,
+        Field(description="The latest log entry known. 409 if a colleague has answered since."),
+    ] = None
 
 
 class MissedHand(GivenAnswer):
@@ -179,24 +188,37 @@ def change_hand(
 
 
 @router.post("/hands/{hand}/answers")
-def answer_question(visit: Staff, hand: int, given: GivenAnswer) -> StoredHand:
+def answer_question(visit: Staff, hand: int, given: HandAnswer) -> StoredHand:
     """Settles the hand's question, or overrules its result.
 
     Until the hand is over, a win can be given only by its payment or by han and fu.
     """
     by_tiles = any(not (win.han or win.points) for win in given.wins or ())
-    if not visit.hand(hand).over and (by_tiles or given.ura_markers or given.red_fives is not None):
+    stored = visit.hand(hand)
+    if not stored.over and (by_tiles or given.ura_markers or given.red_fives is not None):
         raise Refusal(409, "not-over")
-    visit.archive.changes.answer(hand, given.answer(), given.standing, visit.account.name)
+    if given.after is not None:
+        _refuse_if_answered_since(visit, stored, given.after)
+    table = visit.tables.get(stored.table)
+    unwatched = table is None or table.state != "watching"
+    who = visit.account.name
+    visit.archive.changes.answer(hand, given.answer(), given.standing, who, unwatched=unwatched)
     return _logged(visit, "answer", hand)
+
+
+def _refuse_if_answered_since(visit: Visit, hand: StoredHand, entry: int) -> None:
+    for each in reversed(list_entries(visit, hand.game)):
+        is_new = each["kind"] == "answered" and each["id"] > entry and not each["undone"]
+        if is_new and each["hand"] == hand.id and each["who"] != visit.account.name:
+            said = Describer(visit, hand.table, hand.players).entry(each)
+            raise Conflict("just-answered", each["who"], said)
 
 
 @router.post("/games/{game}/hands", status_code=201)
 def add_hand(visit: Staff, game: int, given: MissedHand) -> StoredHand:
     """Add a hand that the camera missed, by its result. Undoing its entry removes it."""
     visit.game(game)
-    answer = GivenAnswer(**given.model_dump(exclude={"before", "newest"})).answer()
-    if answer is None:
+    if (answer := given.answer()) is None:
         raise ArchiveError("no-ending", field="how")
     who = visit.account.name
     hand = visit.archive.changes.add_hand(

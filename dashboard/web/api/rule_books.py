@@ -136,7 +136,7 @@ def edit_rule_book(visit: Manager, edit: Edit) -> Edited:
             _save(visit, name, text, before)
             for table, settings in tables.items():
                 visit.shop.set_up_table(table, settings.model_copy(update={"rules": name}))
-                visit.log("pick-rules", table, f"{settings.rules} → {name}")
+                visit.log("pick-rules", table, f"{visit.say.book(settings.rules)} → {name}")
     return Edited(name=name, changes=_changes(visit, before, text), text_changes=text != before)
 
 
@@ -145,7 +145,7 @@ def copy_rule_book(visit: Manager, name: str, given: NewName) -> NewName:
     with _changing:
         text, copy = visit.rules(name).text, _free_name(visit, given.name)
         visit.shop.save_rule_book(copy, text)
-    visit.log("copy-rules", subject=f"{name} → {copy}")
+    visit.log("copy-rules", subject=f"{visit.say.book(name)} → {copy}")
     return NewName(name=copy)
 
 

@@ -55,6 +55,7 @@ def table_page(visit: Staff, table: str) -> HTMLResponse:
         "table",
         table=floor_table(visit, visit.table(table)),
         game=game,
+        undecided=visit.undecided(game),
         earlier=earlier,
         # The next game may begin before anyone has answered for the last hand.
         earlier_questions=open_questions(visit.game(earlier)) if earlier else [],

@@ -94,6 +94,7 @@ def _result_sheet(
         hand=hand,
         needs=needs,
         asked=asked,
+        latest_entry=max(entry["id"] for entry in visit.archive.changes.listed(game.id)),
         known=known_of(game, hand, judged.events),
         prices=prices_of(book.for_players(len(hand.seats))),
         hans=HANS,

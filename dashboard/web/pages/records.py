@@ -57,6 +57,7 @@ def game_page(visit: Staff, game: int) -> HTMLResponse:
         "game",
         game=stored,
         questions=open_questions(stored),
+        undecided=visit.undecided(stored),
         earlier=game_before(visit, stored),
         blocks=blocks,
         graph=graph_of(stored, blocks),

@@ -1,12 +1,15 @@
 // Buttons and forms say in their attributes what they do:
 //   data-api="POST /api/…"  send the form's fields and data-body's JSON there
 //   data-ask, data-done     a question first, and a message afterwards, with data-undo if it can be
+//   data-ask-if-lower       a question first, only if one of the form's numbers has been lowered
 //   data-undo-in="GAME"     the message offers to undo the entry that this made in that game's log
 //   data-form               the script in FORMS that runs this form and builds its request
 //   data-then               where to go next, with {id} from the answer; by default, stay
+//   data-warns-once="CODE"  after that error, the next try goes without the data-body that drew it
 //   data-sheet              open this address over the page
 
-import { api, complain, failure, refresh, say, settle, toast } from "./page.js";
+import { api, complain, failure, refresh, say, settle, toast, toastOnNextPage } from "./page.js";
+import "./player-names.js";
 import "./settings-forms.js";
 import { FORMS, openSheet, reopenSheet, sheet, showProblem, showProblemAt } from "./sheet.js";
 
@@ -61,10 +64,15 @@ async function undoingOf({ undo, undoIn }, answer) {
   return entry ? () => api("POST", `/api/games/${undoIn}/undo`, { entry: entry.id }) : null;
 }
 
+const lowersANumber = (form) =>
+  [...form.querySelectorAll("[type=number]")].some((box) => box.valueAsNumber < Number(box.defaultValue));
+
 const busy = new WeakSet();
 
 async function act(element, submitter) {
-  const { ask, done, then } = element.dataset;
+  const { then } = element.dataset;
+  const done = submitter?.dataset.done ?? element.dataset.done;
+  const ask = element.dataset.ask ?? (lowersANumber(element) && element.dataset.askIfLower);
   if (busy.has(element) || (ask && !confirm(ask))) return;
   const [method, url] = element.dataset.api.split(" ");
   const isForm = element.matches("form");
@@ -80,6 +88,7 @@ async function act(element, submitter) {
     const answer = await (picker
       ? upload(url, body, picker, element.querySelector("progress"))
       : api(method, url, body));
+    if (then && done) toastOnNextPage(done);
     if (then === "reload") return location.reload();
     if (then) return location.assign(then.replace("{id}", encodeURIComponent(answer?.id)));
     const undo = await undoingOf(element.dataset, answer);
@@ -88,6 +97,10 @@ async function act(element, submitter) {
     if (done) toast(done, { undo });
     element.dispatchEvent(new Event("done"));
   } catch (error) {
+    if (error.code && error.code === element.dataset.warnsOnce) {
+      delete element.dataset.body;
+      settle("opening"); // The second tap of a double tap must not overrule a colleague.
+    }
     const inSheet = sheet.open && sheet.contains(element);
     if (inSheet && error.status === 409 && "version" in body) await reopenSheet(error.message).catch(complain);
     else if (isForm && showProblemAt(error, element.closest("[data-saves-first]") ?? element)) return;

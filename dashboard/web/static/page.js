@@ -3,6 +3,7 @@
 const words = JSON.parse(document.getElementById("words").textContent);
 const TOAST_MS = 6000;
 const SETTLE_MS = 700;
+const CARRIED_TOAST = "carried-toast";
 
 export function say(key, ...values) {
   return words[key].replaceAll("{}", () => values.shift());
@@ -27,9 +28,9 @@ export function failure(status, text) {
   if (status === 401 && location.pathname !== "/sign-in") {
     location.assign(`/sign-in?next=${encodeURIComponent(location.pathname + location.search)}`);
   }
-  const { detail, field } = text.startsWith("{") ? JSON.parse(text) : {};
+  const { detail, field, code } = text.startsWith("{") ? JSON.parse(text) : {};
   const message = detail ?? (status === 413 ? say("js.too-large") : say("js.failed", status));
-  return Object.assign(new Error(message), { status, field });
+  return Object.assign(new Error(message), { status, field, code });
 }
 
 export async function request(method, url, body, patienceMs = 60000) {
@@ -75,6 +76,10 @@ export function toast(text, { bad = false, undo = null } = {}) {
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => (box.hidden = true), TOAST_MS);
 }
+
+export const toastOnNextPage = (text) => sessionStorage.setItem(CARRIED_TOAST, text);
+if (sessionStorage.getItem(CARRIED_TOAST)) toast(sessionStorage.getItem(CARRIED_TOAST));
+sessionStorage.removeItem(CARRIED_TOAST);
 
 export const complain = (error) => toast(error.message, { bad: true });
 

@@ -1,13 +1,12 @@
 // A rule book's form. Only what was changed is sent, so a page left open undoes nobody's work.
 // Changes are kept as a draft, which outlives a reload, a change of language and a new sign-in.
 
-import { failure, make, say, toast } from "./page.js";
+import { failure, make, say, toastOnNextPage } from "./page.js";
 
 const form = document.getElementById("rule-form");
 const sheet = document.getElementById("sheet");
 const settings = new Map([...form.querySelectorAll("[data-key]")].map((each) => [each.dataset.key, each]));
 const draftOf = (book) => `rule-draft/${book}`;
-const SAVED = "rule-saved";
 
 const fieldsOf = (parent) => [...parent.querySelectorAll("input, select, textarea")];
 const stateOf = (setting) => fieldsOf(setting).map((field) => (field.type === "checkbox" ? field.checked : field.value));
@@ -96,7 +95,7 @@ async function send(from, method, url, body) {
 
 function show(book) {
   document.body.ariaBusy = "true";
-  sessionStorage.setItem(SAVED, "1");
+  toastOnNextPage(say("js.rule-saved"));
   sheet.inert = true; // A second tap must not save again while the page loads.
   location.replace(`/settings/rules?name=${encodeURIComponent(book)}`);
 }
@@ -155,5 +154,3 @@ sheet.addEventListener("submit", async (event) => {
 
 restoreDraft();
 noteChanges();
-if (sessionStorage.getItem(SAVED)) toast(say("js.rule-saved"));
-sessionStorage.removeItem(SAVED);

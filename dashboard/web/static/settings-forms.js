@@ -3,7 +3,7 @@
 //                        are steps of one whole: saving any of them saves them all.
 //   data-saves-first     links and buttons inside this save those steps before they act
 
-import { api, complain } from "./page.js";
+import { api, complain, say } from "./page.js";
 import { FORMS, showProblemAt } from "./sheet.js";
 
 const DRAFT = "language-switch-draft";
@@ -70,6 +70,13 @@ async function saveFirst(event) {
   goingOn = false;
 }
 document.addEventListener("click", saveFirst, true);
+
+// A tap on a tab or an alert would drop what was typed. The language link carries it over.
+document.addEventListener("click", (event) => {
+  if (goingOn || !event.target.closest("a[href]:not([lang], [download], [href^='#'])")) return;
+  const forms = [...document.querySelectorAll("main form:is([data-form=changes], [data-then])")];
+  if (forms.flatMap(namedIn).some(isChanged) && !confirm(say("js.leave-unsaved"))) event.preventDefault();
+});
 
 // Changing language loads the page afresh. Passwords are not carried over.
 const drafted = () => namedIn(document.body).filter((field) => !["password", "file", "hidden"].includes(field.type));

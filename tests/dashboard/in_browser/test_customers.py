@@ -31,6 +31,7 @@ def test_a_manager_follows_a_customer_from_the_league_to_an_erasure(table):
         with page.expect_download():
             page.get_by_role("link", name="写しをダウンロード").click()
         table.tap("消去する")
+        expect(page.locator("#toast")).to_have_text("消去しました。")
         expect(page.locator("#erasures")).to_contain_text("店長")
     finally:
         page.context.add_cookies(own)
@@ -38,3 +39,29 @@ def test_a_manager_follows_a_customer_from_the_league_to_an_erasure(table):
     expect(page.locator("#found a")).to_have_count(0)
     table.tap(f"「{REGULAR}」さんを追加する")
     expect(page.get_by_text("対局の記録はありません。")).to_be_visible()
+
+
+def test_players_are_picked_typed_box_by_box_or_carried_over_from_the_last_game(table):
+    customers = table.dashboard.archive.customers
+    for name in ("久しぶりの長谷川", *(f"客{number}" for number in range(100))):
+        customers.add(name)
+    table.open()
+    table.tap("新しい対局")
+    offered = table.sheet.locator("option[value='久しぶりの長谷川']")
+    boxes = table.sheet.locator("[name='players[]']")
+    boxes.first.focus()
+    expect(offered).to_have_count(0)
+    boxes.first.fill("長谷")
+    expect(offered).to_have_count(1)
+    boxes.first.fill("")
+    names = ["久しぶりの長谷川", "東野", "西野", "北野"]
+    for name in names:
+        table.page.keyboard.insert_text(name)
+        table.page.keyboard.press("Enter")
+    expect(table.sheet).to_be_hidden()
+    first = table.game
+    table.colleague.delete(f"/api/tables/{table.id}/game")
+    table.tap("新しい対局")
+    table.tap("前の対局と同じ顔ぶれ")
+    table.save()
+    assert (first.players, table.game.players, table.game.id > first.id) == (names, names, True)

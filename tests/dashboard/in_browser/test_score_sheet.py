@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.dashboard.in_browser.table import ron, unread
@@ -114,3 +116,54 @@ def test_a_foul_between_hands_asks_which_and_offers_no_empty_seat(table):
     expect(table.sheet).to_be_hidden()
     (foul,) = table.colleague.get(f"/api/incidents?table={table.id}&rule=conduct").json()
     assert foul["hand_id"] not in (None, last)
+
+
+def test_with_a_dead_camera_each_hand_is_typed_in_from_the_tables_page(table):
+    table.dashboard.shop.health[table.id] = {"state": "blind", "cause": "no-signal"}
+    table.starts().open()
+    table.tap("反則入力")
+    table.sheet.locator("[data-foul='empty-call.after-discard'] button").nth(1).click()
+    expect(table.page.locator("#toast")).to_contain_text("鈴木：空発声（供託）")
+    for round_then in ("東1局 · 1本場", "東1局 · 2本場"):
+        table.tap("この局の結果")
+        table.choose(how="ron", dealer=0, winner0=0, **{"from": 3})
+        table.tap("1500")
+        table.save()
+        expect(table.page.locator("#game h2")).to_have_text(round_then)
+    assert table.scores == [29300, 24000, 25000, 21700]
+    del table.dashboard.shop.health[table.id]
+
+
+def test_a_colleagues_answer_is_shown_before_it_is_overruled(table):
+    hand = table.starts().sees(ron(riichi=True))
+    table.open()
+    table.page.locator("button.question").click()
+    table.tiles("7p")
+    table.colleague.post(f"/api/hands/{hand}/answers", json={"ura_markers": []})
+    theirs = table.scores
+    table.sheet.locator(".primary").dblclick()
+    expect(table.sheet.locator(".problem")).to_contain_text("山本さんがこの局を入力しました")
+    expect(table.sheet.locator(".problem")).to_contain_text("裏ドラ表示 なし")
+    assert table.scores == theirs
+    table.save()
+    assert table.scores[1] > theirs[1]
+    table.browser.forgive("status of 409")
+
+
+def test_the_settlement_names_whom_the_league_credits_and_any_foul_that_waits(table):
+    table.starts().sees(ron())
+    table.colleague.put(f"/api/games/{table.game.id}/players", json={"players": ["田中", "代走"]})
+    table.sees(pressed_by(2))
+    table.open()
+    expect(table.page.get_by_role("button", name="対局を終える")).to_have_attribute(
+        "data-ask", re.compile("判断待ちの反則があります")
+    )
+    table.tap("対局を終える")
+    expect(table.page.locator("#settlement [data-seat='1'] th")).to_have_text(
+        "1位鈴木途中から 代走"
+    )
+    table.page.locator("#undecided a").click()
+    table.tap("却下")
+    expect(table.page.locator("#toast")).to_contain_text("却下しました")
+    table.open(f"/games/{table.game.id}")
+    expect(table.page.locator("#undecided")).to_have_count(0)

@@ -63,3 +63,18 @@ def test_any_save_and_done_store_every_step_of_a_tables_set_up(shop, page):
     page.wait_for_url(lambda url: "settings" not in url)
     own = shop.own[table]
     assert (own.name, own.rules, own.link_protocol) == ("奥の間", "sanma", "lines")
+
+
+def test_leaving_unsaved_or_keeping_records_for_fewer_days_is_asked_about_first(shop, page):
+    page.add_init_script("window.asked = []; window.confirm = (text) => !asked.push(text)")
+    page.goto("/settings/shop")
+    page.locator("[name=record_days]").fill("36")
+    page.get_by_role("link", name="フロア").click()
+    page.get_by_role("button", name="保存").click()
+    leaving, deleting = page.evaluate("asked")
+    assert ("保存していない" in leaving, "元に戻せません" in deleting) == (True, True)
+    assert shop.settings().record_days == 365
+    page.locator("[name=record_days]").fill("730")
+    page.get_by_role("button", name="保存").click()
+    expect(page.locator("#toast")).to_have_text("保存しました。")
+    assert shop.settings().record_days == 730
