@@ -12,8 +12,10 @@ import dashboard as package
 from dashboard.backups import BackupProblem
 from dashboard.errors import BILINGUAL, JAPANESE_ONLY
 from dashboard.web.words import PHRASES, Words
-from hardware import InputError
+from hardware import CameraProblem, InputError
 from referee import RecordError, rule_book_text
+from tenkame.service.upkeep.checks import table_checks
+from tenkame.service.worker.messages import Status
 
 ROOT = Path(package.__file__).parents[1]
 JAPANESE = re.compile("[ぁ-んァ-ン一-龥]")
@@ -92,3 +94,12 @@ def test_a_code_survives_being_wrapped_and_sent_from_another_process():
     outer.__cause__ = inner
     assert Words("ja").explain(outer).startswith("1萬と東の位置の牌")
     assert Words("en").explain(outer) == "The photo: they are alike."
+
+
+def test_the_set_up_page_gives_no_reason_for_a_dead_camera_or_link_in_english():
+    dead = Status(table="1", t=0, cause="no-signal", link="lost", link_problem="it is silent")
+    general = table_checks(dead)[0].ja
+    for problem in (*CameraProblem, "it cannot be read"):
+        camera, link = table_checks(dead.model_copy(update={"problem": problem}))
+        assert not re.search("[a-z]{2,} [a-z]{2,}", camera.ja + link.ja)
+        assert (camera.ja != general) == isinstance(problem, CameraProblem)

@@ -22,7 +22,7 @@ from tenkame.service.upkeep.checks import table_checks
 from tenkame.service.upkeep.doctor import examine
 from tenkame.service.worker.messages import Status
 from tests.support.cameras import camera_on, frames_until
-from tests.support.live import Shop
+from tests.support.live import MediaMtx, Shop
 from tests.support.rtsp_camera import RtspCamera
 
 USB = "/dev/video7"  # Never opened: each test replaces av.open.
@@ -255,3 +255,8 @@ def test_usb_cameras_that_share_a_serial_number_are_listed_by_their_sockets(tmp_
     assert list_cameras() == [
         (f"{tmp_path}/{name}-video-index0", f"Webcam (video{n})") for n, name in enumerate(names)
     ]
+
+
+def test_a_mistyped_path_is_told_from_a_camera_that_is_off(program, tmp_path):
+    with MediaMtx(program("mediamtx"), tmp_path) as server:
+        assert problem_with(server.url("mistyped")) == CameraProblem.NO_SUCH_STREAM

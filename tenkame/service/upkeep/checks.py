@@ -16,7 +16,7 @@ _GB_A_TABLE_DAY = 25  # 14 hours at 4 Mbit/s.
 _NO_PICTURE = (
     "No picture{}. Check the camera's power, cable, address and password, and that no other "
     "program is using it.",
-    "映像が届きません{}。カメラの電源、ケーブル、アドレス、パスワードと、ほかのソフトが使っていないかを確認してください。",
+    "映像が届きません。カメラの電源、ケーブル、アドレス、パスワードと、ほかのソフトが使っていないかを確認してください。",
 )
 # What to do about a camera that says why it gives no picture.
 _REMEDIES = {
@@ -52,6 +52,22 @@ _REMEDIES = {
     CameraProblem.USB_NO_MJPEG: (
         "Choose a name that `tenkame cameras` lists, or use a camera that has MJPEG.",
         "このカメラはMJPEGで出力できません。一覧から選び直すか、MJPEG対応のカメラを使ってください。",
+    ),
+    CameraProblem.USB_BUSY: (
+        "Close that program, or choose another camera.",
+        "このカメラは、ほかのソフトかほかの卓が使っています。そちらを止めるか、別のカメラを選んでください。",
+    ),
+    CameraProblem.USB_UNPLUGGED: (
+        "Check its cable, or choose it again.",
+        "USBカメラが見つかりません。ケーブルを確かめるか、カメラを選び直してください。",
+    ),
+    CameraProblem.CONNECTION_REFUSED: (
+        "Check the address and its port, and switch RTSP on in the camera's settings.",
+        "接続を拒否されました。アドレスとポート番号を確かめ、カメラの設定でRTSPをオンにしてください。",
+    ),
+    CameraProblem.NO_SUCH_STREAM: (
+        "Check the end of the address against the camera's manual.",
+        "カメラは応答していますが、そのアドレスに映像がありません。アドレスの末尾を説明書で確かめてください。",
     ),
 }
 _CANNOT_START = (
@@ -155,7 +171,7 @@ def _no_picture(problem: str | None) -> Check:
         if problem and problem.startswith(known):
             return _check("camera", "bad", f"No picture: {problem}. {en}", ja)
     reason = f" ({problem})" if problem else ""
-    return _check("camera", "bad", *(text.format(reason) for text in _NO_PICTURE))
+    return _check("camera", "bad", _NO_PICTURE[0].format(reason), _NO_PICTURE[1])
 
 
 def _frame_rate(fps: float, status: Status) -> Check:
@@ -203,7 +219,7 @@ def _link(status: Status) -> Check:
         "link",
         "bad",
         f"The link does not answer{reason}. Check its port, power, wiring, baud and address.",
-        f"卓の信号線が応答しません{reason}。ポート、電源、配線、通信速度、アドレスを確認してください。",
+        "卓の信号線が応答しません。ポート、電源、配線、通信速度、アドレスを確認してください。",
     )
 
 
