@@ -18,6 +18,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import httpx
+import psutil
 
 from dashboard import Archive
 from referee import CAUSES, FIRST_HAND
@@ -154,20 +155,27 @@ def _screens(hands: int) -> Iterator[tuple[str, list[str]]]:
     for query in ("", "table=3&before=200"):
         yield "Games", [f"/games?{query}"]
     yield "Players", [f"/sheets/tables/{_TABLES[0]}/players"]
+    for sheet in ("foul", "start"):
+        yield "A table's sheets", [f"/sheets/tables/{_ENDLESS}/{sheet}"]
+    yield "A result's sheet", [f"/sheets/hands/{hands}/result"]
+    yield "Erasure", ["/settings/erasure?player=1"]
+    yield "Rule book", ["/settings/rules?name=yonma"]
     yield "Report of a day", [f"/report?day={today - timedelta(1)}"]
     yield "Report of 31 days", [f"/report?day={today - timedelta(31)}&days=31"]
 
 
-def _ms(client: httpx.Client, archive: Archive, paths: list[str]) -> float:
-    with archive.database.writing():
+def _ms(client: httpx.Client, shop: Shop, paths: list[str]) -> tuple[float, float]:
+    """The time on the clock, and the service's CPU time, which Linux counts in steps of 10 ms."""
+    with shop.archive.database.writing():
         pass  # An empty write clears the caches, as changes on a busy floor would.
-    began = time.perf_counter()
+    service = psutil.Process(shop.process.pid)
+    began, used = time.perf_counter(), sum(service.cpu_times()[:2])
     for path in paths:
         client.get(path).raise_for_status()
-    return 1000 * (time.perf_counter() - began)
+    return 1000 * (time.perf_counter() - began), 1000 * (sum(service.cpu_times()[:2]) - used)
 
 
-def run(hands: int, times: int) -> bool:
+def run(hands: int, times: int, by_cpu: bool) -> bool:
     with TemporaryDirectory() as folder:
         off = {table: {"camera": "rtsp://127.0.0.1/off", "watching": False} for table in _TABLES}
         with Shop(Path(folder), tables=off) as shop:
@@ -175,12 +183,13 @@ def run(hands: int, times: int) -> bool:
             fill(shop.archive, hands)
             print(f"{hands * _INCIDENTS_A_HAND:,} incidents and {hands:,} hands, made up,")
             print(f"with {_CUSTOMERS:,} customers")
-            print(f"{'':20}{'median':>8}{'most':>8}  ms of {times} tries")
+            print(f"{'':20}{'median':>8}{'most':>8}{'CPU':>8}  ms of {times} tries")
             slow = 0
             for screen, paths in _screens(hands):
-                taken = [_ms(client, shop.archive, paths) for _ in range(times)]
-                slow += median(taken) >= _LIMIT_MS
-                print(f"{screen:20}{median(taken):8.0f}{max(taken):8.0f}  {paths[0]}")
+                taken, cpu = zip(*(_ms(client, shop, paths) for _ in range(times)), strict=True)
+                slow += median(cpu if by_cpu else taken) >= _LIMIT_MS
+                figures = f"{median(taken):8.0f}{max(taken):8.0f}{median(cpu):8.0f}"
+                print(f"{screen:20}{figures}  {paths[0]}")
     print(f"{slow} took {_LIMIT_MS} ms or more")
     return not slow
 
@@ -189,5 +198,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hands", type=int, default=50_000)
     parser.add_argument("--times", type=int, default=9)
+    parser.add_argument("--by-cpu", action="store_true", help="judge by CPU time, on a busy PC")
     arguments = parser.parse_args()
-    sys.exit(not run(arguments.hands, arguments.times))
+    sys.exit(not run(arguments.hands, arguments.times, arguments.by_cpu))
