@@ -11,7 +11,6 @@ import { drawTileFields, setUpTileFields } from "./tile-field.js";
 export const FORMS = { result, scores, move: moves.change, "new-move": moves.add };
 export const sheet = document.getElementById("sheet");
 const OPENING_MS = 350;
-const TYPED_IN = "input:is(:not([type]), [type=number], [type=password]):enabled:not([aria-hidden])";
 const IME_KEY_CODE = 229; // Safari has ended the composition by the time it sends that Enter.
 let address = null;
 let touched = false;
@@ -94,11 +93,11 @@ sheet.addEventListener("input", ({ target }) => {
   if (target.form) update(target.form, target);
 });
 
-// On a phone's keyboard, Enter after one name or score means the next box. Only the last one saves.
+// On a phone's keyboard, Enter after one name or score means the next of them. Only the last saves.
 sheet.addEventListener("keydown", (event) => {
   const endsConversion = event.isComposing || event.keyCode === IME_KEY_CODE;
-  if (event.key !== "Enter" || endsConversion || !event.target.matches(TYPED_IN)) return;
-  const boxes = [...sheet.querySelectorAll(TYPED_IN)].filter((box) => box.offsetParent && !box.closest("details:not([open])"));
+  if (event.key !== "Enter" || endsConversion || !event.target.matches(".pairs input")) return;
+  const boxes = [...event.target.closest(".pairs").querySelectorAll("input:enabled")].filter((box) => box.offsetParent);
   const next = boxes[boxes.indexOf(event.target) + 1];
   if (!next) return;
   event.preventDefault();
