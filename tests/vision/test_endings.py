@@ -117,6 +117,7 @@ def test_a_riichi_shown_noten_is_for_review():
     table = run_out(riichi=2)
     table.show(210, 2, "147m258p369s1234z")
     assert table.findings() == [("noten-riichi", 2, "review")]
+    assert table.judged(swept=True).hands[0].result.deltas is None  # It may only be misread.
 
 
 @pytest.mark.parametrize(("ninth", "results"), [("9p", [("abort", 1)]), ("8p", [("chombo", 1)])])

@@ -257,3 +257,41 @@ def test_a_discard_that_no_hand_hid_may_have_been_overlooked_and_makes_no_draw_e
     table.discard(19.5, 1, "2p", 1).arrival = Move(When(20, 19.3, 20))
     table.discard(22, 2, "3p", 1)
     assert table.findings() == []
+
+
+def test_the_dealer_is_not_told_if_one_river_alone_has_room_for_an_earlier_discard():
+    table = Table()
+    table.touch(0.9, 1, 0, 0, 300)  # Fingers are seen, but none at the missed discard.
+    for turn in range(1, 9):
+        table.discard(3 * turn, turn % 4, NAMES[turn], turn // 4)
+    assert table.told()[0].oya in (0, None)
+
+
+@pytest.mark.parametrize(("discards", "is_paid"), [(53, True), (54, False), (55, True)])
+def test_with_three_players_a_win_one_tile_from_the_last_is_a_question(discards, is_paid):
+    table = Table()  # A north that was set aside unseen would make it the last.
+    for turn in range(discards):
+        name = "4s" if turn == discards - 1 else "9p"
+        table.discard(1 + 3 * turn, turn % 3, name, turn // 3 % 6, turn // 18)
+    table.show(3 * discards, discards % 3, "234p456p2366888s")
+    assert bool(told(table, "hora", seated=(0, 1, 2), rules="tenhou")) == is_paid
+
+
+def test_a_furiten_hand_shown_after_the_last_discard_is_not_paid_as_a_ron():
+    table = Table()
+    for turn in range(70):
+        name = "4s" if turn == 69 else "1s" if turn == 2 else "5m"
+        table.discard(1 + 3 * turn, turn % 4, name, turn // 4 % 6, turn // 24)
+    table.show(210, 2, ALL_SIMPLES)
+    assert told(table, "hora") == []
+
+
+@pytest.mark.parametrize(("turns_ura", "is_paid"), [(False, True), (True, False)])
+def test_a_winner_who_turns_the_ura_may_have_declared_riichi_unseen(turns_ura, is_paid):
+    table = played([0, 1, 2, 3, 0, 1, 2, 3])
+    table.tracks.remove(table.river[1])
+    table.river[-1].change(names=(("4s", 1.0),))
+    table.show(28, 1, ALL_SIMPLES)
+    if turns_ura:
+        table.lay(31, 1, "S", 150 - 21 * 15, 196)
+    assert bool(told(table, "hora")) == is_paid

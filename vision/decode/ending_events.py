@@ -36,7 +36,7 @@ class EndingEvents:
     def __init__(self, search: Search, story: Story, play: MoveEvents, played: set[Tile]) -> None:
         """`played` are the faces that the story explains."""
         self._search, self._scene, self._story = search, search.scene, story
-        self._landed, self._played = play.landed, played
+        self._landed, self._rivers, self._played = play.landed, play.rivers, played
 
     def events(self, after: float, riichi: Sequence[Event], dead: DeadWall) -> Iterator[Event]:
         """The ending's events.
@@ -48,7 +48,11 @@ class EndingEvents:
         claim = self._story.confidence(ending.claim)
         false = any(show.false for show in ending.shows)
         kind = ending.kind if claim >= (0.6 if false else SURE) else "unread"
-        if kind == "win" and not false and any(map(self._is_guessed, ending.shows)):
+        doubts = (
+            self._is_guessed(show) or self._may_be_in_riichi(show, in_riichi, dead)
+            for show in ending.shows
+        )
+        if kind == "win" and not false and any(doubts):
             kind = "unread"
         times = [_not_before(show.opening.when, after) for show in ending.shows]
         if kind == "win":
@@ -73,6 +77,7 @@ class EndingEvents:
             # Whoever is in riichi may yet show their hand, until the tiles are swept away.
             all_in = in_riichi <= {show.opening.seat for show in ending.shows}
             known = kind == "exhaustive" and (scene.hand.swept or (quiet and all_in))
+            known &= not false  # A hand that is shown and seems noten may only be misread.
             tenpai = tuple(sorted(shown_by)) if known else None
             yield DrawnHand(when=when, confidence=DOUBTFUL, tenpai=tenpai, id="drawn")
             yield from (
@@ -92,6 +97,16 @@ class EndingEvents:
         # The last tile is worth a han, so the count of the wall has to be beyond doubt.
         miscounted = standing.draws_left != 0 and standing.draws_left <= min(standing.leeway, 1)
         return unseen or miscounted or self._has_untold_tiles(show)
+
+    def _may_be_in_riichi(self, show: Show, in_riichi: set[int], dead: DeadWall) -> bool:
+        """Whether a winner with no riichi turned the ura, and could have declared one unseen."""
+        row, melds = show.opening, self._story.ending.standing.melds
+        if row.seat in in_riichi or any(x.seat == row.seat and x.is_call for x in melds):
+            return False
+        tiles = [laid.tile for laid in self._rivers[row.seat]]
+        unclear = any(k is None or k.is_sideways(row.seat, k.first_seen) for k in tiles)
+        staked = any(x.seat == row.seat and x.t < row.seen for x in self._scene.hand.sticks)
+        return (unclear or staked) and bool(dead.turned_after(row.when.t, row))
 
     def _has_untold_tiles(self, show: Show) -> bool:
         """Whether an unexplained face lay among the winner's melds. It could be worth a han."""

@@ -63,7 +63,7 @@ class DeadWall:
             for n, (tile, since) in enumerate(zip(self._turned, times, strict=False))
         ]
 
-    def _turned_after(self, won: float, row: Opening) -> list[Tile]:
+    def turned_after(self, won: float, row: Opening) -> list[Tile]:
         """Faces laid beside the indicators, or carried from there to the winner's hand."""
         end = min(won + _URA_WITHIN_S, self._scene.cleared)
         handled = self._were_handled(won)
@@ -104,7 +104,7 @@ class DeadWall:
 
     def ura(self, won: float, row: Opening) -> tuple[str, ...] | None:
         """The ura indicators, or None unless exactly one face was turned for each indicator."""
-        beside = self._turned_after(won, row)
+        beside = self.turned_after(won, row)
         times = sorted(tile.first_seen for tile in beside)
         for first in times:
             # The first face may be a peek at the wall, so those that soon follow are counted too.
@@ -119,7 +119,7 @@ class DeadWall:
 
     def left_alone(self, won: float, row: Opening) -> bool:
         """Whether the indicators lay still until the sweep, with nothing laid beside them."""
-        return bool(self._turned) and not (self._were_handled(won) or self._turned_after(won, row))
+        return bool(self._turned) and not (self._were_handled(won) or self.turned_after(won, row))
 
     def _name(self, tile: Tile) -> str:
         """An indicator's name if it is far likelier than any that pays otherwise, or UNREAD."""

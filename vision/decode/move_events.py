@@ -160,6 +160,8 @@ class MoveEvents:
         confidence = self._story.confidence((landing, turn.seat))
         if turn.moves.out_of_turn:
             confidence = min(confidence, self._out_of_turn(turn))
+        if t < tile.earliest - 1:  # The story puts it where the mat still seemed bare.
+            confidence = min(confidence, REVIEW)
         call = turn.moves.call.names if turn.moves.call else ("",)
         swap = tile.kind == kind_of(call[0]) or is_run([tile.kind, *call[1:]])
         return replace(

@@ -15,6 +15,7 @@ from vision.table.plan import MAT_HALF, RIVER_REACH, SAME_PLACE_MM, THREE_ROWS_R
 _USUAL_DRAWS = {4: 70, 3: 55}
 _USUAL_MARGIN_S = 0.3
 _MOST_TRACKS = 800  # Three times what a long hand and its sweeping give.
+_MID_SIDE_MM = 150  # Further along a side than this, tiles are set aside.
 _LASTING_S = 8.0  # Tiles shown on the way to the corner lie for less than this.
 _RETURNS_WITHIN_S = (
     2.5  # A tile that returns within this time is the same one, and not a new discard.
@@ -122,7 +123,7 @@ class Scene:
         t = tile.first_seen
         began = min((k.came for k in self.river if k.reach < THREE_ROWS_REACH), default=math.inf)
         # Large tiles put the wall near the edge, where a face that comes in play is a player's own.
-        outermost = self.edge - (45 if t < began else 70)
+        outermost = self.edge - (50 if t < began and off_centre < _MID_SIDE_MM else 70)
         if not THREE_ROWS_REACH - 25 < tile.reach < outermost or off_centre > RIVER_REACH:
             return False
         for back in self.walls:

@@ -106,7 +106,8 @@ def _start(search: Search, story: Story, landed: list[float]) -> HandStart:
         # It starts when the walls that it is played from were put in place.
         came = sorted(tile.came for tile in scene.walls if tile.came < landed[0] < tile.went)
         t = min(max(t, came[len(came) // 4]) if came else t, landed[0] - 0.5)
-        if story.confidence(("dealer", story.turns[0].seat)) >= _KNOWN_DEALER:
+        is_sure = story.confidence(("dealer", story.turns[0].seat)) >= _KNOWN_DEALER
+        if is_sure and not _may_have_begun_earlier(story):
             dealer = story.turns[0].seat
     elif not search.lying:
         dealer = story.ending.shows[0].opening.seat
@@ -116,3 +117,10 @@ def _start(search: Search, story: Story, landed: list[float]) -> HandStart:
     return HandStart(
         when=When.at(t), seats=story.seats, oya=dealer, confidence=confidence, id="start"
     )
+
+
+def _may_have_begun_earlier(story: Story) -> bool:
+    """Whether the river before the dealer's, and no other, begins with room for a missed tile."""
+    firsts = {x.seat: x.landing for x in reversed(story.turns) if x.landing and x.landing.is_plain}
+    gaps = [seat for seat, landing in firsts.items() if landing.after_unseen < 0]
+    return gaps == [story.seats[story.seats.index(story.turns[0].seat) - 1]]
