@@ -63,7 +63,7 @@ class Spell(BaseModel):
 
 
 class Standing(BaseModel):
-    """Where a game stands at the start of a hand. None is not known, or not being changed."""
+    """Where a game stands at the start of a hand. None means unknown, or in a change, unchanged."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -99,7 +99,7 @@ class PastDecision(Decision):
 
 
 class StoredIncident(BaseModel):
-    """Seat and penalty are staff's, where they have changed them."""
+    """An incident. Where staff changed the seat or the penalty, these are their values."""
 
     id: int
     table: str
@@ -115,7 +115,7 @@ class StoredIncident(BaseModel):
     certainty: Literal["sure", "review"]
     penalty: Penalty | None
     payments: list[int] | None  # For seats 0 to 3, if confirming it moves points.
-    nth_this_month: int | None  # Of that customer's fouls of this kind, if it is confirmed.
+    nth_this_month: int | None  # Counts the customer's fouls of this kind, including this one.
     rule_book: str | None
     suggested_penalty: Penalty | None
     mended_at: float | None
@@ -143,7 +143,7 @@ class StoredHand(BaseModel):
     end: float
     at: float
     finished: bool
-    over: bool  # Until then, nothing concealed may be shown.
+    over: bool  # The tiles have been swept away. Until then, nothing concealed may be shown.
     seats: list[int]
     players: list[str]  # As they sat at its end.
     standing: Standing

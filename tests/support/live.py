@@ -144,7 +144,7 @@ class Stream(Thread):
         self.join()
 
     def _packets(self):
-        """Each when its picture has been taken, which for a B-frame is after its reference's."""
+        """Packets, each released once its picture is taken. A B-frame follows its reference."""
         lead_in = laps = 0.0
         with av.open(str(self.video)) as source:
             stream = source.streams.video[0]
@@ -226,7 +226,7 @@ class Shop:
         return self
 
     def kill(self):
-        """Everything at once, as a power cut does."""
+        """Kill all of its processes at once, as a power cut does."""
         for process in (psutil.Process(self.process.pid), *self.children()):
             with suppress(psutil.NoSuchProcess):
                 process.kill()
@@ -274,7 +274,7 @@ class Shop:
         return (self.folder / "logs" / "tenkame.log").read_text(encoding="utf-8")
 
     def state(self, table="1"):
-        """As last logged: what it sees, and its link."""
+        """A table's state and its link's, as last logged."""
         states = re.findall(rf"table {table}: ([\w-]+), link: (\w+)", self.log)
         return states[-1] if states else (None, None)
 
