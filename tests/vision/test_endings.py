@@ -117,7 +117,6 @@ def test_a_riichi_shown_noten_is_for_review():
     table = run_out(riichi=2)
     table.show(210, 2, "147m258p369s1234z")
     assert table.findings() == [("noten-riichi", 2, "review")]
-    assert table.judged(swept=True).hands[0].result.deltas is None  # It may only be misread.
 
 
 @pytest.mark.parametrize(("ninth", "results"), [("9p", [("abort", 1)]), ("8p", [("chombo", 1)])])
@@ -291,3 +290,9 @@ def test_a_hand_pushed_over_beside_the_dead_wall_is_not_taken_for_ura_indicators
     table.lay(17, 1, "S", 150 - 21 * 15, 196)
     table.show(19, 1, "19m 19p 19s 1234567z", start=-170, near=285)
     assert [event.ura_markers for event in table.told() if event.type == "hora"] == [("S",)]
+
+
+def test_a_hand_shown_at_a_draw_that_seems_noten_may_be_misread_and_is_a_question():
+    table = run_out()
+    table.show(210, 2, "147m258p369s1234z")
+    assert table.judged(swept=True).hands[0].result.question.needs == ("tenpai",)

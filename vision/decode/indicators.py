@@ -12,7 +12,7 @@ _NEXT_STACK_MM = 45
 _URA_WITHIN_MM = 75
 _URA_WITHIN_S = 15.0
 _TURNING_S = 3.0
-_FAR_LIKELIER = 25
+_FAR_LIKELIER = 15
 # A sweep removes this many stacks, more than the dead wall has, in this time.
 _SWEPT_STACKS, _SWEEPING_S = 8, 2.5
 
