@@ -286,3 +286,10 @@ def test_a_flower_known_by_its_replacement_is_not_counted_again_when_it_is_uncov
         table.discard(12 + 3 * turn, seat, "9p" if turn < 3 else "9s", 1 + turn // 3)
     table.lay(17, 2, "flower", 280, 300)
     assert table.types(seated=(0, 1, 2)).count("nukidora") == 1
+
+
+def test_a_flower_turned_over_among_the_walls_was_not_set_aside():
+    table = Table().opening()
+    table.lay(6, 2, "flower", 80, 205)
+    table.discard(9, 2)
+    assert "nukidora" not in table.types()

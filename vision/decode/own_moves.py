@@ -87,6 +87,8 @@ class OwnMoves:
         lasting = [tile for tile in self._faces[seat] if scene.lasts(tile)]
         kind = FLOWER if FLOWER in scene.tile_set else "N"
         aside = [tile for tile in lasting if tile.kind == kind and tile.arrival]
+        # One that lies among the walls was turned over to look at.
+        aside = [k for k in aside if scene.in_corner(seat, k) or k.reach > scene.edge - 80]
         count = 0
         for tile in aside:
             # A tile that is set aside stays there, so count only as many as ever lay there at once.

@@ -17,7 +17,7 @@ _SLIGHT_MM2, _PLAIN_MM2 = 40, 100  # A passing shadow changes less than the seco
 _NEARLY_PLAIN_MM2 = 40  # Under fingers that stopped, a change this much smaller begins to count.
 # The greatest distance between two successive draws, with room for fingertip error.
 _SAME_END_MM = 68
-_TOGETHER_S = 0.4
+_SAME_GRASP_S = 0.4
 _GRASP_S = 2.5  # A hand that covers the wall for longer is resting on it or pushing it.
 _A_ROUND_S = 12.0
 _EARLIEST_S = 5.0  # A take more than this long before a discard cannot be the next player's draw.
@@ -115,7 +115,7 @@ class Takes:
         for visit in sorted(visits, key=lambda visit: (visit.when.latest, -visit.change)):
             new = Take(visit.id, complex(*visit.place) / hand.scale, visit.when, visit.change)
             near = [take for take in takes[-12:] if take.is_near(new)]
-            take = next((x for x in near if new.when.t < x.when.t + _TOGETHER_S), new)
+            take = next((x for x in near if new.when.t < x.when.t + _SAME_GRASP_S), new)
             if any(x.change >= _PLAIN_MM2 and new.when.earliest < x.when.t - 0.1 for x in near):
                 # This place has been covered since an earlier take, so the change may belong to
                 # that one.
@@ -133,7 +133,9 @@ class Takes:
         times, unmatched = [take.when.t for take in takes], list[Take]()
         for reach in hand.reaches:
             new, t = Take(reach.id, complex(*reach.place) / hand.scale, reach.when), reach.when.t
-            then = takes[bisect_left(times, t - _TOGETHER_S) : bisect_left(times, t + _TOGETHER_S)]
+            then = takes[
+                bisect_left(times, t - _SAME_GRASP_S) : bisect_left(times, t + _SAME_GRASP_S)
+            ]
             take = next((take for take in then if take.is_near(new)), new)
             if take is new:
                 unmatched.append(new)
