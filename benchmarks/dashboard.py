@@ -22,7 +22,7 @@ import psutil
 
 from dashboard import Archive
 from referee import CAUSES, FIRST_HAND
-from referee.ledger.entries import Began, Dealt, Entry, Seated
+from referee.ledger.entries import Began, Dealt, Ended, Entry, Seated
 from referee.typed import look_alike_key
 from tests.support.live import Shop, signed_in
 from tests.support.stored import report
@@ -74,9 +74,9 @@ def fill(archive: Archive, hands: int) -> None:
         for number, name in enumerate(customers, 1)
     ]
 
-    def enter(table: str, entry: Entry) -> None:
+    def enter(table: str, at: float, entry: Entry) -> None:
         own = {"id": len(rows["entries"]) + 1, "game": game_at[table]}
-        rows["entries"].append(own | {"body": entry.model_dump_json()})
+        rows["entries"].append(own | {"body": entry.model_copy(update={"at": at}).model_dump_json()})
 
     for hand in range(1, hands + 1):
         number, index = divmod(hand - 1, len(_TABLES))
@@ -85,14 +85,16 @@ def fill(archive: Archive, hands: int) -> None:
         if number == 0 or (number % _HANDS_A_GAME == 0 and table != _ENDLESS):
             game_at[table] = len(rows["games"]) + 1
             rows["games"].append(place | {"id": game_at[table], "ended": table != _ENDLESS})
-            enter(table, Began(start=FIRST_HAND, opened=True, seats=(0, 1, 2, 3)))
+            enter(table, at, Began(start=FIRST_HAND, opened=True, seats=(0, 1, 2, 3)))
             a, b, c, d = seated[table] = rng.sample(customers, 4)
-            enter(table, Seated(players=(a, b, c, d)))
+            enter(table, at, Seated(players=(a, b, c, d)))
             for seat, name in enumerate(seated[table]):
                 result = {"game": game_at[table], "seat": seat, "player": name, "rank": seat + 1}
                 result |= {"score": 25000, "result": 15 - 10 * seat, "chips": 0, "provisional": 0}
                 rows["results"].append(place | result)
-        enter(table, Dealt(hand=hand, book=1))
+        enter(table, at, Dealt(hand=hand, book=1))
+        if (number + 1) % _HANDS_A_GAME == 0 and table != _ENDLESS:
+            enter(table, at + _HAND_S, Ended())
         own: dict[str, Any] = {
             "id": hand,
             "key": str(hand),

@@ -12,15 +12,18 @@ from referee.ledger.entries import ENTRY, Began, Entry
 
 def read_log(db: Connection, game: int) -> GameLog:
     """A game's log. The result is cached and shared, so callers must not change it."""
-    rows = db.execute("SELECT id, body FROM entries WHERE game = ? ORDER BY id", [game]).fetchall()
-    if not rows:
+    # One string is several times quicker to fetch and look up than a long game's rows.
+    query = "SELECT group_concat(id || ' ' || body, char(10)) FROM entries WHERE game = ?"
+    (lines,) = db.execute(query, [game]).fetchone()
+    if lines is None:
         raise NotFound("no-game")
-    return _parsed(tuple(map(tuple, rows)))
+    return _parsed(lines)
 
 
 @lru_cache(maxsize=64)
-def _parsed(rows: tuple[tuple[int, str], ...]) -> GameLog:
+def _parsed(lines: str) -> GameLog:
     """Cached, because every page and every update of a hand reads the log, which seldom changes."""
+    rows = sorted((int(id_), body) for id_, body in (x.split(" ", 1) for x in lines.split("\n")))
     return GameLog(ENTRY.validate_json(body).model_copy(update={"id": id_}) for id_, body in rows)
 
 
