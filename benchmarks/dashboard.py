@@ -76,7 +76,9 @@ def fill(archive: Archive, hands: int) -> None:
 
     def enter(table: str, at: float, entry: Entry) -> None:
         own = {"id": len(rows["entries"]) + 1, "game": game_at[table]}
-        rows["entries"].append(own | {"body": entry.model_copy(update={"at": at}).model_dump_json()})
+        rows["entries"].append(
+            own | {"body": entry.model_copy(update={"at": at}).model_dump_json()}
+        )
 
     for hand in range(1, hands + 1):
         number, index = divmod(hand - 1, len(_TABLES))

@@ -41,6 +41,7 @@ class Offer:
 
     seats: list[int]
     players: list[str]
+    tiles: list[str]  # The names of those in the shop's set.
     usual: dict[tuple[str, str], str]  # The first-time penalty, by rule and cause.
     repeats: dict[tuple[str, str, int], Charge]  # By rule, cause and seat, where it differs.
 
@@ -62,9 +63,11 @@ class StaffEntries:
         else:  # The foul would begin a new game, in which nobody has a name yet.
             book, game = parse_rule_book(rules.text), None
             seats = list(likely_seats(book, self._last))
-        offer = Offer(seats, list(read_log(db, game["id"]).players) if game else [""] * 4, {}, {})
+        book = book.for_players(len(seats))
+        players = list(read_log(db, game["id"]).players) if game else [""] * 4
+        offer = Offer(seats, players, list(book.tile_set(len(seats))), {}, {})
         for rule, causes in CAUSES.items():
-            foul = book.for_players(len(seats)).foul(rule)
+            foul = book.foul(rule)
             counts = {s: self._times_before(foul, rule, s, game["id"]) for s in seats if game}
             for cause in causes:
                 if (usual := foul.penalty_for(cause)) != "allowed":

@@ -27,7 +27,9 @@ class RuleWords:
         if section != "fouls":
             return self._say(f"setting-help.{section}.{name}")
         if inner == ["penalty"]:
-            return self._say.sentence(name, CAUSES[name][0])
+            first, *others = CAUSES[name]
+            phrase = "rule-form.other-cases" if others else "rule-form.for-example"
+            return self._say(phrase, self._say.sentence(name, first))
         return self._say(f"setting-help.fouls.{inner[0]}")
 
     def title(self, key: str) -> str:

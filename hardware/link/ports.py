@@ -64,6 +64,6 @@ def _survey() -> dict[str, tuple[str, str]]:
         # one table's adapter to another's. Those are named by their USB socket instead.
         unique = port.serial_number and numbers.count(port.serial_number) == 1
         name = (by_id.get(port.device) if unique else None) or by_socket.get(port.device)
-        description = "serial port" if port.description == "n/a" else port.description
+        description = port.name if port.description == "n/a" else port.description
         found[port.device] = (name or port.device, description)
     return found

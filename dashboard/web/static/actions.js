@@ -8,7 +8,7 @@
 //   data-warns-once="CODE"  after that error, the next try goes without the data-body that drew it
 //   data-sheet              open this address over the page
 
-import { api, complain, failure, refresh, say, settle, toast, toastOnNextPage } from "./page.js";
+import { api, complain, failure, hideToast, refresh, say, settle, toast, toastOnNextPage } from "./page.js";
 import "./player-names.js";
 import "./settings-forms.js";
 import { FORMS, openSheet, reopenSheet, sheet, showProblem, showProblemAt } from "./sheet.js";
@@ -95,6 +95,7 @@ async function act(element, submitter) {
     settle("acted");
     if (sheet.contains(element)) sheet.close(); // Another sheet may have been opened meanwhile.
     if (done) toast(done, { undo });
+    else hideToast(); // It told of an earlier step, which this one may have undone.
     element.dispatchEvent(new Event("done"));
   } catch (error) {
     if (error.code && error.code === element.dataset.warnsOnce) {

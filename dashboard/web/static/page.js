@@ -59,13 +59,15 @@ export function settle(name, ms = SETTLE_MS) {
   settling.set(name, setTimeout(() => document.body.classList.remove(name), ms));
 }
 
+export const hideToast = () => (document.getElementById("toast").hidden = true);
+
 let toastTimer;
 export function toast(text, { bad = false, undo = null } = {}) {
   const box = document.getElementById("toast");
   box.replaceChildren(make("span", {}, text));
   if (undo) {
     const onclick = async () => {
-      box.hidden = true;
+      hideToast();
       settle("acted");
       await undo().then(() => toast(say("js.undone")), complain);
       await refresh();
@@ -74,7 +76,7 @@ export function toast(text, { bad = false, undo = null } = {}) {
   }
   Object.assign(box, { hidden: false, className: bad ? "bad" : "" });
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => (box.hidden = true), TOAST_MS);
+  toastTimer = setTimeout(hideToast, TOAST_MS);
 }
 
 export const toastOnNextPage = (text) => sessionStorage.setItem(CARRIED_TOAST, text);

@@ -188,8 +188,10 @@ def _frame_rate(fps: float, status: Status) -> Check:
             "壊れたコマが多く届いています。カメラのケーブルを確認し、Wi-Fiなら有線にしてください。"
         )
     elif fps < _GOOD_FPS:
-        en += " Timing a draw takes 10 or more: set the camera to 15 fps, or add light."
-        ja += "先ヅモの判定には10以上が必要です。カメラを15fpsにするか、照明を明るくしてください。"
+        en += " Timing a draw takes 10 or more: set the camera to 15 fps, add light, or close"
+        en += " other programs on the PC."
+        ja += "先ヅモの判定には10以上が必要です。カメラを15fpsにするか、照明を明るくするか、"
+        ja += "PCのほかのソフトを止めてください。"
     else:
         return _check("frame-rate", "good", en, ja)
     verdict = "bad" if fps < _BAD_BELOW_FPS else "poor"

@@ -111,6 +111,7 @@ def test_a_foul_between_hands_asks_which_and_offers_no_empty_seat(table):
     table.tap("反則入力")
     seats = table.sheet.locator("[data-foul='conduct.other'] button")
     expect(seats).to_have_text(["田中", "鈴木", "高橋"])
+    expect(table.sheet.locator("[name=tile] [value=flower]")).to_have_count(0)
     table.choose(hand="next")
     seats.first.click()
     expect(table.sheet).to_be_hidden()
