@@ -37,6 +37,7 @@ _FACE_SATURATION, _BACK_SATURATION, _SKIN_SATURATION = 55, 110, 150
 # Learning the mat's look costs as much as masking four pictures. So it is learnt again soon only
 # if the light has changed by a few grey levels.
 _RELEARN_SOONEST_S, _RELEARN_LATEST_S, _RELIT_LEVELS = 4.0, 30.0, 3
+_LIGHT_EVERY_S = 0.9
 _LIFELESS_S = 5.0  # No living hand stays perfectly still for this long.
 # Sizes in millimetres.
 _THINNEST = 8  # The width of a finger or a tile's edge. Lines printed on the mat are thinner.
@@ -74,7 +75,7 @@ class Mask:
 
     def __init__(self, half_mm: float) -> None:
         self._half_mm, self._side = half_mm, 0
-        self._t = self._learnt_at = -math.inf
+        self._t = self._learnt_at = self._light_seen_at = -math.inf
         self._felt: Felt | None = None
         self._felt_colour = np.zeros(3)
         self._previous: Image | None = None
@@ -166,7 +167,9 @@ class Mask:
 
     def _current_felt(self, planes: Image) -> Felt:
         age = self._t - self._learnt_at
-        if self._felt is None or age > _RELEARN_SOONEST_S:
+        is_due = age > _RELEARN_SOONEST_S and self._t > self._light_seen_at + _LIGHT_EVERY_S
+        if self._felt is None or is_due:
+            self._light_seen_at = self._t
             light = np.median(planes[:, ::4, ::4][:, _OFF_CONSOLE[::4, ::4]], axis=1)
             relit = np.abs(light - self._felt_colour).max() > _RELIT_LEVELS
             if self._felt is None or relit or age > _RELEARN_LATEST_S:
