@@ -290,6 +290,6 @@ def test_a_flower_known_by_its_replacement_is_not_counted_again_when_it_is_uncov
 
 def test_a_flower_turned_over_among_the_walls_was_not_set_aside():
     table = Table().opening()
-    table.lay(6, 2, "flower", 80, 205)
+    table.lay(6, 2, "flower", 80, 245)
     table.discard(9, 2)
     assert "nukidora" not in table.types()
