@@ -293,3 +293,16 @@ def test_a_flower_turned_over_among_the_walls_was_not_set_aside():
     table.lay(6, 2, "flower", 80, 245)
     table.discard(9, 2)
     assert "nukidora" not in table.types()
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_the_last_tile_of_a_deal_by_hand_is_no_early_draw(by_hand):
+    table = Table()
+    if by_hand:
+        table.visit(3, 3)
+    table.visit(4, 0)
+    table.visit(5, 1)
+    table.discard(7, 0)
+    table.discard(10, 1)
+    table.visit(11, 2, stack=1)
+    assert len(table.findings()) == (not by_hand)

@@ -19,6 +19,7 @@ _NEARLY_PLAIN_MM2 = 40  # Under fingers that stopped, a change this much smaller
 _SAME_END_MM = 68
 _SAME_GRASP_S = 0.4
 _GRASP_S = 2.5  # A hand that covers the wall for longer is resting on it or pushing it.
+_DEALING_S = 4.0  # From one player taking tiles to the next.
 _A_ROUND_S = 12.0
 _EARLIEST_S = 5.0  # A take more than this long before a discard cannot be the next player's draw.
 
@@ -93,6 +94,7 @@ class Takes:
             ]
             if len(dict(near)) >= 4 or any(is_new for _, is_new in near):
                 take.base, take.tidied = take.base + costs.WALL_TIDIED, True
+        self._first_discard = min((x.t for x in landings if x.is_plain), default=math.inf)
         self._overlooked = self._cost_of_overlooking(landings)
 
     def _cost_of_overlooking(self, landings: list[Landing]) -> float:
@@ -180,7 +182,8 @@ class Takes:
                 ways.append(Drawn(cost, take))
                 continue
             ways.append(Drawn(cost + (ahead - margin + 0.1) * landing.sooner_per_s, take))
-            if ahead >= margin and landing.timed and due == landing.t < until[0] - CARRYING_S:
+            timed = landing.timed and due == landing.t < until[0] - CARRYING_S
+            if ahead >= margin and timed and not self._is_dealt(take, {seat, discarder}, due):
                 # Whoever was seen there is a likelier cause than a player who was not.
                 others = seat not in take.passed and not take.stopped and take.passed - {discarder}
                 cost += costs.EARLY_DRAW + costs.OTHERS_FINGERS * bool(others)
@@ -195,6 +198,11 @@ class Takes:
         ways.append(Drawn(unseen, None))
         limit = min(way.cost for way in ways) + costs.DRAW_BEAM
         return [way for way in ways if way.cost < limit]
+
+    def _is_dealt(self, take: Take, seats: set[int | None], due: float) -> bool:
+        """Whether a take may be part of dealing by hand, as players besides `seats` take tiles."""
+        others = (x for x in self.between(take.when.t - _DEALING_S, due) if x.stopped - seats)
+        return due <= self._first_discard and any(x.base < 0 for x in others)
 
     def _unseen_after(self, take: Take, seat: int, due: float, until: float) -> float:
         """The cost of assuming that a legal draw went unseen at the place of an early take."""
