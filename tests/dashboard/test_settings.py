@@ -56,5 +56,5 @@ def test_the_log_says_what_changed_from_what_to_what(manager):
     manager.patch("/api/tables/1/settings?lang=ja", json={"name": "窓際", "rules": "sanma"})
     assert logged(manager)[:2] == [
         "卓の名前: Table 1 → 窓際; ルール: 四人打ち → 三人打ち",
-        "試験運用: オフ → オン; 録画を残す日数: 7 → 3",
+        "全卓の通知を止める: オフ → オン; 録画を残す日数: 7 → 3",
     ]
