@@ -119,7 +119,7 @@ def draw_live_table(screens):
         scenes[screen].append((screen.tapping("#alerts a"), 2))
     for screen in screens:
         screen.page.click("#alerts a")
-        screen.page.wait_for_selector(".pair image")
+        screen.page.wait_for_selector(".player video")
         scenes[screen].append((screen.picture(), 2))
         screen.page.locator(".verdict").evaluate("row => row.scrollIntoView({block: 'end'})")
         scenes[screen].append((screen.tapping(".verdict .primary"), 3))
