@@ -6,6 +6,7 @@ import pytest
 
 from referee import Signal, When, parse_tiles
 from tests.vision.sightings import Table
+from vision.observations import Move
 
 ALL_SIMPLES = "234m456p2366888s"  # Waits on 1s and 4s.
 
@@ -296,3 +297,19 @@ def test_a_hand_shown_at_a_draw_that_seems_noten_may_be_misread_and_is_a_questio
     table = run_out()
     table.show(210, 2, "147m258p369s1234z")
     assert table.judged(swept=True).hands[0].result.question.needs == ("tenpai",)
+
+
+def test_a_second_hand_that_wins_only_with_a_hidden_tile_is_a_question():
+    table = dealt_in()
+    table.show(9, 1, ALL_SIMPLES)
+    table.tracks.remove(table.show(13, 0, "567m234p2355777s")[4])
+    assert table.judged().hands[0].result.deltas is None
+
+
+def test_a_hand_shown_in_place_of_the_last_discard_is_not_paid_as_a_draw():
+    table = run_out()
+    ura = table.tracks[-1]  # It is turned after the hand is shown, and lies by the river.
+    ura.looks = [look._replace(t=look.t + 4) for look in ura.looks]
+    ura.arrival = Move(When(212, 205, 212.5))
+    table.show(210, 1, ALL_SIMPLES)
+    assert "ryukyoku" not in table.types(swept=True)

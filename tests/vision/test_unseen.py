@@ -173,13 +173,16 @@ def test_a_called_tile_after_a_missed_discard_is_no_stray():
     assert table.findings() == []
 
 
-@pytest.mark.parametrize(("name", "certainty"), [("P", "review"), ("9s", "sure")])
-def test_a_blank_face_that_no_hand_was_seen_to_lay_makes_no_sure_foul(name, certainty):
+@pytest.mark.parametrize(
+    ("name", "others_seen", "certainty"),
+    [("P", False, "review"), ("9s", False, "sure"), ("9s", True, "review")],
+)
+def test_a_face_that_no_hand_laid_is_no_sure_foul_if_blank_or_alone(name, others_seen, certainty):
     table = Table()
-    for turn in range(8):
-        table.discard(1 + 3 * turn, turn % 4, column=turn // 4)
+    river = [table.discard(1 + 3 * turn, turn % 4, column=turn // 4) for turn in range(8)]
     early = table.discard(25, 0, name, row=1)
-    early.arrival = replace(early.arrival, seat=None)
+    for face in [early] if others_seen else [early, *river[::4]]:
+        face.arrival = replace(face.arrival, seat=None)
     assert table.findings() == [("six-per-row", 0, certainty)]
 
 
@@ -306,3 +309,14 @@ def test_the_last_tile_of_a_deal_by_hand_is_no_early_draw(by_hand):
     table.discard(10, 1)
     table.visit(11, 2, stack=1)
     assert len(table.findings()) == (not by_hand)
+
+
+def test_of_two_flowers_set_aside_in_one_turn_the_hidden_one_is_known_by_its_replacement():
+    table = Table().opening()
+    table.lay(None, 1, "1m", 150 - 21 * 15, 230)
+    table.lay(6, 2, "flower", 280, 300)
+    table.visit(7, 2, stack=13)
+    table.visit(9, 2, stack=13)
+    table.discard(11, 2)
+    table.discard(14, 0, "9p", 1)
+    assert table.types(seated=(0, 1, 2)).count("nukidora") == 2

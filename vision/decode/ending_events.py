@@ -54,6 +54,8 @@ class EndingEvents:
         )
         if kind == "win" and not false and any(doubts):
             kind = "unread"
+        if kind == "exhaustive" and self._may_be_a_last_self_draw():
+            kind = "unread"
         times = [_not_before(show.opening.when, after) for show in ending.shows]
         if kind == "win":
             for show, when in zip(ending.shows, times, strict=True):
@@ -97,6 +99,13 @@ class EndingEvents:
         # The last tile is worth a han, so the count of the wall has to be beyond doubt.
         miscounted = standing.draws_left != 0 and standing.draws_left <= min(standing.leeway, 1)
         return unseen or miscounted or self._has_untold_tiles(show)
+
+    def _may_be_a_last_self_draw(self) -> bool:
+        """Whether the last player showed their hand first, with no discard seen before it."""
+        standing, shows = self._story.ending.standing, self._story.ending.shows
+        tile = standing.last.tile if standing.last else None
+        is_first = bool(shows) and shows[0].opening.seat == standing.discarder
+        return is_first and (tile is None or tile.came > shows[0].opening.seen)
 
     def _may_be_in_riichi(self, show: Show, in_riichi: set[int], dead: DeadWall) -> bool:
         """Whether a winner with no riichi turned the ura, and could have declared one unseen."""

@@ -17,6 +17,7 @@ from vision.decode.wins import Show, Standing, Wins
 _AT_ONCE_S, _SECOND_RON_S = 2.5, 10.0
 _A_ROUND_S = 12.0
 _PLAIN_RON = -3.0  # A ron whose reading costs less than this is beyond doubt.
+_PLAIN_SECOND_RON = -5.5  # The same for a second hand, which may only have been pushed over.
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +109,7 @@ class Endings:
                     for other in rons * (show in rons)
                     if first.seen < other.opening.seen < began + _SECOND_RON_S
                 ]
-                plain = [show, *(other for other in others if other.cost < _PLAIN_RON)]
+                plain = [show, *(other for other in others if other.cost < _PLAIN_SECOND_RON)]
                 cost = laid + sum((waits | {each.opening: each.cost for each in plain}).values())
                 yield Ending("win", cost, standing, plain)
                 # A second hand might also be a ron, so offer that ending too, at the same cost.

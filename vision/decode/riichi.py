@@ -9,7 +9,7 @@ from vision.decode import costs
 from vision.decode.rivers import Laid
 from vision.decode.scene import Scene
 from vision.decode.shown import Opening
-from vision.decode.tiles import STRAIGHT, Tile, seen_by
+from vision.decode.tiles import STRAIGHT, Tile, seen_by, side_of
 from vision.observations import HandLog
 
 OPEN_RIICHI_S = 6.0  # An open riichi's hand is laid open within this long of its discard.
@@ -45,8 +45,9 @@ def riichi_events(
             turned = 0.5  # It was put straight at once, and may only have slipped.
         if laid.tile and not turned and laid.tile.is_sideways(seat):
             turned = 0.5  # It was turned afterwards.
-        if laid.tile and not _was_put(laid) and 2 * sum(map(_was_put, river)) > len(river):
-            turned = min(turned, 0.5)  # Fingers laid the others, so this may be a stray face.
+        # A neighbour's discard at the corner of two rivers also lies sideways to this one.
+        if laid.tile and (laid.may_be_stray(river) or _is_neighbours(seat, laid.tile)):
+            turned = min(turned, 0.5)
         cost = costs.RIICHI + costs.RIICHI_STICK * (laid in staked)
         cost += costs.RIICHI_WITH_OPEN_HAND * any(t < straightened for t in calls)
         # The stick is due once the next player has discarded. With no stick by then, the tile was
@@ -90,8 +91,8 @@ def _turned(seat: int, laid: Laid) -> float:
     return min(first.is_tile * first.names[first.name] / 0.75, 1) ** 2
 
 
-def _was_put(laid: Laid) -> bool:
-    return bool(laid.tile and laid.tile.arrival and laid.tile.arrival.seat is not None)
+def _is_neighbours(seat: int, tile: Tile) -> bool:
+    return tile.laid_by == side_of(tile.place) != seat
 
 
 def _held(hand: HandLog, tile: Tile, t: float) -> bool:

@@ -29,6 +29,11 @@ class Laid:
     placed: bool = True  # Its face is trusted to show where in the river the discard lies.
     called_at: float = math.inf
 
+    def may_be_stray(self, river: "list[Laid]") -> bool:
+        """Whether no fingers were seen to lay it, though they were for most of its river."""
+        by_hand = [laid for laid in river if laid.tile and laid.tile.laid_by is not None]
+        return self not in by_hand and 2 * len(by_hand) > len(river)
+
     @property
     def t(self) -> float:
         return self.event.when.t if self.event else -math.inf
@@ -83,6 +88,7 @@ def river_events(seat: int, river: list[Laid], until: float, now: float) -> list
                 # The search did not charge for this foul, so subtract its cost from the margin.
                 sure = costs.confidence(new.margin - costs.FAULTY_ROW)
                 sure *= seen[new].earliest - 1 < t and seen[new].first_seen < t + _FOUND_LATE_S
+                sure *= not new.may_be_stray(river)
                 event = replace(event, confidence=min(event.confidence, max(sure, DOUBTFUL)))
             has_settled = now >= seen[new].settled or new is not river[-1]
             events.append(replace(event, row=row, column=column) if has_settled else event)

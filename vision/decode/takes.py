@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
@@ -229,14 +230,13 @@ class Takes:
         covered = len(again) > 1 or any(not due - 0.5 < t < due for t in again)
         return self._overlooked if covered else costs.UNSEEN_WITH_NO_CHANCE
 
-    def at_dead_wall(self, seat: int, since: float, until: float) -> Take | None:
-        """A plain take by a seat's own fingers, close to the indicators."""
+    def at_dead_wall(self, seat: int, since: float, until: float) -> Iterator[Take]:
+        """Each plain take by a seat's own fingers, close to the indicators."""
         for take in self.between(since, until):
             near = (abs(k.at(take.when.t) - take.place) < 110 for k in self._scene.on_wall)
             brief = take.when.latest < take.when.earliest + _GRASP_S
             if take.base < 0 and brief and seat in take.stopped and any(near):
-                return take
-        return None
+                yield take
 
     def replacement(self, seat: int, since: float, until: float, live: Take | None) -> Take | None:
         """The tile taken from the dead wall after a kan, or after a tile was set aside."""

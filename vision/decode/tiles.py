@@ -49,6 +49,7 @@ class Tile:
         self.came = self.arrival.when.t if self.arrival else -math.inf
         self.earliest = self.arrival.when.earliest if self.arrival else -math.inf
         self.went = self.departure.when.t if self.departure else math.inf
+        self.laid_by = self.arrival.seat if self.arrival else None  # Whose fingers were seen.
         self.last_seen = max(track.last_seen for track in tracks)
         self.looks = sum(len(track.looks) for track in tracks)
         self.is_tile = sum(track.is_tile * len(track.looks) for track in tracks) / self.looks

@@ -130,8 +130,9 @@ class Turns:
                 for move, extra in seen
                 if not (moves.call and move.used & moves.call.used)
             ]
-            if not own and len(state.seats) == 3 and moves.draw and not moves.out_of_turn:
-                own = self._set_aside_unseen(seat, span, moves.draw, state)
+            no_kan = all(move.kind == "nukidora" for move, _ in own)
+            if no_kan and len(state.seats) == 3 and moves.draw and not moves.out_of_turn:
+                own += self._set_aside_unseen(seat, span, moves.draw, state, len(own))
             for count in range(1, min(len(own), 4) + 1):
                 for chosen in combinations(own[:4], count):
                     melds = sorted((move for move, _ in chosen), key=lambda meld: meld.came)
@@ -176,15 +177,20 @@ class Turns:
                     yield cost + draw.cost, Moves(call, too_soon=draw.take)
 
     def _set_aside_unseen(
-        self, seat: int, span: tuple[float, float], draw: Drawn, state: State
+        self, seat: int, span: tuple[float, float], draw: Drawn, state: State, seen: int
     ) -> list[tuple[Meld, float]]:
-        """A north or a flower goes where its player's hand rests, and may stay hidden there."""
+        """Infer a north or a flower from a replacement draw, beyond those of the `seen` ones.
+
+        It goes where its player's hand rests, and may stay hidden there.
+        """
         since = (draw.take.when.t if draw.take else span[0]) + 2 * CARRYING_S
         # Once a hand is laid open, fingers at the dead wall are turning the ura indicators.
         until = min(span[1], self._endings.next_row(span[0]))
-        take = self._takes.at_dead_wall(seat, since, until - CARRYING_S)
-        if take is None or take.is_near(draw.take or state.live):
+        near = self._takes.at_dead_wall(seat, since, until - CARRYING_S)
+        takes = [take for take in near if not take.is_near(draw.take or state.live)]
+        if len(takes) <= seen:
             return []
+        take = takes[seen]
         name = FLOWER if FLOWER in self._scene.tile_set else "N"
         # The next such tile to come into sight is this one, and must not be counted again.
         found = self._own.next_set_aside(seat, span[1], state.used)
