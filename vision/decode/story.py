@@ -107,7 +107,7 @@ def _start(search: Search, story: Story, landed: list[float]) -> HandStart:
         came = sorted(tile.came for tile in scene.walls if tile.came < landed[0] < tile.went)
         t = min(max(t, came[len(came) // 4]) if came else t, landed[0] - 0.5)
         is_sure = story.confidence(("dealer", story.turns[0].seat)) >= _KNOWN_DEALER
-        if is_sure and not _may_have_begun_earlier(story):
+        if is_sure and _rivers_show_the_dealer(story):
             dealer = story.turns[0].seat
     elif not search.lying:
         dealer = story.ending.shows[0].opening.seat
@@ -119,8 +119,11 @@ def _start(search: Search, story: Story, landed: list[float]) -> HandStart:
     )
 
 
-def _may_have_begun_earlier(story: Story) -> bool:
-    """Whether the river before the dealer's, and no other, begins with room for a missed tile."""
-    firsts = {x.seat: x.landing for x in reversed(story.turns) if x.landing and x.landing.is_plain}
-    gaps = [seat for seat, landing in firsts.items() if landing.after_unseen < 0]
-    return gaps == [story.seats[story.seats.index(story.turns[0].seat) - 1]]
+def _rivers_show_the_dealer(story: Story) -> bool:
+    """A first discard that was missed leaves room at the head of its river, unless it is called."""
+    first, turns = story.turns[0], story.turns
+    heads = {x.seat: x.landing for x in reversed(turns) if x.landing and x.landing.is_plain}
+    gaps = [seat for seat, landing in heads.items() if landing.after_unseen < 0]
+    if first.landing and first.landing.tile is None:
+        return first.seat in gaps or any(turn.moves.call for turn in turns[1:2])
+    return gaps != [story.seats[story.seats.index(first.seat) - 1]]
