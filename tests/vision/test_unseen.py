@@ -320,3 +320,16 @@ def test_of_two_flowers_set_aside_in_one_turn_the_hidden_one_is_known_by_its_rep
     table.discard(11, 2)
     table.discard(14, 0, "9p", 1)
     assert table.types(seated=(0, 1, 2)).count("nukidora") == 2
+
+
+def test_one_long_cover_of_the_wall_hides_no_early_draw_that_the_fingers_show():
+    table = Table().opening()
+    table.discard(7, 2)
+    table.reach(7.6, 3, stack=1)
+    table.reach(9.2, 0, stack=1)
+    table.visit(9.2, 0, stack=1, change=50, passed=(3, 0), rested=(3, 0))
+    *others, long = table.reports["visits"]
+    table.reports["visits"] = (*others, replace(long, when=When(9.2, 6, 9.4)))
+    table.discard(10.4, 3)
+    table.discard(11.3, 0, column=1)
+    assert [found[:2] for found in table.findings()] == [("premature-draw", 0)]

@@ -134,6 +134,7 @@ class Takes:
                 take.stopped |= set(visit.rested)
         takes.sort(key=lambda take: take.when.t)
         times, unmatched = [take.when.t for take in takes], list[Take]()
+        reached: list[Take] = []
         for reach in hand.reaches:
             new, t = Take(reach.id, complex(*reach.place) / hand.scale, reach.when), reach.when.t
             then = takes[
@@ -145,7 +146,14 @@ class Takes:
             elif take.when.t < reach.when.latest < take.when.latest:
                 take.when = When(take.when.t, take.when.earliest, reach.when.latest)
             take.id, take.again = min(take.id, new.id), reach.again
+            if take.when.earliest < reach.when.earliest - _GRASP_S / 2:
+                # A stack that stayed covered lists everyone who came, though some had left again.
+                since, until = take.when.earliest, reach.when.earliest - _SAME_GRASP_S
+                left = (x for x in reached[-12:] if since < x.when.t < until and x.is_near(new))
+                gone = {seat for x in left for seat in x.stopped} - {reach.seat}
+                take.stopped, take.passed = take.stopped - gone, take.passed - gone
             take.stopped.add(reach.seat)
+            reached.append(Take(reach.id, new.place, reach.when, stopped={reach.seat}))
         return takes + unmatched
 
     def between(self, since: float, until: float) -> list[Take]:
