@@ -21,7 +21,7 @@ import numpy as np
 import psutil
 
 from benchmarks.live_costs import CORES, cpu_seconds, decoding_seconds, megabytes
-from benchmarks.live_staff import FloorPhone, Opening, OpeningPhone
+from benchmarks.live_staff import OPENED_AFTER_S, FloorPhone, Opening, OpeningPhone
 from hardware import read_table_log
 from tests.support.live import MediaMtx, Shop, Stream, signed_in
 from tests.support.peers import FirmwarePeer
@@ -81,8 +81,9 @@ def _report_waits(what: str, seconds: list[float], aim: float) -> None:
 
 
 def _report_openings(shop: Any, openings: list[Opening]) -> None:
-    for is_new, when in ((True, "opened as it appeared"), (False, "opened later, with no clip")):
-        chosen = [opening for opening in openings if opening.is_new == is_new]
+    for after in OPENED_AFTER_S:
+        when = f"opened {after:g} s after it appeared"
+        chosen = [opening for opening in openings if opening.after == after]
         _report_waits(f"Deciding frames, {when}", [o.frames for o in chosen], _FRAMES_AIM_S)
         _report_waits(f"The clip, {when}", [o.clip for o in chosen], _CLIP_AIM_S)
     states = [incident.clip_state for incident in shop.incidents()]
@@ -176,6 +177,6 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("--tables", type=int, default=10)
     parser.add_argument("--minutes", type=float, default=20)
-    parser.add_argument("--open-every", type=float, default=40, help="seconds between openings")
+    parser.add_argument("--open-every", type=float, default=30, help="seconds between openings")
     arguments = parser.parse_args()
     run(arguments.data, arguments.tables, arguments.minutes, arguments.open_every)

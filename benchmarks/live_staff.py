@@ -13,6 +13,8 @@ from dashboard import IncidentFilter
 
 _REDRAW_EVERY_S, _PICTURES_EVERY_S = 1.9, 1.0
 _GIVE_UP_S = 60.0
+# At once, the clip's end is still being played. Three seconds is enough to pick up a phone.
+OPENED_AFTER_S = (0.0, 3.0)
 
 
 class FloorPhone(Thread):
@@ -45,13 +47,13 @@ class FloorPhone(Thread):
 class Opening:
     """Seconds from asking for an incident's page. They are infinite for what never came."""
 
-    is_new: bool  # It was opened the moment that it appeared, before its clip's end was played.
+    after: float  # How long the incident had been on the floor page.
     frames: float
     clip: float
 
 
 class OpeningPhone(Thread):
-    """Opens an incident every `pause` seconds: a new one, and the oldest with no clip, in turn."""
+    """Waits `pause` seconds, opens the next incident that appears, and so on."""
 
     def __init__(self, client: httpx.Client, shop: Any, pause: float, stopping: Event) -> None:
         super().__init__(daemon=True)
@@ -59,26 +61,25 @@ class OpeningPhone(Thread):
         self._client, self._shop, self._pause, self._stopping = client, shop, pause, stopping
 
     def run(self) -> None:
-        for wants_new in cycle((True, False)):
-            if self._stopping.wait(self._pause):
+        for after in cycle(OPENED_AFTER_S):
+            if self._stopping.wait(self._pause) or (incident := self._next_incident()) is None:
                 return
-            incidents = self._shop.incidents()
-            uncut = [incident.id for incident in incidents if incident.clip_state == "wanted"]
-            if uncut and not wants_new:
-                self._open(uncut[0], is_new=False)
-            elif new := self._next_after(incidents[-1].id if incidents else 0):
-                self._open(new, is_new=True)
+            time.sleep(after)
+            self._open(incident, after)
 
-    def _next_after(self, last: int) -> int | None:
-        urgent = ""
+    def _next_incident(self) -> int | None:
+        last, urgent = self._newest(), ""
         while not self._stopping.is_set():
             urgent = _news(self._client, urgent)
-            newest = self._shop.archive.incidents.page(IncidentFilter(limit=1))
-            if newest and newest[0].id > last:
-                return int(newest[0].id)
+            if (newest := self._newest()) > last:
+                return newest
         return None
 
-    def _open(self, incident: int, is_new: bool) -> None:
+    def _newest(self) -> int:
+        page = self._shop.archive.incidents.page(IncidentFilter(limit=1))
+        return page[0].id if page else 0
+
+    def _open(self, incident: int, after: float) -> None:
         opened, get = time.monotonic(), self._client.get
 
         def seconds_to_fetch(paths: set[str]) -> float:
@@ -92,7 +93,7 @@ class OpeningPhone(Thread):
             if urgent != before:
                 page = get(f"/incidents/{incident}").text
         clip = seconds_to_fetch(set(re.findall(r'<video src="(.*?)"', page)))
-        self.openings.append(Opening(is_new, frames, clip))
+        self.openings.append(Opening(after, frames, clip))
 
 
 def _news(client: httpx.Client, after: str) -> str:
