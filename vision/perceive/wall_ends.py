@@ -87,7 +87,7 @@ class Walls:
                 self._watches[track] = _Watch(track.place, colour, edges, bare, frame.t, resting)
 
     def update(self, frame: Frame, mat: Mat, background: Background) -> None:
-        for watch in self._watches.values():
+        for track, watch in list(self._watches.items()):
             if np.count_nonzero(background.cover[watch.itself]) or _under_a_hand(watch, background):
                 watch.covered, watch.shown_at = True, None
             elif not watch.covered:
@@ -106,6 +106,8 @@ class Walls:
                 if same and (bare > 0.8 * watch.bare or frame.t > watch.clear_at + _HOVERING_S):
                     watch.bare = bare
                     self._record(watch, _edges(watch.place, frame, mat), watch.shown_at, frame.t)
+                elif not same and watch.resting and not background.resting[watch.itself].any():
+                    del self._watches[track]  # It was first seen under a hand, so look afresh.
                 else:
                     watch.shown_at = None
 
