@@ -105,6 +105,7 @@ def fill(archive: Archive, hands: int) -> None:
             "over": 1,
         }
         own["number"] = number if table == _ENDLESS else number % _HANDS_A_GAME
+        own |= {"footage": table, "start": t, "end": t + _HAND_S - 60}
         rows["hands"].append(place | own)
         rows["logs"].append({"hand": hand})
         for start, end, cause in ((0, _HAND_S - 3, None), (_HAND_S - 3, _HAND_S, "covered")):
@@ -114,6 +115,7 @@ def fill(archive: Archive, hands: int) -> None:
             incident, rule = len(rows["incidents"]) + 1, rng.choice(rules)
             status = rng.choice(["open", "confirmed", "dismissed", "withdrawn"])
             found = {"id": incident, "hand": hand, "rule": rule, "cause": CAUSES[rule][0]}
+            found |= {"footage": table, "clip_start": t, "clip_end": t + 6}
             found["players"] = json.dumps(seated[table])
             found |= {"status": status, "certainty": rng.choice(["sure", "review"])}
             rows["incidents"].append(place | found | {"clip": "open", "stays_masked": 1})
