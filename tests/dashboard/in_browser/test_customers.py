@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from referee.rules.editing import with_settings
 from tests.dashboard.in_browser.table import ron
 from tests.tenkame.browser import fits
 
@@ -65,3 +66,21 @@ def test_players_are_picked_typed_box_by_box_or_carried_over_from_the_last_game(
     table.tap("前の対局と同じ顔ぶれ")
     table.save()
     assert (first.players, table.game.players, table.game.id > first.id) == (names, names, True)
+
+
+def test_a_repeat_is_priced_on_the_foul_sheet_and_counted_on_its_card_and_in_the_report(table):
+    page, shop = table.page, table.dashboard.shop
+    rising = {"fouls.conduct.repeats": ["deposit"]}
+    shop.books["厳しめ"] = with_settings(shop.books["yonma"], rising)
+    shop.own[table.id] = shop.own[table.id].model_copy(update={"rules": "厳しめ"})
+    table.starts(["短気な人"]).open()
+    for button, told in (("短気な人", "注意"), ("短気な人2回目供託", "供託")):
+        table.tap("反則入力")
+        seat = table.sheet.locator("[data-foul='conduct.other'] button").first
+        expect(seat).to_have_text(button)
+        seat.click()
+        expect(page.locator("#toast")).to_contain_text(f"短気な人：マナー違反（{told}）")
+    assert table.scores[0] == 24000
+    page.goto("/report")
+    page.locator("a[href*='rule=conduct'][href*='show=confirmed']").click()
+    expect(page.locator(".incident").first).to_contain_text("今月2回目")
