@@ -159,11 +159,12 @@ def test_a_confirmation_is_seen_on_the_other_device_and_undone(evening, page, fo
 
 def test_two_taps_enter_a_foul(evening, page):
     before = len(evening.shop.incidents(rule="empty-call"))
+    seat = 1 + before  # The same foul from a colleague, so soon, would be refused as a duplicate.
     page.locator(".table [data-sheet$=foul]").click()
-    page.locator("[data-foul='empty-call.after-discard'] button").nth(1).click()
+    page.locator("[data-foul='empty-call.after-discard'] button").nth(seat).click()
     expect(page.locator("dialog")).to_be_hidden()
     entered = evening.shop.incidents(rule="empty-call")[before:]
-    assert [(i.seat, i.status, i.penalty) for i in entered] == [(1, "confirmed", "deposit")]
+    assert [(i.seat, i.status, i.penalty) for i in entered] == [(seat, "confirmed", "deposit")]
 
 
 def test_the_scores_are_put_right_in_a_few_taps(evening):
