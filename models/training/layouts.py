@@ -8,9 +8,11 @@ from models.simulator.camera import seat_angle, seen_from, turn
 from models.simulator.furniture import Table
 from models.simulator.tiles import Pose, Tile, TileSet
 from models.training.sources import FACE_NAMES
+from referee import FLOWER, RED_FIVES, kind_of
 
-# White dragons are the faces most easily lost, and 1s has the most designs, so they come up more.
-_NAMES = (*FACE_NAMES, "P", "P", "1s", "1s")
+# The hardest faces are drawn more often: the blank white dragon is easily missed, the 1s has the
+# most designs and is easily taken for a flower, and a red five differs from a plain one by colour.
+_NAMES = (*FACE_NAMES, *["P"] * 2, *["1s"] * 6, FLOWER, *RED_FIVES, *map(kind_of, RED_FIVES))
 
 
 class Layout:

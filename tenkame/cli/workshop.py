@@ -79,10 +79,13 @@ def train(
     start: Annotated[
         Path | None, Option(help="Go on from the networks in this folder.", metavar="DIR")
     ] = None,
+    pictures_only: Annotated[
+        bool, Option("--pictures-only", help="Refit only the scores of the 1s and the flowers.")
+    ] = False,
 ) -> None:
     """Train the detector and the classifier, on a GPU if there is one. Run again to resume."""
     try:
-        models.train(data, out, effort, corrections, start)
+        models.train(data, out, effort, corrections, start, pictures_only)
     except ImportError as error:
         raise InputError(
             "train", f'{error.name} is not installed; run pip install ".[train]"'

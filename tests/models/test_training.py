@@ -179,6 +179,16 @@ def test_training_goes_on_from_the_networks_that_it_is_given(data, reader, tmp_p
     assert [face.name for face in trained.name(picture, trained.find(picture, 0.5))] == ["7p"]
 
 
+def test_refitting_the_pictures_changes_no_other_score(data, reader, tmp_path):
+    pytest.importorskip("torch", reason="the train extra is not installed")
+    out = tmp_path / "out"
+    train(data, out, effort=0.001, start=reader.folder, pictures_only=True)
+    assert (out / "detector.onnx").read_bytes() == (reader.folder / "detector.onnx").read_bytes()
+    crops = {"crops": np.random.default_rng(0).integers(0, 256, (4, 48, 48, 3), np.uint8)}
+    before, after = (each._classifier.run(None, crops)[0] for each in (reader, TileReader(out)))
+    assert {CLASSES[i] for i in np.nonzero(before != after)[1]} == {"1s", "flower"}
+
+
 def test_training_makes_networks_that_load(data, corrections, tmp_path):
     pytest.importorskip("torch", reason="the train extra is not installed")
     train(data, tmp_path / "out", effort=0.001, corrections=corrections)
