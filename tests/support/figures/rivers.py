@@ -1,11 +1,18 @@
-"""Made-up photos of full rivers that touch, as the outlines that the networks would give."""
+"""Made-up tables of full rivers that touch, as outlines and as rendered photos."""
+
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
-from models import CLASSES, Array, Face
-from models.crops import box_corners
+from models import CLASSES, Array, Face, TileReader
+from models.crops import box_corners, box_of
+from models.simulator.camera import Camera
+from models.simulator.furniture import Table
+from models.simulator.tiles import Tile, TileSet, draw_tiles
+from referee import KINDS
 from tests.support.figures.intervals import share
+from vision import read_tiles
 from vision.photo.perspective import fit_plane
 from vision.photo.rivers import find_rivers
 from vision.table.plan import SEAT_AXES, TILE_LENGTH, TILE_WIDTH, transform
@@ -21,6 +28,38 @@ def print_rivers(seeds: range = range(1000, 1100)) -> None:
     rivers = [right for seed in seeds for right in right_rivers(seed)]
     print("full rivers that touch (made-up outlines, unused seeds)")
     print(f"  rivers, right rows     {share(sum(rivers), len(rivers))}")
+    reader = TileReader()
+    rivers = [right for seed in seeds[:20] for right in right_rendered_rivers(seed, reader)]
+    print("full rivers that touch (rendered photos, unused seeds)")
+    print(f"  rivers, right rows     {share(sum(rivers), len(rivers))}")
+
+
+def right_rendered_rivers(seed: int, reader: TileReader) -> list[bool]:
+    """For each river of one photo from a seat, whether its rows are given the right lengths."""
+    rng = np.random.default_rng(seed)
+    rivers = _table(rng)
+    quads = [quad for rows in rivers for row in rows for quad in row]
+    table = replace(Table.random(rng), console_half=np.abs(quads).max(axis=2).min() - 2)
+    look = replace(TileSet.random(rng), width=TILE_WIDTH, length=TILE_LENGTH)
+    tiles = [Tile(str(rng.choice(KINDS)), quad.mean(axis=0), box_of(quad)[4]) for quad in quads]
+    bearing = rng.uniform(-0.4, 0.4)
+    camera = Camera.aimed(
+        rng.normal(0, 20, 2),
+        distance=rng.uniform(550, 900),
+        px_per_mm=1.7,
+        size=(1100, 850),
+        tilt=rng.uniform(0.3, 0.95),
+        bearing=bearing,
+        roll=-bearing,
+    )
+    photo = table.draw(camera)
+    table.draw_console(photo, camera)
+    draw_tiles(photo, camera, tiles, look)
+    found = read_tiles(cv2.GaussianBlur(photo, (0, 0), 0.7), reader).rivers
+    return [
+        [len(row) for row in found.get(seat, [])] == [len(row) for row in rows]
+        for seat, rows in enumerate(rivers)
+    ]
 
 
 def right_rivers(seed: int) -> list[bool]:
