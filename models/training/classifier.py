@@ -13,7 +13,7 @@ from models.training.export import strip_origins
 from models.training.fit import best_device, fit, quick_precision, resident
 from models.training.variety import recut, relit
 
-_MINED_SHARE = 0.18  # Of a batch, at least.
+_MINED_SHARE = 0.18  # The least share of a batch that is mined hard examples.
 _SKETCH_PX = 9
 
 
@@ -38,13 +38,13 @@ class _Classifier(nn.Module):
         )
         self.name = nn.Linear(256, len(CLASSES))
         self.way_up = nn.Linear(256, 4)
-        # Only trained, never exported. Having to redraw the face keeps its look in the features,
-        # which is what learning a shop's tiles goes by.
+        # Used only in training. Redrawing the face forces the features to keep its appearance,
+        # which `tenkame learn` relies on.
         self.sketch = nn.Linear(256, 3 * _SKETCH_PX**2)
 
     def forward(self, crops: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         light = crops.float().permute(0, 3, 1, 2)
-        # Dividing out the exposure, and only that, leaves a blank face blank and a back coloured.
+        # Normalise only the exposure, so that a blank face stays blank and a back keeps its colour.
         features = self.features(light / (light.mean(dim=(1, 2, 3), keepdim=True) + 1) - 1)
         return self.name(features), self.way_up(features), features
 

@@ -1,4 +1,4 @@
-"""`tenkame train`: examples, the detector, its mistakes, then the classifier."""
+"""`tenkame train`: make examples, train the detector, mine its errors, train the classifier."""
 
 import shutil
 from dataclasses import dataclass
@@ -10,12 +10,12 @@ from models.crops import CLASSES
 from models.reader import NETWORKS, TileReader
 from models.training.errors import DataError
 
-_RECIPE = 4  # Examples and checkpoints of another recipe are not resumed.
+_RECIPE = 4  # Raise this when the examples change, so that an older run is not resumed.
 
 
 @dataclass(frozen=True)
 class _Work:
-    """What an effort of 1 stands for."""
+    """The amount of work at an `effort` of 1."""
 
     patch_shards: int
     crop_shards: int  # More for the classifier alone, made while the detector trains.
