@@ -7,6 +7,7 @@ import pytest
 
 import models
 from models.simulator.artwork import own_face
+from models.training.birds import strange_bird
 
 
 def test_the_shipped_weights_fit_their_budget():
@@ -31,6 +32,17 @@ def test_a_face_is_found_named_and_its_top_left_told(reader, degrees):
     (face,) = reader.name(picture, reader.find(picture, 0.4))
     assert face.name == "7m"
     assert face.quad[0] == pytest.approx(turn @ (209, 198, 1) / 3, abs=3)
+
+
+def test_most_birds_of_new_designs_are_named_one_of_bamboos(reader):
+    rng, names = np.random.default_rng(12345), []
+    box = np.array([[30, 26], [54, 26], [54, 58], [30, 58]], float)
+    for _ in range(100):
+        picture = np.full((84, 84, 3), (70, 120, 30), np.uint8)
+        face = cv2.resize(strange_bird(rng), (24, 32), interpolation=cv2.INTER_AREA)
+        picture[26:58, 30:54] = face * 0.9
+        names.append(reader.name(picture, [(box, 1.0)])[0].name)
+    assert names.count("1s") >= 70
 
 
 def test_a_gpu_is_asked_for_where_the_runtime_has_one_and_the_cloud_never(monkeypatch):
