@@ -15,6 +15,14 @@ def test_a_wall_that_changes_before_the_discard_lands_is_a_premature_draw():
     assert table.findings() == [("premature-draw", 3, "sure")]
 
 
+def test_an_early_change_at_the_wall_is_never_sure_unless_the_fingers_stopped_there():
+    table = Table().opening()
+    table.visit(7, 3, stack=1, rested=())
+    table.discard(8, 2)
+    table.discard(10, 3)
+    assert table.findings() == [("premature-draw", 3, "review")]
+
+
 def test_hovering_early_and_taking_later_is_not():
     table = Table().opening()
     table.visit(7, 3, stack=1, change=0)
@@ -191,6 +199,16 @@ def test_a_meld_is_read_as_the_set_that_it_could_be(meld, shown):
 
 def test_a_meld_that_is_clearly_no_set_is_for_review():
     assert called(["3p", "4p", "6p"]).findings() == [("invalid-meld", 1, "review")]
+
+
+def test_a_wrong_pon_whose_tiles_are_seen_again_is_not_accused_again_as_a_kan():
+    table = called(["3p", "3p", "W"])
+    for t, seat in ((9, 2), (12, 3)):
+        table.discard(t, seat)
+    table.discard(15, 0)
+    table.lay(17, 1, "3p", 291, 290)
+    table.discard(20, 1, column=1)
+    assert table.findings() == [("invalid-meld", 1, "review")]
 
 
 def test_two_tiles_shown_for_a_pon_are_no_closed_kan():

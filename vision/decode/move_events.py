@@ -73,7 +73,9 @@ class MoveEvents:
             if take := turn.moves.early_take:
                 sure = self._story.confidence(("early", take))
                 event = self._draw(turn.before.to_play, take, take.when, "")
-                vouched = turn.landing is not None and turn.landing.tile is not None
+                # With no grasp seen, the change at the wall may be the last draw's, noticed late.
+                vouched = take.is_grasp_by(turn.before.to_play)
+                vouched &= turn.landing is not None and turn.landing.tile is not None
                 yield replace(event, confidence=sure if vouched else min(sure, REVIEW))
             inside = _in_order(list(self._before_discard(turn, since, latest)), since, latest)
             yield from inside

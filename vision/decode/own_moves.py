@@ -33,7 +33,7 @@ class OwnMoves:
         if players == 4:  # Only flowers are set aside.
             moves = [x for x in moves if x.kind != "nukidora" or x.names[0] == FLOWER]
         for pon in melds:
-            if pon.kind == "pon" and pon.seat == seat:
+            if pon.kind == "pon" and pon.seat == seat and not pon.is_foul:
                 moves = moves + self._added_kans(pon)
         found = []
         for move in moves:

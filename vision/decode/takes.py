@@ -52,6 +52,10 @@ class Take:
         away = 0.5 if live is None else not self.is_near(live)
         return self.base + fingers + costs.AWAY_FROM_LIVE_END * away
 
+    def is_grasp_by(self, seat: int) -> bool:
+        """Whether this seat's fingers stopped here, and the wall was covered only briefly."""
+        return seat in self.stopped and self.when.latest < self.when.earliest + _GRASP_S
+
     def is_near(self, other: "Take | None") -> bool:
         return other is not None and abs(self.place - other.place) < _SAME_END_MM
 
@@ -242,8 +246,7 @@ class Takes:
         """Each plain take by a seat's own fingers, close to the indicators."""
         for take in self.between(since, until):
             near = (abs(k.at(take.when.t) - take.place) < 110 for k in self._scene.on_wall)
-            brief = take.when.latest < take.when.earliest + _GRASP_S
-            if take.base < 0 and brief and seat in take.stopped and any(near):
+            if take.base < 0 and take.is_grasp_by(seat) and any(near):
                 yield take
 
     def replacement(self, seat: int, since: float, until: float, live: Take | None) -> Take | None:
