@@ -34,6 +34,15 @@ def test_a_ron_is_scored_with_its_dora():
     assert table.findings(press(12)) == []
 
 
+def test_a_discard_fetched_by_the_next_player_is_a_ron_and_no_unseen_self_draw():
+    table = dealt_in()
+    table.take(10.5, table.tracks[-1], 3)
+    table.show(9, 3, ALL_SIMPLES)
+    table.lay(11, 3, "4s", 160, 300)
+    wins = [(e.actor, e.target, e.pai) for e in table.told() if e.type == "hora"]
+    assert wins == [(3, 2, "4s")]
+
+
 def test_a_self_drawn_tile_is_the_one_laid_apart():
     table = dealt_in("9p")
     table.show(10, 3, ALL_SIMPLES)

@@ -116,8 +116,13 @@ class Wins:
             return None
         last = standing.last.tile if standing.last else None
         cost = costs.UNSEEN_WINNING_DRAW * (not standing.drew)
+        # If the last discard left its river and is in the row, it was likely fetched for a ron.
+        fetched = standing.last.vanished if standing.last and not standing.drew else 0
         readings = [
-            each._replace(cost=each.cost + cost, apart=_drawn_tile(each))
+            each._replace(
+                cost=each.cost + cost + fetched * bool(last and last.kind in each.kinds),
+                apart=_drawn_tile(each),
+            )
             for each in self.readings(row, standing, 1)
             # One that is hidden at an end is the winning tile, which is read below.
             if each.apart is not None or None not in (each.tiles[0], each.tiles[-1])
