@@ -88,7 +88,9 @@ def parse_tiles(text: str) -> list[str]:
 
 
 def parse_tile(text: str) -> str:
-    """Exactly one tile, written in any way that `parse_tiles` reads. Raises ValueError."""
+    """One tile, by its own name or in any way that `parse_tiles` reads. Raises ValueError."""
+    if text in NAMES:
+        return text
     if len(tiles := parse_tiles(text)) != 1:
         raise ValueError(f"{text[:20]!r} is not one tile")
     return tiles[0]

@@ -28,14 +28,10 @@ from referee.records.record import Record, RecordError, first_fault
 from referee.rules.catalogue import CAUSES
 from referee.rules.rulebook_file import SHIPPED_BOOKS
 from referee.rules.settings import unknown
-from referee.tiles import FLOWER, NAMES, UNREAD, WILDCARD, parse_tile, parse_wind
+from referee.tiles import FLOWER, UNREAD, WILDCARD, parse_tile, parse_wind
 
 
-def _tile(name: str) -> str:
-    return name if name in NAMES else parse_tile(name)
-
-
-_Tile = Annotated[str, AfterValidator(_tile)]
+_Tile = Annotated[str, AfterValidator(parse_tile)]
 _Tiles = Annotated[tuple[_Tile, ...], Field(max_length=18)]
 _Seat = Annotated[int, Field(ge=0, le=3)]
 _Small = Annotated[int, Field(ge=0, le=999)]

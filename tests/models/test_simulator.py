@@ -10,12 +10,17 @@ from pydantic import ValidationError
 from models.simulator import CONDITIONS, Film, Move, Script, rehearse, seeded_script
 from models.simulator.furniture import Stick
 from models.simulator.tiles import Tile
-from referee import kind_of, parse_tiles
+from referee import FLOWER, KINDS, RED_FIVES, kind_of, parse_tiles
 from tenkame.simulate import load_script
 
 SMALL = (320, 240)
 FOULS = ("short-row", "long-row", "premature-draw", "button-press")
 STORED = Path(__file__).parent / "simulator_v1"  # Written by the first release.
+
+
+@pytest.mark.parametrize("tile", [*KINDS, *RED_FIVES, FLOWER])
+def test_a_script_takes_every_tile_by_its_own_name(tile):
+    assert Move(type="dahai", actor=0, pai=tile).pai == tile
 
 
 def test_a_seed_always_gives_the_same_film_and_another_seed_another():
