@@ -45,8 +45,11 @@ def refuse_if_empty(path: Path) -> None:
 def _refuse_if_read_only(path: Path) -> None:
     """Refuse a read-only archive now, since SQLite would fail only at the first write."""
     for file in (path.parent, path, Path(f"{path}-wal"), Path(f"{path}-shm")):
-        if not os.access(file, os.W_OK) and file.exists():
-            raise ArchiveError("archive-read-only", file.absolute().name)
+        # The last two come and go as others open the archive, and a missing file has no access.
+        with suppress(FileNotFoundError):
+            before = file.stat().st_ctime_ns
+            if not os.access(file, os.W_OK) and file.stat().st_ctime_ns == before:
+                raise ArchiveError("archive-read-only", file.absolute().name)
 
 
 def _create_if_missing(path: Path) -> None:
