@@ -30,7 +30,6 @@ from referee.rules.rulebook_file import SHIPPED_BOOKS
 from referee.rules.settings import unknown
 from referee.tiles import FLOWER, UNREAD, WILDCARD, parse_tile, parse_wind
 
-
 _Tile = Annotated[str, AfterValidator(parse_tile)]
 _Tiles = Annotated[tuple[_Tile, ...], Field(max_length=18)]
 _Seat = Annotated[int, Field(ge=0, le=3)]
