@@ -5,6 +5,7 @@ The tests follow on from each other, as the evening does.
 
 import json
 import re
+import shutil
 import time
 from types import SimpleNamespace
 
@@ -226,8 +227,13 @@ def test_the_link_is_tested_by_pressing_the_button(evening):
     expect(page.locator("#signals")).to_contain_text("Link lost")
 
 
-def test_a_corner_is_dragged_and_pinned(evening):
+def test_a_corner_is_dragged_and_pinned(evening, demo_video):
     page = evening.tablet
+    # The first video may have ended by now, and one with another name plays from its start.
+    again = shutil.copy(demo_video, evening.folder / "again.mp4")
+    change = {"data": {"camera": str(again)}, "headers": {"X-Tenkame": "1"}}
+    assert page.request.patch("/api/tables/1/settings", **change).ok
+    evening.shop.becomes("watching")
     page.goto("/settings/tables/1")
     expect(page.locator("#checks")).to_contain_text("The mat is in view")
     page.locator("#corners circle").first.hover()
