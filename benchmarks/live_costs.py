@@ -1,6 +1,5 @@
 """The CPU time and memory of a running service, and the CPU time of decoding alone."""
 
-import os
 import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +11,9 @@ from typing import Any
 import av
 import psutil
 
-CORES = len(os.sched_getaffinity(0))
+from hardware import usable_cores
+
+CORES = usable_cores()
 
 
 def decoding_seconds(video: Path) -> float:

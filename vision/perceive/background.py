@@ -10,7 +10,7 @@ from vision.table.cells import CELLS, DEPTH, cells_around
 from vision.table.mat_colour import Felt, dot
 from vision.table.plan import MAT_HALF, RIVER_REACH, THREE_ROWS_REACH
 
-_MOVED_COLOUR, _DIFFERENT = 22, 20  # Distances between colours.
+_MOVED_COLOUR, DIFFERENT_COLOUR = 22, 20  # Distances between colours.
 _CHANGE_CELLS, _HAND_CELLS = 8, 150
 _CHANGE_SETTLE_S = 0.1
 _SLEEVE_S, _LOST_SLEEVE_S = 4.0, 1.0
@@ -167,7 +167,7 @@ class Background:
         """The cells that a resting hand has left, and that look as they did before it came."""
         at = np.flatnonzero(differs & self.resting)
         seen, former = (x.reshape(3, -1)[:, at].astype(np.int32) for x in (picture, self._former))
-        again: Array = at[((seen - former) ** 2).sum(axis=0) < _DIFFERENT**2]
+        again: Array = at[((seen - former) ** 2).sum(axis=0) < DIFFERENT_COLOUR**2]
         return (
             again[~self.hands.match(self._former.reshape(3, -1)[:, again])] if len(again) else again
         )
@@ -206,14 +206,16 @@ class Background:
         recent = self._settled_at[arm.area][arm.mask] > t - _SLEEVE_S
         if 2 * np.count_nonzero(recent) < len(recent):
             return False
-        as_before = ~apart(picture, self._former, _DIFFERENT)[arm.area][arm.mask]
+        as_before = ~apart(picture, self._former, DIFFERENT_COLOUR)[arm.area][arm.mask]
         return bool((recent & as_before).mean() > 0.5)
 
     def _differences(self, picture: Image, light: Image, bare: Image) -> Image:
         """The cells that differ from the background by more than a shadow."""
         # Black cells lie outside the camera's picture, as after a knock.
         lit = (picture[0] | picture[1] | picture[2]) > 0
-        differs: Image = apart(picture, self._model_bytes, _DIFFERENT) & self._in_picture & lit
+        differs: Image = (
+            apart(picture, self._model_bytes, DIFFERENT_COLOUR) & self._in_picture & lit
+        )
         # Grey mat that shows where a white glove had rested must not be taken for a shadow on the
         # glove.
         at = np.flatnonzero(differs > (bare & self._rested))

@@ -5,9 +5,10 @@ from collections import deque
 import numpy as np
 
 from models import Array, Image
+from vision.table.mat_colour import compare
 
 _SAMPLES, _LEAST_SAMPLES = 15, 3
-_TINT, _NOISE = 0.005, 110  # As in mat_colour.compare.
+_TINT = 0.005
 _DARKEST, _BRIGHTEST = 0.5, 1.3  # Against the back of the hand.
 
 
@@ -16,21 +17,19 @@ class HandColours:
 
     def __init__(self) -> None:
         self._samples: list[deque[Array]] = [deque(maxlen=_SAMPLES) for _ in range(4)]
-        self._by_seat: dict[int, Array] = {}
-        self._colours = np.zeros((0, 3), np.float32)
+        self._colours: dict[int, Array] = {}
 
     def learn(self, seat: int, cells: Image) -> None:
-        """`cells` are from the back of a hand."""
+        """`cells` are colours from the back of a hand, as three rows."""
         samples = self._samples[seat]
         samples.append(np.sort(cells)[:, cells.shape[1] // 2])
         if len(samples) >= _LEAST_SAMPLES:
-            self._by_seat[seat] = np.sort(samples, axis=0)[len(samples) // 2]
-            self._colours = np.array(list(self._by_seat.values()), np.float32)
+            self._colours[seat] = np.sort(samples, axis=0)[len(samples) // 2].astype(np.float32)
 
     def match(self, cells: Image) -> Image:
-        """Which of these colours are those of somebody's hand."""
-        seen, colours = cells.astype(np.float32), self._colours
-        shared = colours @ seen
-        brightness = shared / ((colours * colours).sum(axis=1, keepdims=True) + 1)
-        same = (seen * seen).sum(axis=0) < shared * (brightness + _TINT) + _NOISE
+        """Which of these colours, given as three rows, are those of somebody's hand."""
+        if not self._colours:
+            return np.zeros(cells.shape[1], bool)
+        colours = np.array(list(self._colours.values())).T[:, :, None]
+        brightness, same = compare(cells.astype(np.float32)[:, None], colours, _TINT)
         return np.asarray((same & (brightness > _DARKEST) & (brightness < _BRIGHTEST)).any(axis=0))

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from models import Image
-from vision.perceive.background import Background, apart
+from vision.perceive.background import DIFFERENT_COLOUR, Background, apart
 from vision.perceive.patches import RIVERS
 from vision.perceive.tracks import Track
 from vision.table.cells import CELLS, DEPTH, cells_around
@@ -20,7 +20,6 @@ _THIRD_OF_A_TILE, _HALF_A_TILE = np.ones((3, 3), np.uint8), np.ones((4, 4), np.u
 _WAIT_FOR_UNCOVERING_S = 0.35  # A partly covered change waits this long to be uncovered.
 _PIECES_S = 0.3  # A change often comes to rest in pieces this far apart.
 _LOST_MAT_EVERY_S = 0.4
-_DIFFERENT = 20  # A distance between colours.
 _ON_MAT, _CLEAR_OF_FRAME = DEPTH > 0, DEPTH > 8
 
 
@@ -65,7 +64,7 @@ class LookPlan:
         if t < self._first_due:
             return
         due = self._due <= t
-        clear = cv2.dilate(background.cover.view(np.uint8), _CLEARANCE) == 0
+        clear = ~_widened(background.cover)
         if not (due & clear).any():
             return
         for area, around in _groups(cv2.dilate(due.view(np.uint8), _CLEARANCE)):
@@ -98,7 +97,7 @@ class LookPlan:
         Most changes are only slivers, left by a shadow or by fingers that have shifted.
         """
         picture = np.ascontiguousarray(background.picture[:, *area])
-        news = apart(picture, np.ascontiguousarray(self._seen[:, *area]), _DIFFERENT)
+        news = apart(picture, np.ascontiguousarray(self._seen[:, *area]), DIFFERENT_COLOUR)
         news |= background.bare[area] != self._seen_bare[area]
         news &= ~background.cover[area]
         return _widened(cv2.erode(news.view(np.uint8), _THIRD_OF_A_TILE))
