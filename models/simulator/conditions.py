@@ -17,9 +17,12 @@ Condition = Literal[
     # Light and camera
     "glare", "flicker", "exposure-jumps", "focus-hunting", "passers-by", "ringing",
     "tilt", "rotation", "lens", "close-framing", "uneven-rate", "blackout",
-    # Added after the decoder was written, to measure it on habits that it was not built for
+    # Rarer habits
     "tile-on-top", "second-thoughts", "upside-down", "stick-on-mat", "hand-face-down",
     "belongings", "counting-the-wall", "making-change", "moving-melds", "fetching-ron",
+    # Kept out of the development of the camera's code, to measure it on something new
+    "feeling-the-tile", "straight-discards", "tile-on-mat", "stick-first", "sorting",
+    "squaring-the-wall", "pointing", "brushing", "counter-sticks", "shown-in-halves",
 ]  # fmt: skip
 CONDITIONS: tuple[Condition, ...] = get_args(Condition)
 Conditions = frozenset[Condition]

@@ -42,7 +42,11 @@ def lay_open(scene: Scene, move: Move, self_draw: bool) -> float:
         hand.stay(off_hand.free_at - hand.free_at)
         off_hand.stay(0.6)
     scene.now = t = hand.stay(0.4)
+    half = len(standing) // 2 if scene.happens("shown-in-halves", 0.7) else None
     for index, number in enumerate(standing):
+        if index == half:
+            hand.go(places.in_hand(seat, 1.5 * index).place, 30)
+            scene.now = t = hand.stay(rng.uniform(0.4, 1))
         name = (names[index] if index < len(names) else None) or str(rng.choice(KINDS))
         apart = gap if index == len(standing) - 1 else 0
         stage.put(t, places.in_hand(seat, index + apart, name, "up"), number)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from models.simulator import quirks
+from models.simulator import kept_habits, quirks
 from models.simulator.camera import seen_from
 from models.simulator.conditions import Condition
 from models.simulator.scene import Scene
@@ -30,6 +30,8 @@ def begin(scene: Scene) -> None:
         if scene.happens("wall-pushing", 0.8):
             _push_wall(scene, seat, at)
         _settle(scene, seat, at)
+    if "counter-sticks" in scene.conditions:
+        kept_habits.put_down_counters(scene)
     if scene.happens("topping-down", 0.9):
         seat = int(scene.rng.choice(list(scene.players)))
         scene.wall.top_down(scene.stage.hands[seat], scene.now, replacement=True)
@@ -100,6 +102,10 @@ def _top_down(scene: Scene, seat: int, at: float) -> None:
 _AT_THE_DEAL: set[Condition] = {"wall-pushing", "resting", "resting-on-tiles"}
 # Each pastime's condition, its chance after a turn, and the function that acts it out.
 _PASTIMES: list[tuple[Condition, float, Callable[[Scene, int, float], None]]] = [
+    ("sorting", 0.15, kept_habits.sort_the_hand),
+    ("squaring-the-wall", 0.05, kept_habits.square_the_wall),
+    ("pointing", 0.04, kept_habits.point_at_a_river),
+    ("brushing", 0.03, kept_habits.brush_the_mat),
     ("hand-face-down", 0.03, quirks.lay_hand_down),
     ("belongings", 0.05, quirks.put_something_down),
     ("counting-the-wall", 0.04, quirks.count_the_wall),

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from models.simulator import ending, idling, quirks
+from models.simulator import ending, idling, kept_habits, quirks
 from models.simulator.camera import seat_angle, seen_from
 from models.simulator.furniture import Stick
 from models.simulator.mishaps import regroup, scatter, tip_over
@@ -32,6 +32,7 @@ class HandPlay:
         self._over = False
         # Picks up a called tile, when the caller leaves that until after their discard.
         self._put_off: Callable[[], None] | None = None
+        self._drawn: Tile | None = None  # A tile that goes from the wall straight to the river.
         self._by_hand = "dealt-by-hand" in scene.conditions
         self._dealer_draws = "dealer-draws" in scene.conditions and not self._by_hand
         self._deal(start)
@@ -42,14 +43,14 @@ class HandPlay:
         self._note_unpushed()
         idling.begin(self._scene)
         if self._dealer_draws:
-            self._draw(Move(type="tsumo", actor=self._script.dealer))
+            self._draw(Move(type="tsumo", actor=self._script.dealer), [])
         for index, move in enumerate(moves):
             if move.type in ASIDES:
                 self._aside(move)
                 continue
             match move.type:
                 case "tsumo":
-                    self._draw(move)
+                    self._draw(move, moves[index + 1 : index + 3])
                 case "dahai":
                     draws = [m for m in moves[index + 1 : index + 3] if m.type == "tsumo"]
                     self._discard(move, draws[0].early if draws else 0)
@@ -142,7 +143,7 @@ class HandPlay:
         for _ in range(min(count, len(standing))):
             self._stage.lift(t, standing.pop())
 
-    def _draw(self, move: Move) -> None:
+    def _draw(self, move: Move, following: list[Move]) -> None:
         rng, seat, stage = self._rng, move.actor, self._stage
         other_hand = self._previous == "dahai" and self._scene.happens("two-handed", 0.4)
         hand = (stage.off_hands if other_hand else stage.hands)[seat]
@@ -167,10 +168,16 @@ class HandPlay:
         if t < self._scene.now:
             self._truth.incident(t, "premature-draw", seat)
             self._truth.incidents[-1]["early"] = round(self._scene.now - t, 2)
-        standing = self._players[seat].standing
-        home = self._places.in_hand(seat, len(standing))
-        arrival = self._scene.carry(hand, stage.lift(t, number), home.place)
-        standing.append(stage.put(arrival, home))
+        tile, standing = stage.lift(t, number), self._players[seat].standing
+        if self._scene.happens("feeling-the-tile", 0.25):
+            kept_habits.feel_the_tile(self._scene, hand, seat, tile)
+        plain = self._previous == "dahai" and not (other_hand or move.early)
+        plain &= [(m.type, m.early) for m in following] == [("dahai", 0), ("tsumo", 0)]
+        if plain and self._scene.happens("straight-discards", 0.25):
+            self._drawn = tile
+        else:
+            home = self._places.in_hand(seat, len(standing))
+            standing.append(stage.put(self._scene.carry(hand, tile, home.place), home))
         if self._previous in _KANS:
             self._wall.turn_indicator(hand)
         self._scene.now = max(self._scene.now, hand.free_at)
@@ -185,13 +192,14 @@ class HandPlay:
         tile, row, sideways = river.next_place(name, move.row, move.riichi)
         if self._scene.happens("upside-down", 0.4):
             tile = replace(tile, angle=tile.angle + np.pi)
-        if self._previous == "tsumo" and self._scene.happens("tile-on-top", 0.12):
-            quirks.think_with_tile_on_top(self._scene, seat)
-        self._pick_from_hand(
-            seat, 1, self._scene.now + rng.exponential(self._pace) + next_is_early + 0.2
-        )
-        if self._scene.happens("second-thoughts", 0.06):
-            quirks.think_again(self._scene, seat, tile)
+        stick_first = move.riichi and not self._drawn and self._scene.happens("stick-first", 0.7)
+        if stick_first:
+            self._stake(seat)
+        if self._drawn:
+            hand.loads.append((hand.free_at, hand.stay(rng.uniform(0.1, 0.3)), self._drawn))
+            self._drawn = None
+        else:
+            self._choose(seat, tile, next_is_early)
         landed = self._short_of(seat, tile) if self._scene.happens("slid-discards", 0.7) else tile
         self._scene.now = t = self._scene.carry(hand, landed, landed.place)
         if move.riichi:
@@ -219,14 +227,31 @@ class HandPlay:
         hand.go_home()
         if self._scene.happens("leaning", 0.1):
             self._stage.leans.append((t + 0.5, t + rng.uniform(2.5, 4.5), (seat + 2) % 4))
-        if move.riichi:
-            place = seen_from(seat, 0, self._places.table.console_half - 9)
-            if self._scene.happens("stick-on-mat", 0.8):
-                place = seen_from(seat, rng.uniform(-135, -115), rng.uniform(125, 160))
-            stick = self._stage.put(hand.go(place, 12), Stick(place, seat_angle(seat)))
-            self._scene.riichi_sticks.append(stick)
-            hand.stay(0.2)
-            hand.go_home()
+        if move.riichi and not stick_first:
+            self._stake(seat)
+
+    def _choose(self, seat: int, discard: Tile, next_is_early: float) -> None:
+        """Think, and pick the discard out of the hand."""
+        scene, drew = self._scene, self._previous == "tsumo"
+        if drew and scene.happens("tile-on-top", 0.12):
+            quirks.think_with_tile_on_top(scene, seat)
+        elif drew and scene.happens("tile-on-mat", 0.12):
+            kept_habits.rest_tile_on_mat(scene, seat)
+        at = scene.now + self._rng.exponential(self._pace) + next_is_early + 0.2
+        self._pick_from_hand(seat, 1, at)
+        if scene.happens("second-thoughts", 0.06):
+            quirks.think_again(scene, seat, discard)
+
+    def _stake(self, seat: int) -> None:
+        """Put down a riichi stick."""
+        rng, hand = self._rng, self._stage.hands[seat]
+        place = seen_from(seat, 0, self._places.table.console_half - 9)
+        if self._scene.happens("stick-on-mat", 0.8):
+            place = seen_from(seat, rng.uniform(-135, -115), rng.uniform(125, 160))
+        stick = self._stage.put(hand.go(place, 12), Stick(place, seat_angle(seat)))
+        self._scene.riichi_sticks.append(stick)
+        hand.stay(0.2)
+        hand.go_home()
 
     def _short_of(self, seat: int, tile: Tile) -> Tile:
         """Where a slid discard first touches the mat: on bare felt, short of its final place."""

@@ -1,4 +1,4 @@
-"""Legal habits that were added after the decoder was written, to measure it on something new."""
+"""The rarer legal habits of a parlour's regulars."""
 
 from dataclasses import replace
 

@@ -29,10 +29,13 @@ HABITS: dict[Condition, float] = {
     "unsorted-shows": 0.3, "covered-shows": 0.3, "winning-tile-apart": 0.5,
     "winning-tile-among": 0.2, "paying": 0.8, "peeking": 0.6, "pushing-over": 0.7,
     "odd-sizes": 0.6, "dealer-draws": 0.5, "focus-hunting": 0.2, "passers-by": 0.3, "ringing": 0.3,
+    "tile-on-top": 0.2, "second-thoughts": 0.2, "upside-down": 0.2, "stick-on-mat": 0.2,
+    "hand-face-down": 0.2, "belongings": 0.2, "counting-the-wall": 0.2, "making-change": 0.2,
+    "moving-melds": 0.2, "fetching-ron": 0.2,
 }  # fmt: skip
 KEPT_HABITS: tuple[Condition, ...] = (
-    "tile-on-top", "second-thoughts", "upside-down", "stick-on-mat", "hand-face-down",
-    "belongings", "counting-the-wall", "making-change", "moving-melds", "fetching-ron",
+    "feeling-the-tile", "straight-discards", "tile-on-mat", "stick-first", "sorting",
+    "squaring-the-wall", "pointing", "brushing", "counter-sticks", "shown-in-halves",
 )  # fmt: skip
 _GAME_SIZE = (960, 960)  # Closely framed, a tile is about 25 pixels wide.
 
