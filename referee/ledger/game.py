@@ -52,6 +52,7 @@ class Game:
     played: bool = False  # A hand has been played, or staff have changed the scores.
     # How many hands since `position` have an unknown ending. The deal may have passed after each.
     unread_endings: int = 0
+    won_if_passed: bool = False  # The one unknown ending passed the deal only if it was a win.
     dealer_stated: bool = False  # Staff named the dealer, which overrides what the camera sees.
     last: LastHand | None = None
     # Seats that drop a rank, for a chombo in the game's final hand.
@@ -108,6 +109,7 @@ class Game:
             self.unread_endings, self.dealer_stated = 0, said.dealer is not None
         if (said.wind, said.kyoku) != (None, None):
             self.last = None  # Staff named a next round, so the last hand did not end the game.
+        self.won_if_passed &= not given
         self.position = replace(self.position, **given)
         points, pot = said.points, said.pot_change
         if said.scores is not None:
@@ -167,7 +169,10 @@ class Game:
             return replace(self.position, dealer=dealer)
         seats = tuple(sorted(self.seats))
         steps = (self.position.passed(n, seats) for n in range(self.unread_endings + 1))
-        return next((each for each in steps if each.dealer == dealer), None)
+        reached = next((each for each in steps if each.dealer == dealer), None)
+        if reached and self.won_if_passed and dealer != self.position.dealer:
+            return replace(reached, honba=0, pot=0)
+        return reached
 
     def _position_of(self, start: HandStart) -> tuple[Position, bool]:
         """Where the game stands at this hand's start, and whether its dealer is the expected one.
@@ -226,6 +231,7 @@ class Game:
         elif result.kind:
             winner = result.wins[0].event.actor if result.wins else None
             self.last = LastHand(hand.position, result.kind, repeats, winner, tuple(result.bust))
+        self.won_if_passed = result.won_if_passed and self.unread_endings == 1
         last_hand = is_last_hand(hand.position, len(seats), self._last_wind(rules))
         if last_hand and rules.chombo.last_hand_drops_a_rank:
             self.demoted += result.offenders

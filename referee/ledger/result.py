@@ -42,6 +42,7 @@ class Ending:
     wins: list[Win] = field(default_factory=list)  # Nearest winner first.
     tenpai: tuple[int, ...] | None = None
     answer: Answer | None = None
+    won_if_passed: bool = False  # The ending is unknown, but only a win could pass the deal.
 
 
 @dataclass
@@ -73,6 +74,7 @@ class Result:
     question: Question | None = None
     # Staff entered the payment, so it is no evidence of whether the camera read the tiles right.
     typed: bool = False
+    won_if_passed: bool = False  # As in Ending.
     wins: list[PaidWin] = field(default_factory=list)
     tenpai: list[int] | None = None
     offenders: list[int] = field(default_factory=list)  # Who pays a chombo.

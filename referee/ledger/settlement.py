@@ -30,7 +30,7 @@ def settle(table: Table, docket: Docket, ending: Ending) -> Result:
     elif ending.kind == "abort":
         result.deltas, result.typed = [0] * 4, bool(ending.answer and ending.answer.ending)
     else:
-        result.question = Question(("ending",))
+        result.question, result.won_if_passed = Question(("ending",)), ending.won_if_passed
     for seat in table.seats:
         melds = table.players[seat].melds
         kans = sum(not meld.is_open and bool(set(meld.tiles[:1]) & ORPHANS) for meld in melds)

@@ -48,6 +48,8 @@ from referee.state.position import Position
 from referee.state.table import Table
 from referee.tiles import KINDS, UNREAD, kind_of
 
+_MISCOUNTED_DRAWS = 8  # A camera's count of the wall is never out by more.
+
 
 @dataclass
 class Hand:
@@ -282,7 +284,21 @@ class _Walk:
             player.drawn or len(player.shown or ()) >= 13 for player in yet_to_discard
         ):
             return Ending("abort", "nine-terminals")
-        return Ending(None)  # The ending is unknown. It must not be scored as a draw.
+        # The ending is unknown. It must not be scored as a draw.
+        return Ending(None, won_if_passed=_only_a_win_passes(table))
+
+
+def _only_a_win_passes(table: Table) -> bool:
+    """Whether a hand was laid open at a point where no kind of draw could pass the deal."""
+    rules, players = table.rules, [table.players[seat] for seat in table.seats]
+    shown = sum(bool(player.shown) for player in players)
+    counted = table.opener is not None and table.blind_until < 0
+    plenty = table.draws_left > rules.tiles.flowers + _MISCOUNTED_DRAWS
+    # One kan or riichi may have gone unseen.
+    may_abort = not all(player.discards for player in players) or shown > 2
+    may_abort |= len(table.kans) > 2 or sum(bool(player.riichi) for player in players) > 2
+    abort_passes = may_abort and "abort" not in rules.game.dealer_repeats
+    return counted and shown > 0 and plenty and not abort_passes
 
 
 def _nearest_first(wins: list[Win]) -> list[Win]:

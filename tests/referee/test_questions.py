@@ -112,3 +112,14 @@ def test_records_that_do_not_say_enough(shared, name, rules, deltas, asked):
         asked,
     )
     assert any("goes on after" in odd for odd in hand.oddities) == (asked is None)
+
+
+@pytest.mark.parametrize(
+    ("draws_left", "dealer", "is_paid"), [(60, 1, True), (60, 0, False), (3, 1, False)]
+)
+def test_after_an_unread_ending_the_deal_passing_early_shows_that_no_counter_is_due(
+    draws_left, dealer, is_paid
+):
+    story = opening().turn(0).until(draws_left).shows(2, "123m")
+    story.deals(dealer, dora_marker="F").discards(dealer, "4s").shows(3, TANYAO_PINFU).ron(3)
+    assert needs(story) == (None if is_paid else ("counters",))

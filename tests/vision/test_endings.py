@@ -236,7 +236,45 @@ def test_a_win_is_not_paid_while_a_face_in_the_winners_corner_is_unexplained():
     table = in_riichi()
     table.lay(35, 1, "5s", 150 - 21 * 15, 196)
     table.lay(5, 1, "C", 290, 310)
-    assert table.judged().hands[0].result.deltas is None
+    result = table.judged().hands[0].result
+    assert (result.deltas, result.question.needs) == (None, ("hand",))
+    assert [(win.event.actor, win.event.target) for win in result.wins] == [(1, 2)]
+
+
+def test_a_faint_face_by_the_winners_hand_does_not_hide_the_ura_indicator():
+    table = in_riichi()
+    table.touch(34.5, 34.8, 1, 150 - 21 * 15, 230)
+    table.lay(35, 1, "5s", 150 - 21 * 15, 196)
+    table.lay(35, 1, "2s", 175, 255).change(no_tile=0.3)
+    assert [event.ura_markers for event in table.told() if event.type == "hora"] == [("5s",)]
+
+
+def test_a_win_is_read_though_the_others_lay_their_hands_open_and_the_ura_lies_by_a_river():
+    table = dealt_in()
+    table.show(9, 1, ALL_SIMPLES)
+    table.discard(8.6, 3, "E", column=2, row=2)
+    table.take(12, table.tracks[-1], 1)
+    table.show(13, 0, "123m456p789s1122z")
+    table.show(13, 2, "567m123p123s3344z")
+    table.show(14, 3, "789m789p345s5566z")
+    assert [(e.actor, e.target) for e in table.told() if e.type == "hora"] == [(1, 2)]
+
+
+def test_a_hand_that_is_pushed_over_makes_no_meld():
+    table = dealt_in("8p")
+    table.take(8, table.tracks[-1], 1)
+    for index, name in enumerate(["7p", "8p", "9p", "1m", "4s", "E", "S"]):
+        table.lay(9, 3, name, -70 + 25 * index, 300 + 22 * (index % 2), sideways=index == 1)
+    assert "chi" not in table.types()
+
+
+def test_a_north_that_is_uncovered_with_the_winning_hand_counts():
+    table = Table().opening()
+    table.lay(None, 1, "1m", 150 - 21 * 15, 230)
+    table.show(11, 2, "234p456p2366888s")
+    table.lay(11, 2, "4s", 150, 300)
+    table.lay(11, 2, "N", 200, 325).arrival = Move(When(6.5, 6, 11.4), None)
+    assert table.types(seated=(0, 1, 2), rules="tenhou").count("nukidora") == 1
 
 
 def test_a_second_ron_that_is_half_seen_leaves_the_ending_to_staff():

@@ -274,7 +274,8 @@ def test_with_three_players_a_win_one_tile_from_the_last_is_a_question(discards,
         name = "4s" if turn == discards - 1 else "9p"
         table.discard(1 + 3 * turn, turn % 3, name, turn // 3 % 6, turn // 18)
     table.show(3 * discards, discards % 3, "234p456p2366888s")
-    assert bool(told(table, "hora", seated=(0, 1, 2), rules="tenhou")) == is_paid
+    [win] = told(table, "hora", seated=(0, 1, 2), rules="tenhou")
+    assert win.pai == ("4s" if is_paid else "?")
 
 
 def test_a_furiten_hand_shown_after_the_last_discard_is_not_paid_as_a_ron():
@@ -294,4 +295,4 @@ def test_a_winner_who_turns_the_ura_may_have_declared_riichi_unseen(turns_ura, i
     table.show(28, 1, ALL_SIMPLES)
     if turns_ura:
         table.lay(31, 1, "S", 150 - 21 * 15, 196)
-    assert bool(told(table, "hora")) == is_paid
+    assert [win.pai for win in told(table, "hora")] == ["4s" if is_paid else "?"]

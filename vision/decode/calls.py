@@ -115,6 +115,7 @@ class Calls:
                 min((tile.turned_up.t for tile in (*shown, *group)), default=math.inf),
                 tuple(faces),
                 not _is_set(kinds) or (kind == "chi" and not may_chi),
+                discard.t,
             )
 
 

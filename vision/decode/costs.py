@@ -47,6 +47,7 @@ ODD_FOUND_LATE = 1.5
 ODD_ON_ANOTHER = 5.0
 ODD_IN_A_HANDFUL = 7.0
 ODD_ON_THE_WALL = 7.0
+ODD_BY_AN_INDICATOR = 4.0  # Beyond a river's rows, where the ura indicators are laid.
 ODD_WHILE_CLEARING = 9.0
 ODD_TWIN_LEFT = 4.0  # The same face left that river at about that time, so it may be tidying.
 
@@ -96,6 +97,7 @@ MELD_TILE = -2.7
 SHOWN_FOR_CALL = -2.5  # For each tile laid face up on the way to the corner.
 CALLED_TILE_SIDEWAYS = -1.5
 LATE_PER_S = 0.3  # A meld seems to have come outside its turn.
+PROMPT_LATE_PER_S = 1.0  # The same for a tile that was seen as soon as it was laid.
 CLOSED_KAN = 3.5
 KAN_BACK = -2.0
 KAN_IN_THE_HAND = 2.5  # It lies where the hand stands.
@@ -104,6 +106,7 @@ FIFTH_OF_A_KIND = 4.0
 ADDED_KAN = -3.0  # A fourth tile lies by its pon.
 SET_ASIDE = -4.0
 SET_ASIDE_UNSEEN = 2.5  # Only its replacement was seen, at the dead wall.
+NEVER_UNCOVERED = 2.5  # On top of that, if the tile was still not in sight when the hand ended.
 
 # Riichi.
 RIICHI = 3.5

@@ -1,6 +1,7 @@
 """The ending of the best story as events. One that is in doubt is left for staff to enter."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -52,16 +53,15 @@ class EndingEvents:
             self._is_guessed(show) or self._may_be_in_riichi(show, in_riichi, dead)
             for show in ending.shows
         )
-        if kind == "win" and not false and any(doubts):
-            kind = "unread"
+        if ending.kind == "win" and not false and (kind != "win" or any(doubts)):
+            yield from self._unvalued(after)
+            return
         if kind == "exhaustive" and self._may_be_a_last_self_draw():
             kind = "unread"
         times = [_not_before(show.opening.when, after) for show in ending.shows]
         if kind == "win":
             for show, when in zip(ending.shows, times, strict=True):
-                if show.target == show.opening.seat and not self._holds_a_draw():
-                    drew = When.at(when.t - 0.02)
-                    yield Draw(when=drew, actor=show.target, confidence=GUESSED, id="draw:winning")
+                yield from self._winning_draw(show, when)
                 shown, win = self._win(show, when)
                 if win.actor in in_riichi:
                     # With a double ron the ura indicators are turned once, after either hand.
@@ -88,17 +88,35 @@ class EndingEvents:
         else:
             yield from self._half_seen(after)
 
+    def _unvalued(self, after: float) -> Iterator[Event]:
+        """A win whose value is in doubt. If it is clear who pays whom, only its tiles are left out.
+
+        Staff are then asked for the hand alone, and the next hand's standing is known.
+        """
+        ending = self._story.ending
+        is_sure = self._story.confidence(ending.outline) >= SURE
+        if not is_sure or any(map(self._is_on_unseen, ending.shows)):
+            yield from self._half_seen(after)
+            return
+        for show in ending.shows:
+            unread = replace(show, names=(UNREAD,) * len(show.names), tile=UNREAD)
+            when = _not_before(show.opening.when, after)
+            yield from (*self._winning_draw(show, when), *self._win(unread, when))
+
+    def _is_on_unseen(self, show: Show) -> bool:
+        """Whether it is a ron on a discard that was not seen, so that its payer is inferred."""
+        standing = self._story.ending.standing
+        seen = standing.offer or (standing.last and standing.last.tile)
+        return show.target != show.opening.seat and not seen
+
     def _is_guessed(self, show: Show) -> bool:
         """Whether a win would be paid on something that was not seen, or not understood."""
         standing = self._story.ending.standing
-        if show.target == show.opening.seat:
-            # With no winning tile in sight, the tile that seemed set aside may have been it.
-            unseen = standing.offer is not None and show.tile_unseen
-        else:
-            unseen = not (standing.offer or (standing.last and standing.last.tile))
+        # With no winning tile in sight, the tile that seemed set aside may have been it.
+        unseen = standing.offer is not None and show.tile_unseen
         # The last tile is worth a han, so the count of the wall has to be beyond doubt.
         miscounted = standing.draws_left != 0 and standing.draws_left <= min(standing.leeway, 1)
-        return unseen or miscounted or self._has_untold_tiles(show)
+        return unseen or miscounted or self._is_on_unseen(show) or self._has_untold_tiles(show)
 
     def _may_be_a_last_self_draw(self) -> bool:
         """Whether the last player showed their hand first, with no discard seen before it."""
@@ -120,16 +138,30 @@ class EndingEvents:
     def _has_untold_tiles(self, show: Show) -> bool:
         """Whether an unexplained face lay among the winner's melds. It could be worth a han."""
         row, standing = show.opening, self._story.ending.standing
-        told = [tile.at(row.seen) for meld in standing.melds for tile in meld.tiles]
-        for tile in self._scene.aside[row.seat]:
-            gap = min((abs(tile.at(row.seen) - place) for place in told), default=math.inf)
+        melds = [meld for meld in standing.melds if meld.seat == row.seat]
+        places = [tile.at(row.seen) for meld in standing.melds for tile in meld.tiles]
+        # Melds are pushed about, which can leave a second track of a tile. So faces are counted.
+        lying = [
+            tile
+            for tile in self._scene.aside[row.seat]
+            if tile.first_seen < standing.since - SHOWING_S and tile.went > row.seen
+        ]
+        told = Counter(kind_of(name) for meld in melds for name in meld.added)
+        surplus = Counter(tile.kind for tile in lying) - told
+        for tile in lying:
+            gap = min((abs(tile.at(row.seen) - place) for place in places), default=math.inf)
             among = self._scene.in_corner(row.seat, tile) or gap < 1.5 * TILE_WIDTH
-            lay = tile.first_seen < standing.since - SHOWING_S and tile.went > row.seen
             # Sticks and fingers are misread as white dragons.
-            plain = is_clear([tile]) and tile.kind != "P"
-            if among and lay and plain and gap > SAME_PLACE_MM and tile not in self._played:
+            plain = is_clear([tile]) and tile.kind != "P" and surplus[tile.kind]
+            if among and plain and gap > SAME_PLACE_MM and tile not in self._played:
                 return True
         return False
+
+    def _winning_draw(self, show: Show, when: When) -> Iterator[Draw]:
+        """The draw that a self-drawn win needs, if none was seen."""
+        if show.target == show.opening.seat and not self._holds_a_draw():
+            drew = When.at(when.t - 0.02)
+            yield Draw(when=drew, actor=show.opening.seat, confidence=GUESSED, id="draw:winning")
 
     def _holds_a_draw(self) -> bool:
         turn = self._story.last

@@ -15,7 +15,6 @@ from vision.decode.tiles import side_of
 from vision.decode.wins import Show, Standing, Wins
 
 _AT_ONCE_S, _SECOND_RON_S = 2.5, 10.0
-_A_ROUND_S = 12.0
 _PLAIN_RON = -3.0  # A ron whose reading costs less than this is beyond doubt.
 _PLAIN_SECOND_RON = -5.5  # The same for a second hand, which may only have been pushed over.
 
@@ -26,19 +25,21 @@ class Ending:
     cost: float
     standing: Standing
     shows: Sequence[Show] = field(default=())
+    interrupted: bool = False  # A meld came between a winner's riichi and their win.
+
+    @property
+    def outline(self) -> Hashable:
+        """How the hand ended, and for a win who pays whom."""
+        if self.kind == "win" and self.shows[0].false:
+            return "false win", self.shows[0].opening.seat
+        return self.kind, *((x.opening.seat, x.target) for x in self.shows if x.target is not None)
 
     @property
     def claim(self) -> Hashable:
-        """What this ending asserts. Two stories agree on the ending if their claims are equal.
-
-        For a win it includes the winner's melds, and any recent call, since they affect its value.
-        """
-        if self.kind == "win" and self.shows[0].false:
-            return "false win", self.shows[0].opening.seat
-        wins = {x.opening.seat: x.target for x in self.shows if x.target is not None}
-        melds, since = self.standing.melds if wins else (), self.standing.since - _A_ROUND_S
-        own = sorted((meld.kind, sorted(meld.names)) for meld in melds if meld.seat in wins)
-        return self.kind, *wins.items(), str(own), any(meld.came > since for meld in melds)
+        """The outline, and for a win all else in the story that its value depends on."""
+        winners = {x.opening.seat for x in self.shows if x.target is not None and not x.false}
+        own = sorted((x.kind, sorted(x.names)) for x in self.standing.melds if x.seat in winners)
+        return self.outline, str(own), self.interrupted, bool(winners) and self.standing.replaced
 
     @property
     def winning_hands(self) -> list[list[str]]:
@@ -46,12 +47,7 @@ class Ending:
         melds = self.standing.melds
         return [
             [*show.names, show.tile]
-            + [
-                name
-                for meld in melds
-                if meld.seat == show.opening.seat
-                for name in meld.names[: 1 if meld.kind == "kakan" else None]
-            ]
+            + [name for meld in melds if meld.seat == show.opening.seat for name in meld.added]
             for show in self.shows
             if show.target is not None
         ]
@@ -63,7 +59,8 @@ class Endings:
         found = (opening for seat in range(4) for opening in find_openings(scene, seat))
         self.openings = sorted(found, key=lambda opening: opening.seen)
         self.wins = Wins(scene)
-        self._hands_shown = [x.seen for x in self.openings if len(x.row) > 3 and not x.with_riichi]
+        hands = (x for x in self.openings if len(x.row) > 3 and not x.with_riichi)
+        self._hands_shown = sorted(row.began for row in hands)
 
     def next_row(self, t: float) -> float:
         """When a hand was next laid open, other than for an open riichi."""
@@ -111,10 +108,10 @@ class Endings:
                 ]
                 plain = [show, *(other for other in others if other.cost < _PLAIN_SECOND_RON)]
                 cost = laid + sum((waits | {each.opening: each.cost for each in plain}).values())
-                yield Ending("win", cost, standing, plain)
+                yield self._win(cost, standing, plain)
                 # A second hand might also be a ron, so offer that ending too, at the same cost.
                 if len(others) >= len(plain):
-                    yield Ending("win", cost, standing, [show, *others])
+                    yield self._win(cost, standing, [show, *others])
         short = max(standing.draws_left - standing.leeway, 0)
         if short <= 2 * bool(fresh) and not standing.drew and (fresh or standing.draws_left <= 0):
             shows = [self.at_a_draw(row, standing) for row in rows]
@@ -131,6 +128,20 @@ class Endings:
             and (show := nine_terminals(self._scene, fresh[0]))
         ):
             yield Ending("nine-terminals", laid + show.cost, standing, [show])
+
+    def _win(self, cost: float, standing: Standing, shows: list[Show]) -> Ending:
+        """A meld changes another player's win only by breaking its ippatsu."""
+        interrupted = False
+        for row in (show.opening for show in shows if not show.false):
+            river = (k for k in self._scene.river if side_of(k.place) == row.seat)
+            laid = sorted((k for k in river if k.came < standing.since), key=lambda k: k.came)
+            interrupted |= any(
+                tile.is_sideways(row.seat, tile.settled)
+                and min(meld.came, meld.called_at) > tile.came - 1
+                for tile in laid[-1:]
+                for meld in standing.melds
+            )
+        return Ending("win", cost, standing, shows, interrupted)
 
     def _is_furiten(self, ron: Show) -> bool:
         """Whether its player has discarded a winning tile, and so has to let the last one go."""

@@ -29,7 +29,8 @@ def _as_it_lies(scene: Scene, row: Opening, used: int) -> list[Tile]:
 def false_win(scene: Scene, row: Opening, standing: Standing) -> Show | None:
     """The row as a false win, if it is a whole hand that is claimed as a win and is incomplete."""
     tiles, others = _laid_down(scene, row, standing.used)
-    claimed = None if standing.offer else _claimed_win(row, tiles, others, standing)
+    robbed = standing.offer is not None and standing.offer.seat != row.seat
+    claimed = None if robbed else _claimed_win(row, tiles, others, standing)
     if claimed is None:
         return None
     target, winning = claimed

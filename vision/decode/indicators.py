@@ -13,6 +13,7 @@ _URA_WITHIN_MM = 75
 _URA_WITHIN_S = 15.0
 _TURNING_S = 3.0
 _FAR_LIKELIER = 15
+_FAINT = 0.6
 # A sweep removes this many stacks, more than the dead wall has, in this time.
 _SWEPT_STACKS, _SWEEPING_S = 8, 2.5
 
@@ -32,12 +33,12 @@ class DeadWall:
         """
         self._scene, self._kans, (last_discard, end) = scene, kans, ended
         self._players, self._hands = len(story.seats), story.ending.winning_hands
-        self._faces = [tile for tile in scene.faces if tile not in played]
+        self._faces = [tile for tile in scene.faces if tile not in played and not tile.is_back]
         # A wall may be pushed about, so use only the faces that were still there after the last
         # discard.
         faces = [k for k in self._faces if k.went > last_discard and k.came < end + _TURNING_S]
-        # Faces seen only once sort last, as they are probably reflections.
-        faces.sort(key=lambda tile: (tile.looks < 2, tile.came, -tile.looks))
+        # Faces that are faint or seen only once sort last, as they are probably reflections.
+        faces.sort(key=lambda tile: (tile.looks < 2, tile.clarity < _FAINT, tile.came, -tile.looks))
         self._turned = [tile for tile in faces if tile in scene.on_wall and tile.came < end][:1]
         for tile in faces:
             t = tile.first_seen
@@ -76,7 +77,7 @@ class DeadWall:
             and tile not in self._turned
             and tile not in pushed_over
             and (
-                any(abs(tile.place - k.at(won)) < _URA_WITHIN_MM for k in self._turned)
+                self._is_beside(tile, won)
                 or (handled and any(abs(tile.place - k.place) < _URA_WITHIN_MM for k in row.row))
             )
         ]
@@ -104,7 +105,14 @@ class DeadWall:
 
     def ura(self, won: float, row: Opening) -> tuple[str, ...] | None:
         """The ura indicators, or None unless exactly one face was turned for each indicator."""
-        beside = self.turned_after(won, row)
+        turned = self.turned_after(won, row)
+        by_wall = [tile for tile in turned if self._is_beside(tile, won)]
+        return self._one_each(by_wall) or self._one_each(turned)
+
+    def _is_beside(self, tile: Tile, t: float) -> bool:
+        return any(abs(tile.place - k.at(t)) < _URA_WITHIN_MM for k in self._turned)
+
+    def _one_each(self, beside: list[Tile]) -> tuple[str, ...] | None:
         times = sorted(tile.first_seen for tile in beside)
         for first in times:
             # The first face may be a peek at the wall, so those that soon follow are counted too.

@@ -8,7 +8,7 @@ from vision.decode import costs
 from vision.decode.scene import Scene
 from vision.decode.tiles import STRAIGHT, Tile, seen_by
 from vision.observations import Touch
-from vision.table.plan import CONSOLE_HALF, SAME_PLACE_MM, TILE_LENGTH, TILE_WIDTH
+from vision.table.plan import CONSOLE_HALF, SAME_PLACE_MM, THREE_ROWS_REACH, TILE_LENGTH, TILE_WIDTH
 
 # The longest slide from a discard's first touch on the mat to its place.
 _SLIDE_S, _SLIDE_MM = 1.1, 85
@@ -127,6 +127,7 @@ def _oddness(scene: Scene, tile: Tile, river: list[Tile]) -> float:
     others = [other for other in scene.river if other is not tile]
     together = sum(abs(k.came - tile.came) < 0.5 and k.first_seen < k.earliest + 3 for k in others)
     doubt = 1 - (tile.reading if laid and tile.kind == "P" and tile.looks > 1 else tile.clarity)
+    by_indicator = any(0 < abs(k.at(t) - tile.place) < 2 * TILE_LENGTH for k in scene.on_wall)
     signs = (
         (costs.ODD_NO_FINGERS, not laid and not hidden),
         (costs.ODD_BLANK, tile.kind == "P" and not laid),
@@ -135,6 +136,7 @@ def _oddness(scene: Scene, tile: Tile, river: list[Tile]) -> float:
         (costs.ODD_BRIEF, tile.went < min(t + _BRIEF_S, scene.now)),
         (costs.ODD_IN_A_HANDFUL, 0 if hidden else min(together, 2) / 2),
         (costs.ODD_ON_THE_WALL, tile in scene.on_wall),
+        (costs.ODD_BY_AN_INDICATOR, tile.reach > THREE_ROWS_REACH and by_indicator),
         (costs.ODD_WHILE_CLEARING, tile.came > scene.cleared - 1.5),
         (
             costs.ODD_ON_ANOTHER,

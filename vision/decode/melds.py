@@ -31,6 +31,7 @@ class Meld:
     shown_at: float = math.inf
     named_by: tuple[Tile | None, ...] = ()  # The face that gave each name, if one did.
     is_foul: bool = False
+    called_at: float = math.inf  # When the discard that it takes landed.
     replacement: Take | None = None  # Set if the replacement draw is the only sign of the move.
 
     @property
@@ -42,6 +43,11 @@ class Meld:
         if self.replacement:
             return self.replacement.when.t - 0.7
         return self.tiles[0].came if self.tiles else self.shown_at
+
+    @property
+    def added(self) -> tuple[str, ...]:
+        """The tiles that it adds to its player's melds."""
+        return self.names[:1] if self.kind == "kakan" else self.names
 
     @property
     def is_call(self) -> bool:
@@ -56,16 +62,23 @@ class Meld:
 def meld_faces(scene: Scene, seat: int) -> list[Tile]:
     """The faces at a seat's edge that could be in a meld.
 
-    Many faces that appear at once are a hand being laid open, and are left out. A meld that is
-    uncovered at the same moment is recognised by its sideways tile.
+    Many faces that appear at once are a hand being laid open or pushed over, and are left out.
+    A meld that is uncovered at the same moment is recognised by lying in the corner with a sideways
+    tile, and a tile set aside by its name.
     """
-    sideways = [tile for tile in scene.aside[seat] if tile.is_sideways(seat)]
+    corner = [tile for tile in scene.aside[seat] if scene.in_corner(seat, tile)]
+    marks = [tile for tile in corner if tile.is_sideways(seat)]
+    uncovered = [
+        tile
+        for tile in corner
+        if tile.kind == scene.bonus or any(lie_together(tile, k, 55) for k in marks)
+    ]
     return [
         tile
         for tile in scene.aside[seat]
         if tile.first_seen < scene.cleared
         and tile.clarity > 0.25
-        and (tile not in scene.crowded or any(lie_together(tile, k, 55) for k in sideways))
+        and (tile not in scene.crowded or tile in uncovered)
     ]
 
 

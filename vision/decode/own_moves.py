@@ -43,7 +43,10 @@ class OwnMoves:
             if not (move.used & used or missed or first.earliest > span[1] + TOGETHER_S):
                 t = first.came if first.arrival else span[0]
                 late = max(span[0] - t, t - span[1], 0)
-                found.append((move, move.cost + min(costs.LATE_PER_S * late, 3)))
+                # A tile that was seen at once has a reliable time.
+                prompt = first.first_seen < first.earliest + TOGETHER_S and move.names[0] != FLOWER
+                per_s = costs.PROMPT_LATE_PER_S if prompt else costs.LATE_PER_S
+                found.append((move, move.cost + min(per_s * late, 3)))
         return found
 
     def next_set_aside(self, seat: int, t: float, used: int) -> Meld | None:
@@ -85,7 +88,7 @@ class OwnMoves:
     def _own_moves(self, seat: int) -> Iterator[Meld]:
         scene = self._scene
         lasting = [tile for tile in self._faces[seat] if scene.lasts(tile)]
-        kind = FLOWER if FLOWER in scene.tile_set else "N"
+        kind = scene.bonus
         aside = [tile for tile in lasting if tile.kind == kind and tile.arrival]
         # One that lies among the walls was turned over to look at.
         aside = [k for k in aside if scene.in_corner(seat, k) or k.reach > scene.edge - 80]

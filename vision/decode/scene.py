@@ -64,6 +64,7 @@ class Scene:
         }
         self.cleared = self._clearing()
         self.tile_set = self._tile_set()
+        self.bonus = FLOWER if FLOWER in self.tile_set else "N"  # The kind that is set aside.
         self._name_within_set()
 
     def lasts(self, tile: Tile) -> bool:

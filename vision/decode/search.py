@@ -36,7 +36,6 @@ _MOST_UNSEEN = 3  # Discards in a row.
 _DRAW_SHOWS_S = 1.1  # After a discard, the usual legal draw has been seen within this long.
 _LINGERING_S = 2.5  # How long a hand may stay over its discard.
 _STILL_OWED = 3.0  # What a story that lags may yet pay for each landing that it has to explain.
-_BEST_ENDING = -40.0  # About the least that an ending can cost.
 _BEST_TURN = 14.0  # About the most that a turn with a call can gain.
 
 _Node: TypeAlias = Node[State, Turn]
@@ -108,7 +107,9 @@ class Search:
 
     def _end(self, nodes: list[_Node]) -> None:
         """Give endings to the stories that could still be among the best with one."""
-        rows = [row.seen for row in self.endings.openings if len(row.row) > 2]
+        openings = [row for row in self.endings.openings if len(row.row) > 2]
+        rows = [row.seen for row in openings]
+        gains = [costs.READ_HAND + costs.SHOWN_TILE * min(len(row.row), 10) for row in openings]
         best = math.inf
         before_row: dict[int, float] = defaultdict(lambda: math.inf)  # The best, by the next row.
         for total, index in sorted(
@@ -117,7 +118,7 @@ class Search:
             node = nodes[index]
             row = bisect(rows, node.state.clock - 0.3)
             before_row[row] = min(before_row[row], total)
-            bound = total + _BEST_ENDING * (row < len(rows))
+            bound = total + sum(gains[row:]) - _BEST_TURN * (row < len(rows))
             if bound < best + 2 * costs.BEAM and total < before_row[row] + 2 * costs.BEAM:
                 for cost, turn in self._last_steps(node.state):
                     node.onward.append(Edge(node, None, total - node.cost + cost, turn))

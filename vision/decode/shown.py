@@ -15,6 +15,7 @@ from vision.decode.tiles import UNDER_HAND_S, Tile, seen_by, side_of
 from vision.table.plan import TILE_WIDTH
 
 _TOGETHER_S = 3.0
+_COVERED_S = 1.5
 _ARRANGING_S = 12.0
 _WINNING_TILE_AHEAD_S = 8.0
 _IN_ROW_MM = 3.4 * TILE_WIDTH  # With room for two tiles that are hidden.
@@ -38,6 +39,11 @@ class Opening:
         t = min(tile.first_seen for tile in self.row) - UNDER_HAND_S
         t = min(max(t, median(tile.came for tile in self.row)), self.seen)
         return When(t, t - 1, self.seen)
+
+    @property
+    def began(self) -> float:
+        """The earliest that it is likely to have been laid open, under the hands that did so."""
+        return min(max(median(tile.came for tile in self.row), self.seen - _COVERED_S), self.seen)
 
     def views(self, used: int) -> list[_View]:
         """The row from its owner's left and the tiles apart from it, at its two fullest moments."""

@@ -99,7 +99,7 @@ class Turn:
         for move in moves.own:
             yield move.kind, move.id
         if self.ending:
-            yield self.ending.claim
+            yield from (self.ending.claim, self.ending.outline)
 
 
 def seat_after(seat: int, seats: tuple[int, ...]) -> int:
@@ -191,11 +191,12 @@ class Turns:
         if len(takes) <= seen:
             return []
         take = takes[seen]
-        name = FLOWER if FLOWER in self._scene.tile_set else "N"
         # The next such tile to come into sight is this one, and must not be counted again.
         found = self._own.next_set_aside(seat, span[1], state.used)
-        cost, used = (found.cost, found.used) if found else (0, 0)
-        move = Meld("nukidora", seat, (name,), (), 0, used, replacement=take)
+        # Resting hands have left the corners by the time that a hand is laid open.
+        is_over = self._endings.next_row(span[0]) < math.inf
+        cost, used = (found.cost, found.used) if found else (costs.NEVER_UNCOVERED * is_over, 0)
+        move = Meld("nukidora", seat, (self._scene.bonus,), (), 0, used, replacement=take)
         return [(move, cost + costs.SET_ASIDE_UNSEEN + costs.REPLACEMENT_SEEN)]
 
     def _replacement_cost(
@@ -227,6 +228,7 @@ class Turns:
             since=state.clock + (SHORTEST_TURN_S if state.last and state.last.timed else -0.3),
             to_play=(state.to_play if state.last else None) if seat is None else seat,
             drew=moves.draws > 0,
+            replaced=any(meld.is_replaced for meld in moves.melds),
             melds=melds,
             used=state.used | sum(meld.used for meld in moves.melds),
             draws_left=left,

@@ -35,6 +35,7 @@ class Standing(NamedTuple):
     since: float  # A row laid open before this did not end the hand.
     to_play: int | None
     drew: bool  # The player whose turn it is was seen to draw, or has a replacement owing.
+    replaced: bool  # Their last draw was a replacement tile.
     melds: tuple[Meld, ...]
     used: int
     draws_left: int
@@ -118,9 +119,11 @@ class Wins:
         cost = costs.UNSEEN_WINNING_DRAW * (not standing.drew)
         # If the last discard left its river and is in the row, it was likely fetched for a ron.
         fetched = standing.last.vanished if standing.last and not standing.drew else 0
+        is_ron = last and not standing.drew and self.readings(row, standing, 0, last.kind)
+        passed = costs.PASSED_A_WIN * bool(is_ron and is_ron[0].cost < 1)
         readings = [
             each._replace(
-                cost=each.cost + cost + fetched * bool(last and last.kind in each.kinds),
+                cost=each.cost + cost + passed + fetched * bool(last and last.kind in each.kinds),
                 apart=_drawn_tile(each),
             )
             for each in self.readings(row, standing, 1)
