@@ -82,7 +82,9 @@ def _measure(title: str, videos: list[Path], args: argparse.Namespace) -> None:
 
 
 def _sightings(args: argparse.Namespace) -> None:
-    slips = Slips(missed=0.01, misread=0.01, invented=0.01, draw_missed=0.04, shadow=0.1)
+    slips = Slips(
+        missed=0.01, misread=0.01, invented=0.01, draw_missed=0.04, slide_missed=0.003, shadow=0.1
+    )
     records = tenhou_files(args.data / "logs")
     counts, alarms = false_alarms(records, args.sightings, slips)
     print("legal play as observations (no pixels; seen in development)")

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from models import Array, TileReader
 from referee import Event, HandEnd, RuleBook
-from vision.decode.story import decode_hand, waits_over
+from vision.decode.story import decode_so_far
+from vision.decode.tiles import SETTLE_S
 from vision.observations import MAX_REPORTS, BlindSpell, HandLog, Log, moment
 from vision.perceive.observer import Observer
 from vision.retell import retell_hand, retell_log, with_spells
@@ -23,7 +24,6 @@ _SAME_RIVERS = 0.5  # The share of discards that must lie as they did.
 # Compare the rivers for this long after a gap, as arms may hide them at first.
 _DOUBT_S, _COMPARE_EVERY_S = 2.0, 0.6
 _MOST_BLIND_SPELLS = 1000
-_EXCUSED_WITHIN_S = 1.5  # A legal draw this soon after a discard excuses an early touch.
 _RETELL_EVERY_S = 10.0  # Decode at least this often, since time alone can change the story.
 
 
@@ -54,6 +54,7 @@ class Watcher:
     ) -> None:
         self._book = book
         self._story: tuple[object, list[Event]] = (None, [])
+        self._revisit_at = math.inf
         self._reader, self._sight = reader, Sight(reader, corners)
         self._table: Table | None = None
         self._observer: Observer | None = None
@@ -81,12 +82,15 @@ class Watcher:
         return self._earlier_looks + (self._observer.tracker.looks if self._observer else 0)
 
     @property
-    def waits_over(self) -> int:
-        """Zero while a new tile settles.
+    def is_settling(self) -> bool:
+        """Whether a face has only just appeared, so that it is too soon to judge where it lies."""
+        tracks = self._observer.tracker.tracks[-20:] if self._observer else []
+        return any(not k.is_back and self._t < k.report.first_seen + SETTLE_S for k in tracks)
 
-        It rises whenever an event that was held back may be ready.
-        """
-        return waits_over(self._observer.tracks if self._observer else (), moment(self._t))
+    @property
+    def is_overdue(self) -> bool:
+        """Whether an event that `current` held back may be ready."""
+        return moment(self._t) >= self._revisit_at
 
     @property
     def problem(self) -> str | None:
@@ -162,20 +166,19 @@ class Watcher:
         It is decoded again only once something was seen that could be a foul or the end of play.
         """
         if (hand := self.hand_log()) is None:
+            self._revisit_at = math.inf
             return []
         faces = [track for track in hand.tracks if not track.is_back]
-        newest = max((track.first_seen for track in faces), default=0.0)
         state = (
             hand.start,
             [(k.id, k.absences, len(k.path), len(k.looks) > 1, k.name) for k in faces],
-            sum(visit.when.earliest < newest + _EXCUSED_WITHIN_S for visit in hand.visits),
             [x for x in hand.touches if max(map(abs, x.place)) < CONSOLE_HALF],
             (len(hand.rises), len(hand.sticks), len(self._spells)),
-            self.waits_over,
             hand.now // _RETELL_EVERY_S,
         )
-        if state != self._story[0]:
-            self._story = (state, decode_hand(hand, self._book))
+        if state != self._story[0] or self.is_overdue:
+            events, self._revisit_at = decode_so_far(hand, self._book)
+            self._story = (state, events)
         return with_spells(self._story[1], hand)
 
     def take_finished(self) -> list[tuple[HandLog, list[Event]]]:

@@ -54,29 +54,29 @@ def test_weights_that_are_not_there_are_named_for_as_long_as_the_worker_is_down(
 
 
 def test_what_was_held_back_is_due_the_moment_that_its_wait_ends():
-    watcher = Mock(waits_over=0, take_finished=list, current=list)
+    watcher = Mock(is_settling=False, is_overdue=False, take_finished=list, current=list)
     teller = PlayTeller("1", watcher)
     teller.hear(10.1, [Signal(when=When.at(10), kind="centre-button")], linked=True)
     teller.tell(10.1, 0)
     assert [teller.is_due(t) for t in (10.4, 10.6)] == [False, True]
     teller.tell(10.6, 0)
     due = []
-    for watcher.waits_over in (0, 1, 1, 0):
+    for watcher.is_settling, watcher.is_overdue in ((1, 1), (0, 0), (0, 0), (0, 1)):
         due.append(teller.is_due(11))
-    assert due == [False, True, False, False]
+    assert due == [False, True, False, True]
 
 
 @pytest.mark.parametrize(
-    ("seen_until", "waits_over", "told"),
+    ("seen_until", "settled", "told"),
     [(10.4, 0, False), (10.4, 1, True), (11.2, 0, True), (10.0, 0, True)],
 )
 def test_a_hand_is_not_retold_while_a_tile_settles_unless_that_lasts_or_the_frames_stop(
-    seen_until, waits_over, told
+    seen_until, settled, told
 ):
-    watcher = Mock(waits_over=1, take_finished=list, current=Mock(return_value=[]))
+    watcher = Mock(is_settling=False, take_finished=list, current=Mock(return_value=[]))
     teller = PlayTeller("1", watcher)
     teller.tell(10, 0)
-    watcher.waits_over = waits_over
+    watcher.is_settling = not settled
     teller.tell(seen_until, 0)
     assert watcher.current.call_count == 1 + told
 

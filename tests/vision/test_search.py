@@ -54,15 +54,25 @@ def test_a_players_second_discard_is_kept():
     assert [e.actor for e in told(table, "dahai")][4:7] == [0, 0, 1]
 
 
-@pytest.mark.parametrize(("slid", "found"), [(True, []), (False, [("premature-draw", 3, "sure")])])
-def test_a_discard_lands_when_it_first_touches_the_mat_though_it_is_slid_home(slid, found):
+@pytest.mark.parametrize(("earliest", "found"), [(7.3, []), (7.8, [("premature-draw", 3, "sure")])])
+def test_a_draw_is_not_early_if_the_discard_may_have_been_slid_home_meanwhile(earliest, found):
     table = Table().opening()
     table.visit(7.2, 3, stack=1)
-    table.discard(8, 2)
-    if slid:
-        table.touch(7.05, 7.8, 2, -20, 120)
+    table.discard(8, 2).arrival = Move(When(8, earliest, 8.4), 2)
     table.discard(10, 3)
     assert table.findings() == found
+
+
+@pytest.mark.parametrize(
+    ("change", "rested", "found"), [(25, (3,), 1), (25, (1, 3), 0), (5, (3,), 0)]
+)
+def test_a_faint_change_under_the_next_players_fingers_alone_is_a_draw(change, rested, found):
+    table = Table().opening()
+    table.visit(7.2, 3, stack=1, change=change, rested=rested)
+    table.discard(8, 2)
+    table.visit(8.6, 3, stack=1, change=1, rested=())
+    table.discard(10, 3)
+    assert table.findings() == [("premature-draw", 3, "review")] * found
 
 
 def test_topping_the_wall_down_before_ones_turn_is_no_draw():

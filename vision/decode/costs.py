@@ -69,7 +69,9 @@ UNSEEN_DRAW = 1.2
 UNSEEN_AT_MOST = 3.2  # After an early take, at a table where nearly every draw is seen.
 UNSEEN_WITH_NO_CHANCE = 5.5  # Nothing covered the wall's end during the turn.
 UNSEEN_WITH_NO_CHANGE = 2.4  # It was covered, but not by that player, and looks the same.
+UNSEEN_IN_A_QUICK_TURN = 2.0  # On top of these, where there was hardly time for a legal draw.
 PLAIN_CHANGE = -3.5
+CHANGE_UNDER_FINGERS = -2.4  # Even a faint one, if the player's own fingers stopped there.
 SLIGHT_CHANGE = 0.5
 NO_CHANGE = 0.8
 OWN_FINGERS_STOPPED = -2.2
@@ -80,8 +82,7 @@ WALL_TIDIED = 4.0  # A tile was put down on the wall, or the wall was pushed.
 DRAW_TOO_LATE = 2.5  # The draw would leave no time to discard.
 # For each second that a well-seen discard must have landed before it seemed to.
 LANDED_SOONER_PER_S = 22.0
-HALF_SEEN_SOONER_PER_S = 14.0  # The same where no fingers were seen to stop before it.
-SLID_SOONER_PER_S = 4.5  # The same again, at a table where discards are slid home.
+HALF_SEEN_SOONER_PER_S = 8.0  # The same where its hand was not seen to come.
 REPLACEMENT_SEEN = -3.5
 REPLACEMENT_UNSEEN = 0.7
 

@@ -30,7 +30,7 @@ from vision.decode.tiles import SETTLE_S, Tile, spot
 from vision.decode.wins import Show
 from vision.table.plan import SAME_PLACE_MM, TILE_WIDTH
 
-SHOWING_S = 3.0  # The time that the tenpai players take to lay their hands open.
+_SHOWING_S = 3.0  # The time that the tenpai players take to lay their hands open.
 
 
 class EndingEvents:
@@ -75,7 +75,7 @@ class EndingEvents:
         elif kind in ("exhaustive", "nine-terminals") or (times and len(in_riichi) == 4):
             when = times[0] if times else When.at(after + SETTLE_S)
             shown_by = {show.opening.seat for show in ending.shows if not show.false}
-            quiet = scene.now > max(t.t for t in (when, *times)) + SHOWING_S
+            quiet = scene.has_passed(max(t.t for t in (when, *times)) + _SHOWING_S)
             # Whoever is in riichi may yet show their hand, until the tiles are swept away.
             all_in = in_riichi <= {show.opening.seat for show in ending.shows}
             known = kind == "exhaustive" and (scene.hand.swept or (quiet and all_in))
@@ -144,7 +144,7 @@ class EndingEvents:
         lying = [
             tile
             for tile in self._scene.aside[row.seat]
-            if tile.first_seen < standing.since - SHOWING_S and tile.went > row.seen
+            if tile.first_seen < standing.since - _SHOWING_S and tile.went > row.seen
         ]
         told = Counter(kind_of(name) for meld in melds for name in meld.added)
         surplus = Counter(tile.kind for tile in lying) - told

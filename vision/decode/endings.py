@@ -59,6 +59,8 @@ class Endings:
         found = (opening for seat in range(4) for opening in find_openings(scene, seat))
         self.openings = sorted(found, key=lambda opening: opening.seen)
         self.wins = Wins(scene)
+        laid = sorted(scene.river, key=lambda tile: tile.came)
+        self._rivers = [[k for k in laid if side_of(k.place) == seat] for seat in range(4)]
         hands = (x for x in self.openings if len(x.row) > 3 and not x.with_riichi)
         self._hands_shown = sorted(row.began for row in hands)
 
@@ -133,8 +135,7 @@ class Endings:
         """A meld changes another player's win only by breaking its ippatsu."""
         interrupted = False
         for row in (show.opening for show in shows if not show.false):
-            river = (k for k in self._scene.river if side_of(k.place) == row.seat)
-            laid = sorted((k for k in river if k.came < standing.since), key=lambda k: k.came)
+            laid = [tile for tile in self._rivers[row.seat] if tile.came < standing.since]
             interrupted |= any(
                 tile.is_sideways(row.seat, tile.settled)
                 and min(meld.came, meld.called_at) > tile.came - 1
@@ -146,7 +147,7 @@ class Endings:
     def _is_furiten(self, ron: Show) -> bool:
         """Whether its player has discarded a winning tile, and so has to let the last one go."""
         seat, kinds = ron.opening.seat, [kind_of(name) for name in ron.names]
-        river = (k for k in self._scene.river if side_of(k.place) == seat)
+        river = self._rivers[seat]
         return any(k.first_seen < ron.opening.seen and completes([*kinds, k.kind]) for k in river)
 
     def at_a_draw(self, row: Opening, standing: Standing) -> Show:

@@ -7,7 +7,7 @@ from vision.decode.shown import Opening, completes, in_order, is_clear, is_waiti
 from vision.decode.tiles import Tile
 from vision.decode.wins import Show, Standing, laid_apart
 
-LAYING_S = 1.2  # The time for the rest of a hand, or its winning tile, to be laid down.
+_LAYING_S = 1.2  # The time for the rest of a hand, or its winning tile, to be laid down.
 _CLAIMING_S = 3.0  # A hand that is laid open this soon after a discard claims a ron on it.
 _NEARLY_NINE = 7  # Kinds of terminals and honours.
 _MISCOUNTED_DRAWS = 4  # The count of the wall may be out by this many.
@@ -16,8 +16,8 @@ _MISCOUNTED_DRAWS = 4  # The count of the wall may be out by this many.
 def _laid_down(scene: Scene, row: Opening, used: int) -> tuple[list[Tile], list[Tile]]:
     """The row, and the tiles lying apart from it. Both are empty while more may still come."""
     tiles, others = next(iter(row.views(used)), ([], []))
-    settled = all(scene.now > tile.first_seen + LAYING_S for tile in (*tiles, *others))
-    return (tiles, others) if settled else ([], [])
+    newest = max((tile.first_seen for tile in (*tiles, *others)), default=row.seen)
+    return (tiles, others) if scene.has_passed(newest + _LAYING_S) else ([], [])
 
 
 def _as_it_lies(scene: Scene, row: Opening, used: int) -> list[Tile]:

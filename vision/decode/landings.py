@@ -10,14 +10,14 @@ from vision.decode.tiles import STRAIGHT, Tile, seen_by
 from vision.observations import Touch
 from vision.table.plan import CONSOLE_HALF, SAME_PLACE_MM, THREE_ROWS_REACH, TILE_LENGTH, TILE_WIDTH
 
-# The longest slide from a discard's first touch on the mat to its place.
-_SLIDE_S, _SLIDE_MM = 1.1, 85
+_AT_IT_MM = 42  # Fingertips this near a tile may have laid it.
+_WELL_TIMED_S = 0.4
+_LAYING_S = 0.3  # No hand comes, lays a tile and leaves in less.
 # If no fingers were seen and its place was hidden for longer, a tile's time is unknown.
 _HIDDEN_S = 2.5
 _OVERLOOKED_S = 4.0
 _TAKEN_S = 12.0  # A caller may discard before taking the tile.
 _BRIEF_S = 5.0
-_LOWERING_S = 0.22  # From the hand hiding a place until the tile is down there.
 
 
 @dataclass(eq=False)
@@ -87,11 +87,8 @@ def find_landings(scene: Scene) -> tuple[list[Landing], list[tuple[int, Tile]]]:
         if oddness < costs.STRAY - 2:
             rivers[seat].append(tile)
     found = sorted(landings.values(), key=lambda landing: (landing.latest, landing.t))
-    slid = sum(x.tile is not None and x.t < x.tile.came - 0.25 for x in found if x.stray > 7)
     for index, landing in enumerate(found):
         landing.bit = 1 << index
-        if slid > len(found) / 12 and landing.sooner_per_s < costs.LANDED_SOONER_PER_S:
-            landing.sooner_per_s = costs.SLID_SOONER_PER_S
     for seat, river in enumerate(rivers):
         _note_neighbours(seat, river, landings, scene.hand.start)
     return found, lying
@@ -156,7 +153,7 @@ def _oddness(scene: Scene, tile: Tile, river: list[Tile]) -> float:
 
 
 def _timed(scene: Scene, tile: Tile, seat: int, touches: list[Touch]) -> Landing:
-    """Time a discard. It lands when it first touches the mat, and is often slid on from there."""
+    """A discard with its time, which is trusted only if the hand that laid it was seen."""
     assert tile.arrival is not None
     when, fingers = tile.arrival.when, tile.arrival.seat
     landing = Landing(str(tile.id), tile, when.t, when.earliest, when.latest)
@@ -167,40 +164,18 @@ def _timed(scene: Scene, tile: Tile, seat: int, touches: list[Touch]) -> Landing
     elif fingers is None:
         # It may have been overlooked, or laid by a hand the colour of the mat.
         landing.earliest -= _OVERLOOKED_S * (when.latest < when.earliest + 1)
-        landing.timed &= when.latest > max(when.earliest + 0.3, when.t + 0.15)
+        landing.timed &= when.latest > max(when.earliest + _LAYING_S, when.t + 0.15)
         # Its owner's fingers were there a little earlier, so it may have come then.
         landing.timed &= not any(
             touch.seat == seat
             and when.t - _HIDDEN_S < touch.start < when.t - 0.3
-            and abs(complex(*touch.place) / scene.hand.scale - tile.place) < _SLIDE_MM / 2
+            and abs(complex(*touch.place) / scene.hand.scale - tile.place) < _AT_IT_MM
             for touch in touches
         )
         if (hidden_at := _neighbour_hidden_at(scene, tile)) < when.t:
             landing.t, landing.timed = hidden_at, False
             landing.earliest = min(landing.earliest, hidden_at)
-    if fingers is None or not landing.timed:
-        return landing
-    stops = [
-        touch
-        for touch in touches
-        if touch.seat in (seat, fingers)
-        and touch.start < when.t + _LOWERING_S
-        and touch.end > when.t - _SLIDE_S
-        and abs(complex(*touch.place) / scene.hand.scale - tile.place)
-        # Fingers that stay long may only be resting.
-        < (_SLIDE_MM if touch.end < touch.start + _SLIDE_S else _SLIDE_MM / 2)
-    ]
-    first_touch = max(min((x.start for x in stops), default=math.inf) + 0.05, when.t - _SLIDE_S)
-    if first_touch < when.t - 0.1:
-        landing.t, landing.earliest = first_touch, min(when.earliest, first_touch - 0.15)
-    elif stops and first_touch > when.t + 0.1:
-        # It was dated by the last sight of bare mat, which the hand hides before the tile is down.
-        landing.t = min(first_touch - 0.05, when.latest)
-    # Make an earlier landing costly only if the time was well measured. If the place was empty
-    # until the last moment, the tile may have been slid there, unless a stop short of the
-    # place shows where the slide began.
-    short = any(abs(complex(*x.place) / scene.hand.scale - tile.place) > TILE_LENGTH for x in stops)
-    if (short or when.t > when.earliest + 0.05) and when.latest > when.earliest + 0.3:
+    elif when.t < when.earliest + _WELL_TIMED_S and when.latest > when.earliest + _LAYING_S:
         landing.sooner_per_s = costs.LANDED_SOONER_PER_S
     return landing
 

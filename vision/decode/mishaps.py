@@ -75,7 +75,8 @@ def collapse(scene: Scene, heaps: list[list[Tile]], ended: float) -> Iterator[Co
             other[0].first_seen > t + _LEFT_LYING_S or side_of(other[0].place) == side_of(middle)
             for other in heaps[1:]
         )
-        stayed = sum(min(tile.went, scene.now) > t + _LEFT_LYING_S for tile in heap) >= 3
+        stayed = sum(tile.went > t + _LEFT_LYING_S for tile in heap) >= 3
+        stayed &= scene.has_passed(t + _LEFT_LYING_S)
         if alone and stayed and t < min(ended, scene.cleared - _LEFT_LYING_S):
             yield Collapse(
                 when=heap[0].turned_up,

@@ -10,6 +10,7 @@ import numpy as np
 from referee import DOUBTFUL, Discard, Event, RiverSeen, When
 from vision.decode import costs
 from vision.decode.rows import group_rows
+from vision.decode.scene import Scene
 from vision.decode.tiles import SETTLE_S, Tile, seen_by
 from vision.table.plan import TILE_WIDTH
 
@@ -39,7 +40,7 @@ class Laid:
         return self.event.when.t if self.event else -math.inf
 
 
-def river_events(seat: int, river: list[Laid], until: float, now: float) -> list[Event]:
+def river_events(scene: Scene, seat: int, river: list[Laid], until: float) -> list[Event]:
     """One seat's discards with their rows, and a RiverSeen wherever the rows differ from theirs."""
     events: list[Event] = [laid.event for laid in river if laid.event and not laid.placed]
     seen = {laid: laid.tile for laid in river if laid.tile and laid.placed}
@@ -90,7 +91,7 @@ def river_events(seat: int, river: list[Laid], until: float, now: float) -> list
                 sure *= seen[new].earliest - 1 < t and seen[new].first_seen < t + _FOUND_LATE_S
                 sure *= not new.may_be_stray(river)
                 event = replace(event, confidence=min(event.confidence, max(sure, DOUBTFUL)))
-            has_settled = now >= seen[new].settled or new is not river[-1]
+            has_settled = new is not river[-1] or scene.has_passed(seen[new].settled)
             events.append(replace(event, row=row, column=column) if has_settled else event)
     return events
 

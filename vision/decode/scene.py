@@ -28,6 +28,7 @@ _CROWD, _CROWD_S, _CROWD_MM = 6, 1.2, 170  # More tiles at once than any meld ha
 class Scene:
     def __init__(self, hand: HandLog, book: RuleBook | None) -> None:
         self.hand, self.now, self._book = hand, hand.now, book
+        self.revisit_at = math.inf  # The first time that `has_passed` found to be still ahead.
         self.edge = MAT_HALF / hand.scale
         self.margin = book.play.premature_draw_margin if book else _USUAL_MARGIN_S
         self.draws = {  # In a whole hand, by players, with the dealer's fourteenth tile.
@@ -66,6 +67,12 @@ class Scene:
         self.tile_set = self._tile_set()
         self.bonus = FLOWER if FLOWER in self.tile_set else "N"  # The kind that is set aside.
         self._name_within_set()
+
+    def has_passed(self, t: float) -> bool:
+        """Whether a wait is over. If it is not, a live table decodes the hand again when it is."""
+        if self.now < t:
+            self.revisit_at = min(self.revisit_at, t)
+        return self.now >= t
 
     def lasts(self, tile: Tile) -> bool:
         # A tile that vanishes from a corner with no mat showing is probably under a resting hand.

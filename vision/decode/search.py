@@ -118,8 +118,8 @@ class Search:
             node = nodes[index]
             row = bisect(rows, node.state.clock - 0.3)
             before_row[row] = min(before_row[row], total)
-            bound = total + sum(gains[row:]) - _BEST_TURN * (row < len(rows))
-            if bound < best + 2 * costs.BEAM and total < before_row[row] + 2 * costs.BEAM:
+            bound = total + sum(gains[row:]) - _BEST_TURN
+            if bound < best + costs.BEAM and total < before_row[row] + 2 * costs.BEAM:
                 for cost, turn in self._last_steps(node.state):
                     node.onward.append(Edge(node, None, total - node.cost + cost, turn))
                     best = min(best, total + cost)
@@ -330,4 +330,8 @@ class Search:
             return has_moves
         tile = state.last.tile if state.last else None
         waited = max(state.clock + _DRAW_SHOWS_S, tile.settled if tile else 0)
+        # A legal draw that is slow to show can still excuse it, so it is weighed once more then.
+        if draw.early and draw.cost < costs.DRAW_BEAM / 2:
+            self.scene.has_passed(waited + _DRAW_SHOWS_S)
+            return self.scene.has_passed(waited)
         return not draw.early or self.scene.now >= waited

@@ -6,12 +6,10 @@ longer excuse it.
 """
 
 import math
-from collections.abc import Sequence
 
 from referee import DOUBTFUL, Discard, Event, HandEnd, HandStart, RuleBook, When, Win
 from vision.decode import mishaps
-from vision.decode.ending_events import SHOWING_S, EndingEvents
-from vision.decode.false_claims import LAYING_S
+from vision.decode.ending_events import EndingEvents
 from vision.decode.indicators import DeadWall
 from vision.decode.move_events import MoveEvents
 from vision.decode.presses import console_events
@@ -19,35 +17,25 @@ from vision.decode.riichi import riichi_events
 from vision.decode.rivers import river_events
 from vision.decode.scene import Scene
 from vision.decode.search import Search, Story
-from vision.decode.tiles import SETTLE_S
-from vision.observations import HandLog, Track
-from vision.table.plan import RIVER_REACH
+from vision.observations import HandLog
 
 _KNOWN_DEALER = 0.95  # Most payments depend on who dealt, so a less certain dealer is left unknown.
-_WAITS_S = (SETTLE_S, 1.0, LAYING_S + 0.1, SETTLE_S + SHOWING_S)
 
 
 def decode_hand(hand: HandLog, book: RuleBook | None) -> list[Event]:
     """The hand's events, its start first; none if nothing was played."""
+    return decode_so_far(hand, book)[0]
+
+
+def decode_so_far(hand: HandLog, book: RuleBook | None) -> tuple[list[Event], float]:
+    """The hand's events, and the time at which one that was held back may be ready."""
     if all(track.is_back for track in hand.tracks):
-        return []
+        return [], math.inf
     search = Search(Scene(hand, book))
-    events = _events(search, search.run())
-    discards = [event.when.latest for event in events if isinstance(event, Discard)]
-    return events + console_events(hand, max(discards, default=hand.start)) if events else []
-
-
-def waits_over(tracks: Sequence[Track], now: float) -> int:
-    """How many of the decoder's waits have passed since the newest face appeared.
-
-    It is zero while that face settles. Whenever it rises, the hand must be decoded again, even with
-    no new observation.
-    """
-    faces = [track for track in tracks[-20:] if not track.is_back]
-    newest = max((track.first_seen for track in faces), default=now)
-    reaches = (max(map(abs, k.looks[0].place)) for k in faces if k.first_seen > newest - LAYING_S)
-    laid_open = max(reaches, default=0) > RIVER_REACH
-    return sum(now > newest + wait for wait in _WAITS_S if laid_open or wait != _WAITS_S[2])
+    if events := _events(search, search.run()):
+        discards = [event.when.latest for event in events if isinstance(event, Discard)]
+        events += console_events(hand, max(discards, default=hand.start))
+    return events, search.scene.revisit_at
 
 
 def _events(search: Search, story: Story) -> list[Event]:
@@ -76,7 +64,7 @@ def _events(search: Search, story: Story) -> list[Event]:
     events = [start, *dead.events(start.when.t, max(won, default=stopped)), *riichi]
     events += [move for move in moves if not isinstance(move, Discard)]
     for seat in seats:
-        events += river_events(seat, play.rivers[seat], stopped, scene.now)
+        events += river_events(scene, seat, play.rivers[seat], stopped)
     events += [*ended, *ender.false_wins_in_play(riichi)]
     heaps = mishaps.find_heaps(scene, played)
     if landed:

@@ -15,7 +15,8 @@ from vision.observations import WallVisit
 
 CARRYING_S = 0.4  # No tile gets from the wall to the river in less.
 _SLIGHT_MM2, _PLAIN_MM2 = 40, 100  # A passing shadow changes less than the second.
-_NEARLY_PLAIN_MM2 = 40  # Under fingers that stopped, a change this much smaller begins to count.
+_FAINT_MM2 = 20  # Taking a top tile under a camera straight above may change no more.
+_QUICK_TURN_S = 1.0  # Few players can draw and discard in less.
 # The greatest distance between two successive draws, with room for fingertip error.
 _SAME_END_MM = 68
 _SAME_GRASP_S = 0.4
@@ -50,7 +51,10 @@ class Take:
         else:
             fingers = costs.OTHERS_FINGERS * bool(self.stopped - {discarder})
         away = 0.5 if live is None else not self.is_near(live)
-        return self.base + fingers + costs.AWAY_FROM_LIVE_END * away
+        alone = self.is_grasp_by(seat) and self.stopped <= {seat, discarder}
+        stirred = alone and live is not None and self.change >= _FAINT_MM2 and not self.tidied
+        base = min(self.base, costs.CHANGE_UNDER_FINGERS) if stirred else self.base
+        return base + fingers + costs.AWAY_FROM_LIVE_END * away
 
     def is_grasp_by(self, seat: int) -> bool:
         """Whether this seat's fingers stopped here, and the wall was covered only briefly."""
@@ -86,9 +90,7 @@ class Takes:
             # A hand that only passes over the wall changes it less than this table's draws do.
             least = _PLAIN_MM2 if take.stopped else max(_PLAIN_MM2, 0.45 * usual)
             slight = costs.SLIGHT_CHANGE if take.change >= _SLIGHT_MM2 else costs.NO_CHANGE
-            plainness = (take.change - least) / _NEARLY_PLAIN_MM2 + 1 if take.stopped else 0
-            plainness = 1 if take.change >= least else max(plainness, 0)
-            take.base = slight + plainness * (costs.PLAIN_CHANGE - slight)
+            take.base = costs.PLAIN_CHANGE if take.change >= least else slight
             t = take.when.t
             near = [
                 (index, is_new and abs(place - take.place) < 45)
@@ -133,9 +135,13 @@ class Takes:
                 take.when = new.when if take.change < _PLAIN_MM2 else take.when
                 take.place, take.change = new.place, new.change
             take.id = min(take.id, new.id)
+            # Fingers that changed a neighbouring stack during this cover did nothing more here.
+            busy = (x for x in near if x.change >= _SLIGHT_MM2 and new.when.earliest < x.when.t)
+            idle = take is new and new.change < _FAINT_MM2
+            spent = {seat for x in busy for seat in x.stopped} if idle else set()
             if visit.when.earliest > take.when.earliest - 1:
-                take.passed |= set(visit.seats)
-                take.stopped |= set(visit.rested)
+                take.passed |= set(visit.seats) - spent
+                take.stopped |= set(visit.rested) - spent
         takes.sort(key=lambda take: take.when.t)
         times, unmatched = [take.when.t for take in takes], list[Take]()
         reached: list[Take] = []
@@ -195,7 +201,7 @@ class Takes:
                 ways.append(Drawn(cost, take))
                 continue
             ways.append(Drawn(cost + (ahead - margin + 0.1) * landing.sooner_per_s, take))
-            timed = landing.timed and due == landing.t < until[0] - CARRYING_S
+            timed = landing.timed and due == landing.t < until[0] - CARRYING_S / 2
             if ahead >= margin and timed and not self._is_dealt(take, {seat, discarder}, due):
                 # Whoever was seen there is a likelier cause than a player who was not.
                 others = seat not in take.passed and not take.stopped and take.passed - {discarder}
@@ -207,7 +213,8 @@ class Takes:
                 draws += self.between(t + CARRYING_S, t + _A_ROUND_S)
                 at_end = take.is_near(live) or any(x.base < 0 and take.is_near(x) for x in draws)
                 if at_end and (take.base < 0 or seat in take.stopped) and not take.tidied:
-                    unseen = max(unseen, self._unseen_after(take, seat, due, until[0]))
+                    hurried = costs.UNSEEN_IN_A_QUICK_TURN * (until[0] < due + _QUICK_TURN_S)
+                    unseen = max(unseen, self._unseen_after(take, seat, due, until[0]) + hurried)
         ways.append(Drawn(unseen, None))
         limit = min(way.cost for way in ways) + costs.DRAW_BEAM
         return [way for way in ways if way.cost < limit]

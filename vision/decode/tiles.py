@@ -36,7 +36,8 @@ def reach_of(place: complex) -> float:
 
 
 def side_of(place: complex) -> int:
-    return max(range(4), key=lambda seat: seen_by(seat, place).imag)
+    towards = [place.imag, place.real, -place.imag, -place.real]
+    return towards.index(max(towards))
 
 
 class Tile:

@@ -1,5 +1,8 @@
 """Background subtraction on a small copy of each frame: what covers the mat, and what changed."""
 
+from collections import deque
+from typing import TypeAlias
+
 import cv2
 import numpy as np
 
@@ -20,12 +23,16 @@ _SHADOW_AHEAD_S, _JUST_LEFT_S = 0.3, 1.2
 _SHALLOW_MM, _SHALLOW_SETTLE_S, _DEEP_SETTLE_S = 100, 0.7, 10.0
 _HEAP_SETTLE_S = 1.5  # Fallen tiles look like a hand with no sleeve, but lie quite still.
 _LEARN_EVERY_S, _LEARNING_S = 0.45, 1.6
+_COVERS_KEPT = 100  # Frames with movement: over 4 s at the highest rate.
 _THREE_BY_THREE = np.ones((3, 3), np.uint8)
 _ON_MAT = DEPTH > 0
 _OUTSIDE_RIVERS = (DEPTH > 10) & (DEPTH < 150)
 _RIVER_CELLS = DEPTH > MAT_HALF - RIVER_REACH
 _WIDER_THAN_AN_ARM = np.ones((25, 25), np.uint8)
 _PROBES = (np.indices((CELLS, CELLS)) % 7 == 0).all(axis=0)
+
+# The time of the frame before, a frame's own time, and the cells that arms covered in it.
+Cover: TypeAlias = tuple[float, float, Image]
 
 
 class Background:
@@ -53,6 +60,7 @@ class Background:
         self.arms: list[Arm] = []  # The same list for as long as nothing moves.
         self.hands = HandColours()
         self.cover = np.zeros((CELLS, CELLS), bool)
+        self.covers: deque[Cover] = deque(maxlen=_COVERS_KEPT)
         # Hands that have kept still so long that tiles beside them are looked at. What lies
         # under them is unknown.
         self.resting = np.zeros((CELLS, CELLS), bool)
@@ -161,6 +169,7 @@ class Background:
         self.covered_at.put(np.flatnonzero(cover > self.cover), self._t)
         self.differed_at.put(np.flatnonzero(differs > cover), t)
         self.cover, self.bare = cover, bare > cover
+        self.covers.append((self._t, t, cover))
         return True
 
     def _shown_again(self, differs: Image, picture: Image) -> Array:

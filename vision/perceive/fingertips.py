@@ -9,7 +9,7 @@ import numpy as np
 from models import Array, Image
 from vision.perceive.arm_mask import Arm
 from vision.perceive.background import Background
-from vision.table.cells import AT_EDGE, CELLS, DEPTH, places_of
+from vision.table.cells import AT_EDGE, CELLS, DEPTH, PLACES
 from vision.table.plan import MAT_HALF, side_of
 
 _LEAST_REACH_MM, _PAST_THE_RIM_MM = 30, 20
@@ -23,8 +23,6 @@ _WHOLE_HAND_MM = 160  # A hand that reaches this far shows its back.
 _BACK_OF_HAND_MM = (45, 100)  # From the fingertips.
 _LEARN_HANDS_EVERY_S = 0.3
 _NEAR, _THREE_BY_THREE = np.ones((5, 5), np.uint8), np.ones((3, 3), np.uint8)
-# Places are complex numbers here, x + iy, which takes a third of the time of pairs.
-_PLACES = (places_of(np.ones((CELLS, CELLS))) @ (1, 1j)).reshape(CELLS, CELLS)
 
 
 @dataclass(frozen=True)
@@ -59,8 +57,8 @@ class Arms:
             parts = self._parts(blob, background, taken=set(seats))
             for arm, (mask, crossing) in parts.items():
                 owners[blob.area][mask] = arm
-                places = _PLACES[blob.area][mask]
-                edge = _PLACES[blob.area][crossing]
+                places = PLACES[blob.area][mask]
+                edge = PLACES[blob.area][crossing]
                 entry, tip = _ends(places, DEPTH[blob.area][mask], edge)
                 # If the sleeve is invisible against the mat, or merges with another, reuse its last
                 # entry point.
@@ -136,7 +134,7 @@ class Arms:
     def _arms_at(self, crossings: list[Image], blob: Arm, taken: set[int]) -> dict[int, Image]:
         """Which arm each of a blob's crossings of the edge belongs to."""
         entries: dict[int, Image] = {}
-        before, places = self._owners[blob.area], _PLACES[blob.area]
+        before, places = self._owners[blob.area], PLACES[blob.area]
         claims = [(self._known_as(before[cells], taken), cells) for cells in crossings]
 
         def strayed(claim: tuple[int, Image]) -> float:

@@ -4,30 +4,28 @@ A move is hidden by the hand that makes it, so its time is a best guess between 
 draws are judged on the bounds, so they must hold however the tile was laid.
 """
 
-from itertools import pairwise
-
 import numpy as np
 
 from models import Array
 from vision.observations import Move, between
-from vision.perceive.background import Background
+from vision.perceive.background import Background, Cover
 from vision.perceive.touches import Touch, Touches
-from vision.table.cells import cells_around
-from vision.table.plan import RIVER_REACH, span
+from vision.table.cells import PLACES, cells_around
+from vision.table.plan import RIVER_REACH, SEAT_AXES, side_of, span
 
 FINGERS_MM = 65  # From the fingertips to a tile that they could be holding.
 _UNDER_HAND_S = 0.7  # How long the hand that lays a tile usually hides it.
 _STOP_TO_LANDING_S = 0.07
 _HIDDEN_STOP_S = 1.3
 _LONG_COVER_S = 3.0
-_LONGEST_SLIDE_MM, _LONGEST_SLIDE_S = (
-    110,
-    1.5,
-)  # The furthest and the longest that a discard is slid.
-_LANDING_MM_PER_S = 330  # Fingertips that move faster are not setting a tile down.
-_JUMP_MM_PER_S = 1500  # A faster jump is a tracking error: another hand's fingertips.
+_LONGEST_SLIDE_S = 1.5
 _AT_IT_MM = 35
-_UNSEEN_SLIDE_S = 0.7  # The time allowed for a slide when the fingers were not tracked.
+_UNSEEN_SLIDE_S = 0.7  # The time allowed for a slide when no arm was seen to come.
+# A discard is slid home from no further than this, so a hand that is nearer may have laid it.
+_SLIDE_MM, _ARC_MM = 80, 8
+_LAST_STRETCH_S = 0.14  # The least that a hand takes from there until its tile is down.
+_LEAST_ARC_CELLS = 6
+_GLIMPSE_S = 1.0  # A place that is uncovered for less may not have been looked at.
 
 
 def departure(
@@ -60,14 +58,13 @@ def arrival(
     t = min(t, max(since + 3 * _STOP_TO_LANDING_S, t - _HIDDEN_STOP_S))
     t, earliest = max(t, since), since
     if np.abs(place).max() < RIVER_REACH:
-        landed, followed = _set_down(own[0], place, since, touches) if own else (None, False)
-        if landed is not None:
-            t, earliest = (
-                min(t, landed + _STOP_TO_LANDING_S),
-                min(since, landed - _STOP_TO_LANDING_S),
-            )
-        if not followed:
-            t, earliest = min(t, since), min(earliest, since - _UNSEEN_SLIDE_S)
+        t, earliest = since, since - _UNSEEN_SLIDE_S
+        covers = list(background.covers)
+        index = _last_hidden(middle, since, covers)
+        if index is not None and (came := _hand_came(place, covers[: index + 1])):
+            t = sum(came) / 2 + _LAST_STRETCH_S
+            # If the mat had not shown there until this hand came, the tile may be an older one.
+            earliest = came[0] if covers[index][0] < since + _GLIMPSE_S else earliest
     return Move(between(t, earliest, latest), own[0].seat if own else None)
 
 
@@ -101,23 +98,34 @@ def _own_touches(place: Array, since: float, latest: float, touches: Touches) ->
     return [touch for touch in near if touch.seat == seat]
 
 
-def _set_down(
-    stop: Touch, place: Array, since: float, touches: Touches
-) -> tuple[float | None, bool]:
-    """When the hand first slowed on its way in, and whether it was followed all the way.
+def _last_hidden(cells: tuple[slice, slice], since: float, covers: list[Cover]) -> int | None:
+    """The index of the cover that last hid a place. One that lifted only for a moment went on."""
+    first, hidden_at = None, np.inf
+    for index in reversed(range(len(covers))):
+        _, t, cover = covers[index]
+        if t <= since or t < hidden_at - _GLIMPSE_S < np.inf:
+            return first
+        if cover[cells].any():
+            first, hidden_at = index, t
+    return first or None  # A cover that is older than any kept has no known start.
 
-    A discard may be set down there and slid home.
+
+def _hand_came(place: Array, covers: list[Cover]) -> tuple[float, float] | None:
+    """The frames between which the last cover's arm came within sliding distance of a discard.
+
+    It goes by what was covered and not by fingertips, which are lost when arms touch. A hand that
+    hovered, or another that lay there, makes the time too early, which accuses nobody.
     """
-    path = [
-        (t, tips.place)
-        for t, tips in touches.trail(since - _LONGEST_SLIDE_S)
-        if tips.arm == stop.arm and t <= stop.end
-    ]
-    slowed = None
-    for (then, was), (now, at) in reversed(list(pairwise(path))):
-        speed = span(was, at) / (now - then)
-        if then < stop.start and span(was, place) > _LONGEST_SLIDE_MM:
-            return slowed, speed < _JUMP_MM_PER_S
-        if speed < _LANDING_MM_PER_S:
-            slowed = then
-    return slowed, False
+    offsets = PLACES - complex(*place)
+    outwards = complex(*SEAT_AXES[side_of(place)][1])
+    arc = (np.abs(np.abs(offsets) - _SLIDE_MM) < _ARC_MM) & ((offsets / outwards).real > 0)
+    cells = np.flatnonzero(arc & covers[-1][2])
+    if len(cells) < _LEAST_ARC_CELLS:
+        return None
+    least, came = len(cells) / 3, covers[-1]
+    for earlier in reversed(covers[:-1]):
+        cells = cells[earlier[2].take(cells)]
+        if len(cells) < least:
+            break
+        came = earlier
+    return came[:2]

@@ -12,7 +12,7 @@ from vision.perceive.tracks import Track
 from vision.table.plan import Frame, Mat, as_seen_by
 from vision.table.strips import Strip
 
-_COUNT_EVERY_S = 1.2
+_COUNT_EVERY_S = 2.0  # A go-round takes at least twice this.
 _MOST_COUNTS = 3000  # Those of a quarter of an hour at least.
 STRIPS = [Strip(seat, REACH_MM, NEAR_MM) for seat in range(4)]
 _MIDDLES = [Strip(seat, MIDDLE_MM, (NEAR_MM[0], RIM_MM - 15)) for seat in range(4)]

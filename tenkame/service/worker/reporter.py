@@ -35,7 +35,7 @@ class PlayTeller:
         self._key, self._revision = uuid4().hex, 0
         self._seen: list[Event] = []
         self._told: list[dict[str, Any]] = []
-        self._waits_over = 0
+        self._settling = False
         self._told_until = self._seen_until = float("-inf")
         self._last_finished: Play | None = None
         self._again: list[Play] = []
@@ -69,8 +69,9 @@ class PlayTeller:
 
         Call it for each frame.
         """
-        before, self._waits_over = self._waits_over, self._watcher.waits_over
-        return self._waits_over > before or self._signal_is_due(seen_until)
+        was_settling, self._settling = self._settling, self._watcher.is_settling
+        is_ready = (was_settling or self._watcher.is_overdue) and not self._settling
+        return is_ready or self._signal_is_due(seen_until)
 
     def _signal_is_due(self, seen_until: float) -> bool:
         return any(
@@ -99,7 +100,7 @@ class PlayTeller:
             self._key, self._told, self._seen = uuid4().hex, [], []
         goes_on, self._seen_until = seen_until > self._seen_until, seen_until
         # Decoding is costly, so wait while a tile that was just seen is still settling.
-        settling = goes_on and not self._watcher.waits_over and not self._signal_is_due(seen_until)
+        settling = goes_on and self._watcher.is_settling and not self._signal_is_due(seen_until)
         if settling and seen_until < self._told_until + _LONGEST_HOLD_S:
             return plays
         hand, self._told_until = self._watcher.current(), seen_until

@@ -29,6 +29,7 @@ class Slips:
     misread: float = 0.0
     invented: float = 0.0
     draw_missed: float = 0.0
+    slide_missed: float = 0.0  # A slid discard is dated by the end of its slide.
     shadow: float = 0.0  # The wall seems to change slightly at some other moment.
 
 
@@ -137,8 +138,9 @@ class Glimpses:
             ghost = replace(tile, place=[mm + rng.uniform(-45, 45) for mm in tile.place])
             self._lay(t + 1, seen + 1, ghost, ((rng.choice(["P", rng.choice(KINDS)]), 1.0),), None)
         life = self._lay(t, seen, tile, names, seat)
-        if laid < t:  # It was slid home, so its place was bare until fingers were already near.
-            life.arrival = Move(When(t - 0.15, t - 0.15, seen - 0.1), seat)
+        if laid < t:  # It was slid home.
+            came = t if rng.random() < slips.slide_missed else laid
+            life.arrival = Move(When(came + rng.uniform(-0.05, 0.1), came - 0.15, seen - 0.1), seat)
         return life
 
     def _is_deleted(self, laid: float, tile: Tile) -> bool:
