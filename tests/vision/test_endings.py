@@ -360,3 +360,22 @@ def test_a_hand_shown_in_place_of_the_last_discard_is_not_paid_as_a_draw():
     ura.arrival = Move(When(212, 205, 212.5))
     table.show(210, 1, ALL_SIMPLES)
     assert "ryukyoku" not in table.types(swept=True)
+
+
+def test_a_tile_swept_over_the_indicators_place_does_not_rename_it():
+    table = dealt_in()
+    table.show(9, 1, ALL_SIMPLES)
+    for tile in table.tracks[15:19]:
+        table.take(20, tile, 0)
+    indicator = next(k for k in table.tracks if k.looks[0].names[0][0] == "1m" and not k.arrival)
+    for t in (20.5, 20.9):
+        indicator.look_again(t, names=(("7p", 1.0),))
+    assert table.judged(now=22, swept=True).hands[0].result.deltas == [0, 2600, -2600, 0]
+
+
+def test_an_unread_hand_shown_first_at_the_end_of_the_wall_may_be_a_ron_and_is_a_question():
+    table = Table()
+    for turn in range(70):
+        table.discard(1 + 3 * turn, turn % 4, "5m", turn // 4 % 6, turn // 24)
+    table.show(210, 2, "234m456p23668s")
+    assert table.judged(swept=True, rules="tenhou").hands[0].result.deltas is None

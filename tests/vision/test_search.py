@@ -75,6 +75,22 @@ def test_a_faint_change_under_the_next_players_fingers_alone_is_a_draw(change, r
     assert table.findings() == [("premature-draw", 3, "review")] * found
 
 
+def test_an_earlier_stop_of_the_discarders_fingers_may_be_where_the_discard_touched_down():
+    table = Table().opening()
+    table.visit(7.2, 3, stack=1)
+    table.discard(8, 2)
+    table.touch(7.05, 7.8, 2, -20, 120)
+    table.discard(10, 3)
+    assert table.findings() == []
+
+
+def test_a_first_discard_that_is_seen_in_mid_slide_leaves_no_room_for_an_earlier_one():
+    table = played([0, 1, 2, 3, 0, 1])
+    slid = table.river[3]
+    slid.looks[0] = slid.looks[0]._replace(place=place_of(3, -15, 110))
+    assert table.told()[0].oya == 0
+
+
 def test_topping_the_wall_down_before_ones_turn_is_no_draw():
     table = Table().opening()
     table.visit(6.5, 3, stack=1)

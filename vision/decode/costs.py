@@ -83,6 +83,7 @@ DRAW_TOO_LATE = 2.5  # The draw would leave no time to discard.
 # For each second that a well-seen discard must have landed before it seemed to.
 LANDED_SOONER_PER_S = 22.0
 HALF_SEEN_SOONER_PER_S = 8.0  # The same where its hand was not seen to come.
+SLID_SOONER_PER_S = 5.0  # The same where its player's fingers had stopped near it before.
 REPLACEMENT_SEEN = -3.5
 REPLACEMENT_UNSEEN = 0.7
 

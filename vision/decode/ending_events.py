@@ -56,7 +56,7 @@ class EndingEvents:
         if ending.kind == "win" and not false and (kind != "win" or any(doubts)):
             yield from self._unvalued(after)
             return
-        if kind == "exhaustive" and self._may_be_a_last_self_draw():
+        if kind == "exhaustive" and self._may_be_a_last_win():
             kind = "unread"
         times = [_not_before(show.opening.when, after) for show in ending.shows]
         if kind == "win":
@@ -118,12 +118,16 @@ class EndingEvents:
         miscounted = standing.draws_left != 0 and standing.draws_left <= min(standing.leeway, 1)
         return unseen or miscounted or self._is_on_unseen(show) or self._has_untold_tiles(show)
 
-    def _may_be_a_last_self_draw(self) -> bool:
-        """Whether the last player showed their hand first, with no discard seen before it."""
+    def _may_be_a_last_win(self) -> bool:
+        """Whether the first hand shown at a draw may have won on the last tile.
+
+        That is a self-draw if its player's last discard was not seen, and a ron if it was not read.
+        """
         standing, shows = self._story.ending.standing, self._story.ending.shows
         tile = standing.last.tile if standing.last else None
-        is_first = bool(shows) and shows[0].opening.seat == standing.discarder
-        return is_first and (tile is None or tile.came > shows[0].opening.seen)
+        if shows and shows[0].opening.seat == standing.discarder:
+            return tile is None or tile.came > shows[0].opening.seen
+        return bool(shows) and not shows[0].names
 
     def _may_be_in_riichi(self, show: Show, in_riichi: set[int], dead: DeadWall) -> bool:
         """Whether a winner with no riichi turned the ura, and could have declared one unseen."""

@@ -10,7 +10,8 @@ from vision.decode.tiles import STRAIGHT, Tile, seen_by
 from vision.observations import Touch
 from vision.table.plan import CONSOLE_HALF, SAME_PLACE_MM, THREE_ROWS_REACH, TILE_LENGTH, TILE_WIDTH
 
-_AT_IT_MM = 42  # Fingertips this near a tile may have laid it.
+# The longest slide from a discard's first touch on the mat to its place.
+_SLIDE_S, _SLIDE_MM = 1.1, 85
 _WELL_TIMED_S = 0.4
 _LAYING_S = 0.3  # No hand comes, lays a tile and leaves in less.
 # If no fingers were seen and its place was hidden for longer, a tile's time is unknown.
@@ -169,14 +170,27 @@ def _timed(scene: Scene, tile: Tile, seat: int, touches: list[Touch]) -> Landing
         landing.timed &= not any(
             touch.seat == seat
             and when.t - _HIDDEN_S < touch.start < when.t - 0.3
-            and abs(complex(*touch.place) / scene.hand.scale - tile.place) < _AT_IT_MM
+            and abs(complex(*touch.place) / scene.hand.scale - tile.place) < _SLIDE_MM / 2
             for touch in touches
         )
         if (hidden_at := _neighbour_hidden_at(scene, tile)) < when.t:
             landing.t, landing.timed = hidden_at, False
             landing.earliest = min(landing.earliest, hidden_at)
     elif when.t < when.earliest + _WELL_TIMED_S and when.latest > when.earliest + _LAYING_S:
-        landing.sooner_per_s = costs.LANDED_SOONER_PER_S
+        # The time comes from what the arm covered. Only fingertips that agree make it certain.
+        stops = [
+            touch.start
+            for touch in touches
+            if touch.seat in (seat, fingers)
+            and touch.end > when.t - _SLIDE_S
+            and abs(complex(*touch.place) / scene.hand.scale - tile.place) < _SLIDE_MM
+        ]
+        first = min(stops, default=when.t)
+        if first < when.t - _LAYING_S:
+            landing.earliest = max(first, when.t - _SLIDE_S) - _LAYING_S / 2
+            landing.sooner_per_s = costs.SLID_SOONER_PER_S
+        else:
+            landing.sooner_per_s = costs.LANDED_SOONER_PER_S
     return landing
 
 
@@ -210,7 +224,7 @@ def _note_neighbours(
         }
         before = [other for other, offset in offsets.items() if offset.real > 0]
         room = min((offsets[k].real for k in before if k.came < tile.came), default=math.inf)
-        from_head = seen_by(seat, tile.place).real + 3.7 * TILE_WIDTH
+        from_head = seen_by(seat, tile.at(tile.settled)).real + 3.7 * TILE_WIDTH
         if min(room, from_head) > 1.85 * TILE_WIDTH:
             landing.after_unseen = costs.UNSEEN_LEFT_A_GAP
         elif before or tile is river[0]:

@@ -64,6 +64,8 @@ class Scene:
             if sum(_came_with(tile, other) for other in tiles) >= _CROWD
         }
         self.cleared = self._clearing()
+        for tile in self.faces:
+            tile.read_until(self.cleared)
         self.tile_set = self._tile_set()
         self.bonus = FLOWER if FLOWER in self.tile_set else "N"  # The kind that is set aside.
         self._name_within_set()

@@ -52,13 +52,7 @@ class Tile:
         self.went = self.departure.when.t if self.departure else math.inf
         self.laid_by = self.arrival.seat if self.arrival else None  # Whose fingers were seen.
         self.last_seen = max(track.last_seen for track in tracks)
-        self.looks = sum(len(track.looks) for track in tracks)
-        self.is_tile = sum(track.is_tile * len(track.looks) for track in tracks) / self.looks
-        odds: dict[str, float] = defaultdict(float)
-        for track in tracks:
-            for name, share in _before_hopping(track).names.items():
-                odds[name] += share * len(track.looks) / self.looks
-        self.read_as(odds)
+        self._read(tracks)
         path = sorted(look for track in tracks for look in _steady(track).path)
         self.moves = [look.t for look in path]
         self._places = [complex(*look.place) / scale for look in path]
@@ -68,6 +62,21 @@ class Tile:
         # A tile that is slid home or put straight at once counts where it ends up.
         self.settled = max(t for t in self.moves if t < self.first_seen + _SLIDING_S) + SETTLE_S
         self.bit = 0  # Its bit in a story's set of the faces that are in melds.
+
+    def _read(self, tracks: Sequence[Track]) -> None:
+        self.looks = sum(len(track.looks) for track in tracks)
+        self.is_tile = sum(track.is_tile * len(track.looks) for track in tracks) / self.looks
+        odds: dict[str, float] = defaultdict(float)
+        for track in tracks:
+            for name, share in _before_hopping(track).names.items():
+                odds[name] += share * len(track.looks) / self.looks
+        self.read_as(odds)
+
+    def read_until(self, t: float) -> None:
+        """Name it by the looks up to `t` alone, since other tiles are swept over its place then."""
+        if self.first_seen < t < self.last_seen:
+            tracks = (track for track in self.tracks if track.first_seen < t)
+            self._read([replace(k, looks=tuple(x for x in k.looks if x.t < t)) for k in tracks])
 
     def read_as(self, odds: dict[str, float]) -> None:
         """Set the probability of each name."""
