@@ -84,7 +84,7 @@ def test_a_blank_face_that_hardly_looks_like_a_tile_is_still_a_discard():
 @pytest.mark.parametrize(("next_discard", "found"), [(10, True), (8.2, False)])
 def test_a_discard_that_no_hand_was_seen_to_lay_may_have_lain_there_before(next_discard, found):
     table = Table().opening()
-    table.visit(7, 3, stack=1)
+    table.visit(6.5, 3, stack=1)  # Earlier than the longest slide.
     late = table.discard(8, 2)
     late.arrival = replace(late.arrival, seat=None)
     table.discard(next_discard, 3)

@@ -82,8 +82,7 @@ WALL_TIDIED = 4.0  # A tile was put down on the wall, or the wall was pushed.
 DRAW_TOO_LATE = 2.5  # The draw would leave no time to discard.
 # For each second that a well-seen discard must have landed before it seemed to.
 LANDED_SOONER_PER_S = 22.0
-HALF_SEEN_SOONER_PER_S = 8.0  # The same where its hand was not seen to come.
-SLID_SOONER_PER_S = 5.0  # The same where its player's fingers had stopped near it before.
+SLID_SOONER_PER_S = 5.0  # The same where it may have been slid home unseen.
 REPLACEMENT_SEEN = -3.5
 REPLACEMENT_UNSEEN = 0.7
 

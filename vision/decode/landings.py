@@ -31,7 +31,7 @@ class Landing:
     earliest: float
     latest: float
     timed: bool = False  # `t` was measured, and is not just a guess between the bounds.
-    sooner_per_s: float = costs.HALF_SEEN_SOONER_PER_S  # The cost of its landing before `t`.
+    sooner_per_s: float = costs.SLID_SOONER_PER_S  # The cost of its landing before `t`.
     owners: dict[int, float] = field(default_factory=dict)  # What each seat costs as its owner.
     stray: float = 0.0
     vanished: float = 0.0  # The cost if nobody called it.
@@ -188,7 +188,6 @@ def _timed(scene: Scene, tile: Tile, seat: int, touches: list[Touch]) -> Landing
         first = min(stops, default=when.t)
         if first < when.t - _LAYING_S:
             landing.earliest = max(first, when.t - _SLIDE_S) - _LAYING_S / 2
-            landing.sooner_per_s = costs.SLID_SOONER_PER_S
         else:
             landing.sooner_per_s = costs.LANDED_SOONER_PER_S
     return landing
