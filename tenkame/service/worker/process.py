@@ -121,12 +121,12 @@ class Worker:
             # Corners for another size would misplace the mask and the rivers.
             self._unpinned = True
             self._watch(None)
-        late = self._behind > _LATE_S
-        if late and self._frame and frame.t < self._frame.t + _HURRIED_STEP_S:
+        late, wanted = self._behind > _LATE_S, self._watcher.wants(frame.t)
+        if late and wanted and self._frame and frame.t < self._frame.t + _HURRIED_STEP_S:
             self._skipped += 1  # Skipping every other frame is better than a blind spell.
             return
         # Only a frame that the watcher has checked is safe to mask.
-        if self._watcher.wants(frame.t):
+        if wanted:
             self._watcher.see(frame)
             self._sight.frame(frame.t, self._watcher.blind, self._watcher.corners)
             self._frame = frame
@@ -161,7 +161,9 @@ class Worker:
         messages: list[Message] = [*spells, *plays, self._status(now, frame)]
         for message in messages:
             send(message)
-        if frame and now >= self._pictured_at + _PICTURE_EVERY_S:
+        # A worker that is falling behind has better uses for its time.
+        pause = _PICTURE_EVERY_S * (2 if self._behind > _LATE_S / 3 else 1)
+        if frame and now >= self._pictured_at + pause:
             self._pictured_at = now
             for picture in self._pictures(frame, self._watcher.corners):
                 send(picture)
