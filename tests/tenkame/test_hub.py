@@ -78,3 +78,10 @@ def test_a_broker_that_is_not_there_is_named_in_the_log(hub, caplog):
         until(lambda: "cannot be reached" in caplog.text and "refused" in caplog.text, 10)
     finally:
         hub.stop()
+
+
+def test_the_lamp_is_published_as_soon_as_the_broker_is_reached_or_reached_again(hub):
+    hub.broker = Mock()
+    for hub.broker.connected in (False, True, True, False, True):
+        hub._relay()
+    assert hub.broker.announce.call_count == 2

@@ -188,6 +188,8 @@ class Hub:
                 "blind": list(tables.values()).count("blind"),
             }
         )
-        if lamp != self._lamp or time.monotonic() > self._lamp_at + _REPEAT_LAMP_S:
+        if not self.broker.connected:
+            self._lamp = ""  # The broker says "offline" meanwhile, so it must be told again.
+        elif lamp != self._lamp or time.monotonic() > self._lamp_at + _REPEAT_LAMP_S:
             self._lamp, self._lamp_at = lamp, time.monotonic()
             self.broker.announce(LAMP_TOPIC, lamp)
