@@ -17,7 +17,8 @@ from vision.observations import Absence, Look, Move, Track
 from vision.table.plan import SAME_PLACE_MM
 
 UNDER_HAND_S = 0.7  # How long the hand that lays a tile usually hides it.
-SETTLE_S = 0.6  # A tile must lie still this long before its position can count as a foul.
+# A tile must lie still until its second look, 0.4 s on, before its position can count as a foul.
+SETTLE_S = 0.45
 _SLIDING_S = 1.6
 _CALLED_WITHIN_S = 6.0
 STRAIGHT = math.cos(math.radians(20))
