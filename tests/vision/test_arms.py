@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from vision.perceive.background import Background
-from vision.perceive.fingertips import Arms, Fingertips
+from vision.perceive.fingertips import Arms, _ends, Fingertips
 from vision.perceive.moves import arrival
 from vision.perceive.touches import Touches
 from vision.perceive.wall_ends import changed_area
@@ -119,3 +119,8 @@ def test_a_wall_that_goes_out_of_focus_has_not_changed():
 
     assert changed_area(edges(0, 0.8), edges(0, 2)) < 10
     assert changed_area(edges(0, 0.8), edges(3, 0.8)) > 100
+
+
+def test_an_arm_of_which_one_cell_is_left_still_has_ends():
+    entry, tip = _ends(np.array([40 + 200j]), np.array([135.0]), np.array([], complex))
+    assert (tip, entry) == (40 + 200j, pytest.approx(40 + 335j))

@@ -40,10 +40,7 @@ class EndingEvents:
         self._landed, self._rivers, self._played = play.landed, play.rivers, played
 
     def events(self, after: float, riichi: Sequence[Event], dead: DeadWall) -> Iterator[Event]:
-        """The ending's events.
-
-        A doubtful ending gives no win and no draw, so that staff are asked.
-        """
+        """The ending's events. Whatever is in doubt is left out, so that staff are asked."""
         ending, scene = self._story.ending, self._scene
         in_riichi = {event.actor for event in riichi if isinstance(event, Riichi)}
         claim = self._story.confidence(ending.claim)

@@ -204,7 +204,7 @@ def _middle(places: Array) -> complex:
 def _unseen_entry(places: Array) -> Array:
     """Where an arm with an invisible sleeve enters: along its long axis, at the nearer edge."""
     middle = places.mean(axis=0)
-    along = np.linalg.eigh(np.cov(places.T))[1][:, 1]
+    along = np.linalg.eigh(np.cov(places.T, bias=True))[1][:, 1]
     ways = [along, -along]
     distances = [np.min((MAT_HALF - np.sign(way) * middle) / (np.abs(way) + 1e-6)) for way in ways]
     entry: Array = middle + ways[int(np.argmin(distances))] * min(distances)

@@ -43,29 +43,33 @@ def departure(
 def arrival(
     place: Array, since: float, now: float, background: Background, touches: Touches
 ) -> Move:
-    """When a tile landed, which is when fingers first stopped. Its place was empty at `since`."""
+    """When a tile landed. Its place was empty at `since`."""
     middle = cells_around(place, 6)
     uncovered = float(background.uncovered_at[middle].max())
     latest = uncovered if since < uncovered else now  # A tile can be overlooked for a while.
     own = _own_touches(place, since, latest, touches)
+    seat = own[0].seat if own else None
+    if np.abs(place).max() < RIVER_REACH:
+        return Move(between(*_discarded(place, since, background), latest), seat)
     t = latest - _UNDER_HAND_S
     if own and background.bare_at[middle].max() >= since - 1:
         t = own[0].start + _STOP_TO_LANDING_S
     elif own:  # Fingers may have been there long before, for something else.
         t = max(t, own[0].start)
-    # Err on the early side. Crossing arms can hide a stop, and a late estimate would make the next
-    # player's draw look premature.
+    # Err on the early side, since crossing arms can hide a stop.
     t = min(t, max(since + 3 * _STOP_TO_LANDING_S, t - _HIDDEN_STOP_S))
-    t, earliest = max(t, since), since
-    if np.abs(place).max() < RIVER_REACH:
-        t, earliest = since, since - _UNSEEN_SLIDE_S
-        covers = list(background.covers)
-        index = _last_hidden(middle, since, covers)
-        if index is not None and (came := _hand_came(place, covers[: index + 1])):
-            t = sum(came) / 2 + _LAST_STRETCH_S
-            # If the mat had not shown there until this hand came, the tile may be an older one.
-            earliest = came[0] if covers[index][0] < since + _GLIMPSE_S else earliest
-    return Move(between(t, earliest, latest), own[0].seat if own else None)
+    return Move(between(t, since, latest), seat)
+
+
+def _discarded(place: Array, since: float, background: Background) -> tuple[float, float]:
+    """The likely and the earliest time at which a discard touched the mat, before any slide."""
+    covers, unseen = list(background.covers), since - _UNSEEN_SLIDE_S
+    index = _last_hidden(cells_around(place, 6), since, covers)
+    if index is None or (came := _hand_came(place, covers[: index + 1])) is None:
+        return since, unseen
+    # If the mat had not shown there until this hand came, the tile may be an older one.
+    was_bare = covers[index][0] < since + _GLIMPSE_S
+    return sum(came) / 2 + _LAST_STRETCH_S, came[0] if was_bare else unseen
 
 
 def last_bare(t: float, place: Array, background: Background, grasped: bool) -> float:
