@@ -1,15 +1,11 @@
-"""Arms drawn on a plain mat: whose they are, when they rest, and how they date a discard."""
-
-from itertools import count
+"""Arms drawn on a plain mat: whose they are, and when they rest."""
 
 import cv2
 import numpy as np
 import pytest
 
 from vision.perceive.background import Background
-from vision.perceive.fingertips import Arms, _ends, Fingertips
-from vision.perceive.moves import arrival
-from vision.perceive.touches import Touches
+from vision.perceive.fingertips import Arms, _ends
 from vision.perceive.wall_ends import changed_area
 from vision.table.cells import CELL_MM, CELLS, ORIGIN, cells_around
 
@@ -84,30 +80,6 @@ def test_a_hand_at_rest_is_not_taken_for_the_table_and_leaves_no_ghost():
     mat.show(picture(tile=meld))
     assert mat.background.changed[under].all()
     assert not (mat.background.resting | mat.background.cover)[under].any()
-
-
-def laid(path, since):
-    """How a tile at (0, 90) is dated, given its player's fingertips at each tenth of a second."""
-    touches, background = Touches(count()), Background(0, picture())
-    for tick, y in enumerate(path):
-        touches.update(10 + tick / 10, [Fingertips(1, 0, np.array([0.0, y]))])
-    background.bare_at[:], background.uncovered_at[:] = since, 11.5
-    return arrival(np.array([0.0, 90.0]), since, 11.5, background, touches).when
-
-
-def test_a_discard_that_is_put_in_its_place_lands_there():
-    when = laid([330, 240, 150, 85, 80, 80, 80, 150], since=10.2)
-    assert (when.earliest, when.t) == pytest.approx((10.2, 10.37), abs=0.05)
-
-
-def test_a_discard_that_is_slid_home_lands_where_the_hand_first_stopped():
-    when = laid([330, 240, 165, 160, 160, 140, 110, 85, 80, 80, 150], since=10.6)
-    assert when.earliest <= 10.2 <= when.t < 10.35
-
-
-@pytest.mark.parametrize("path", [[], [330, 330, 330, 330, 330, 330, 80, 80, 80]])
-def test_a_discard_whose_hand_was_not_followed_may_have_been_slid(path):
-    assert laid(path, since=10.6).earliest <= 10.0
 
 
 def test_a_wall_that_goes_out_of_focus_has_not_changed():

@@ -46,3 +46,8 @@ def test_a_hand_that_came_near_and_went_away_again_does_not_date_the_discard():
 def test_a_second_pass_before_the_tile_was_looked_at_does_not_make_it_later():
     when = landed([200, 120, 0, 0, 0, 200, 200, 0, 0, 200])
     assert when.t == pytest.approx(1.35, abs=0.06)
+
+
+def test_a_discard_that_no_arm_was_seen_to_bring_may_have_been_slid():
+    when = landed([None, None])
+    assert when.earliest == pytest.approx(when.t - 0.7)

@@ -28,7 +28,6 @@ class Touch:
     start: float
     end: float
     id: int = 0
-    arm: int = 0
 
     def __post_init__(self) -> None:
         self._report: observations.Touch | None = None
@@ -67,7 +66,7 @@ class Touches:
             if latest and start <= latest.end and span(latest.place, place) < _SAME_TOUCH_MM:
                 latest.last_until(end, tips.seat)
             else:
-                begun.append(Touch(tips.seat, place, start, end, next(self._ids), tips.arm))
+                begun.append(Touch(tips.seat, place, start, end, next(self._ids)))
                 self._latest[tips.arm] = begun[-1]
         self._recent += begun
         while self._recent and self._recent[0].end < t - _REMEMBER_S:
