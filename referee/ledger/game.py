@@ -138,8 +138,7 @@ class Game:
 
         `counted` is given if a later correction of the scores already includes this hand's payment.
         """
-        if set(hand.start.seats) < set(self.seats) and hand.start.tehais is None:
-            # A player who has not moved yet may not have been seen.
+        if self.seats and hand.start.tehais is None and _is_same_players(hand, self.seats):
             hand.start = replace(hand.start, seats=tuple(sorted(self.seats)))
         seats = hand.start.seats
         rules = rules.for_players(len(seats))
@@ -280,6 +279,18 @@ class Game:
             for result, chips in zip(results, game.shop_points, strict=True)
         ]
         return game
+
+
+def _is_same_players(hand: Hand, seats: tuple[int, ...]) -> bool:
+    """Whether a filmed hand is of the game's players, whoever the camera took to be seated.
+
+    One who has not moved yet may not have been seen. Before a go-round, nor may an empty side.
+    """
+    if set(hand.start.seats) < set(seats):
+        return True
+    movers = {seat for event in hand.events for seat in event.seats_named}
+    is_short = sum(isinstance(event, Discard) for event in hand.events) < len(seats)
+    return is_short and movers <= set(seats) and hand.start.oya in (*seats, None)
 
 
 def dealer_repeats(dealer: int | None, result: Result, rules: RuleBook) -> bool | None:

@@ -123,3 +123,13 @@ def test_after_an_unread_ending_the_deal_passing_early_shows_that_no_counter_is_
     story = opening().turn(0).until(draws_left).shows(2, "123m")
     story.deals(dealer, dora_marker="F").discards(dealer, "4s").shows(3, TANYAO_PINFU).ron(3)
     assert needs(story) == (None if is_paid else ("counters",))
+
+
+def test_a_hand_with_no_discard_does_not_add_a_player_to_the_game():
+    story = Story("tenhou", seats=(0, 1, 2), dora_marker="F").discards(0, "9m").turns(3, "9m")
+    story.seats = (0, 1, 2, 3)
+    story.deals(0).shows(0, "19m 19p 19s ESWN 2345p").ends_drawn()
+    story.seats = (0, 1, 2)
+    story.deals(0).discards(0, "9m")
+    hands = referee.judge(story.log, story.rules, FIRST_HAND).hands
+    assert [hand.start.seats for hand in hands] == [(0, 1, 2)] * 3

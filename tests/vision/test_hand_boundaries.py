@@ -91,3 +91,9 @@ def test_new_walls_end_a_hand_whose_mat_never_showed():
     assert watch.update(99, tracks, ()) is None
     assert watch.update(100, hidden := gone(tracks, 100, bare=False), ()) is None
     assert watch.update(110, hidden + walls(40, t=109), ()) == Ending(110, swept=True)
+
+
+@pytest.mark.parametrize(("faces", "found"), [(14, Ending(100, swept=True)), (1, None)])
+def test_a_hand_with_no_discard_ends_when_the_hand_laid_open_goes_with_the_walls(faces, found):
+    table = [*walls(40), *(tile(20, place=(21 * i - 140, 300)) for i in range(faces))]
+    assert ending(table, gone(table, 100)) == found

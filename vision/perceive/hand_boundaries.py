@@ -1,7 +1,7 @@
 """Decides where one hand's reports end and the next hand's begin.
 
 Starting a hand too early does no harm, since the decoder finds no hand where nothing was played.
-Ending one as swept unmasks its footage, so that needs both empty rivers and a second sign: the
+Ending one as swept unmasks its footage, so that needs both a cleared table and a second sign: the
 walls going, the console rising, or many discards having gone.
 """
 
@@ -18,6 +18,7 @@ _LAIN_S, _APART_S = 1.5, 0.5  # A discard stays, and does not come with the one 
 _LAIN_TOGETHER_S = 5.0
 _FEW_DISCARDS = 3  # A call can empty rivers that hold fewer.
 _MANY_DISCARDS = 12  # No sleeve the colour of the mat lies over this many.
+_LAID_OPEN = 9  # This many faces by the edges are a hand that was laid open.
 _ROSE_BEFORE_S = 15.0  # The console opens this long, at most, before the rivers go.
 _SECOND_SIGN_S = 6.0  # How long to wait for a second sign once the rivers are empty.
 _DRAW_S = 10.0  # From the first draw to the first discard, at most.
@@ -62,6 +63,7 @@ class HandEnding:
         self._rivers: set[int] = set()  # The ids of the tracks there when they were fullest.
         self._full_at = 0.0  # When they last were.
         self._most_walls = self._fewest_walls = 0  # Wall tops; the fewest are since then.
+        self._most_faces = 0
         self._empty_since: float | None = None
 
     @property
@@ -77,7 +79,9 @@ class HandEnding:
             self._fewest_walls = len(walls)
         self._most_walls = max(self._most_walls, len(walls))
         self._fewest_walls = min(self._fewest_walls, len(walls))
-        if len(river) > len(self._rivers) // 5 or not self._rivers:
+        if not self._rivers:
+            return self._without_a_discard(now, tracks, len(walls))
+        if len(river) > len(self._rivers) // 5:
             self._empty_since = None
             return None
         # Something put down over the rivers also takes them out of sight, but leaves no bare mat.
@@ -94,3 +98,11 @@ class HandEnding:
         if len(self._rivers) >= _FEW_DISCARDS and now > self._empty_since + _SECOND_SIGN_S:
             return Ending(self._empty_since, swept=len(self._rivers) >= _MANY_DISCARDS)
         return None
+
+    def _without_a_discard(self, now: float, tracks: Sequence[Track], walls: int) -> Ending | None:
+        """A dealer may win or abort on their first tile. That hand then goes, with the walls."""
+        faces = sum(not (track.departure or track.is_back) for track in tracks)
+        self._most_faces = max(self._most_faces, faces)
+        was_shown = self._most_faces >= _LAID_OPEN and self._most_walls >= _ENOUGH_WALL_TOPS
+        is_clear = faces <= self._most_faces // 5 and walls <= self._most_walls // 5
+        return Ending(now, swept=True) if was_shown and is_clear else None
