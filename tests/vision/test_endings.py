@@ -379,3 +379,9 @@ def test_an_unread_hand_shown_first_at_the_end_of_the_wall_may_be_a_ron_and_is_a
         table.discard(1 + 3 * turn, turn % 4, "5m", turn // 4 % 6, turn // 24)
     table.show(210, 2, "234m456p23668s")
     assert table.judged(swept=True, rules="tenhou").hands[0].result.deltas is None
+
+
+def test_an_ura_indicator_counts_though_its_place_was_hidden_since_before_the_win():
+    table = in_riichi()
+    table.lay(35, 1, "5s", 150 - 21 * 15, 196).arrival = Move(When(28, 27.3, 35.4), None)
+    assert [event.ura_markers for event in table.told() if event.type == "hora"] == [("5s",)]

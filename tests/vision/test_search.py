@@ -322,3 +322,9 @@ def test_a_winner_who_turns_the_ura_may_have_declared_riichi_unseen(turns_ura, i
     if turns_ura:
         table.lay(31, 1, "S", 150 - 21 * 15, 196)
     assert [win.pai for win in told(table, "hora")] == ["4s" if is_paid else "?"]
+
+
+def test_a_discard_whose_place_was_hidden_for_long_is_not_dated_by_the_first_hand_over_it():
+    table = played([0, 1, 2, 3, 0, 1], gap=5)
+    table.river[4].arrival = Move(When(20.3, 20.1, 25.4), 0)
+    assert told(table, "dahai")[4].when.t == pytest.approx(25, abs=2.5)

@@ -72,7 +72,8 @@ class DeadWall:
         return [
             tile
             for tile in self._faces
-            if won - _TURNING_S < tile.came
+            # A face on the wall that came long before is an indicator that a hand had hidden.
+            if (won - _TURNING_S < tile.came or tile not in self._scene.on_wall)
             and won - 0.5 < tile.first_seen < end
             and tile not in self._turned
             and tile not in pushed_over

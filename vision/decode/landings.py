@@ -159,8 +159,8 @@ def _timed(scene: Scene, tile: Tile, seat: int, touches: list[Touch]) -> Landing
     when, fingers = tile.arrival.when, tile.arrival.seat
     landing = Landing(str(tile.id), tile, when.t, when.earliest, when.latest)
     landing.timed = fingers is not None or when.latest < when.earliest + _HIDDEN_S
-    if when.earliest + _HIDDEN_S < when.t < when.latest - _BRIEF_S:
-        # Its place was not seen bare before these fingers came, nor it after they left.
+    if when.t < when.latest - _BRIEF_S:
+        # Its place stayed hidden for so long that it may have come with a later hand.
         landing.timed = False
     elif fingers is None:
         # It may have been overlooked, or laid by a hand the colour of the mat.
