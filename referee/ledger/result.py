@@ -12,6 +12,7 @@ Need = Literal[
     "hand",  # The winner's tiles, or the win's han and fu.
     "winning-tile",
     "tenpai",
+    "nagashi",  # Whether the one discard that spoils a nagashi mangan was read right.
     "dora",  # An indicator that was not read.
     "ura",
     "red-fives",

@@ -10,6 +10,8 @@ from referee.state.docket import Docket
 from referee.state.table import Table
 from referee.tiles import ORPHANS, kind_of
 
+_A_RIVER = 8  # Discards. Fewer are often all terminals and honours by chance.
+
 
 def settle(table: Table, docket: Docket, ending: Ending) -> Result:
     ran_out = ending.kind == "exhaustive"
@@ -104,16 +106,19 @@ def _pay_draw(table: Table, ending: Ending, result: Result) -> None:
                 else seat in (stated or ())
             )
         ]
-    nagashi = [
-        seat
+    # For each player who may have a nagashi mangan, how many of their discards rule it out.
+    spoilt = {
+        seat: sum(kind_of(tile) not in ORPHANS for tile in players[seat].discards)
         for seat in alive
         if rules.scoring.nagashi != "none"
         and table.opener is not None
         and (table.exhausted or not (ending.answer and ending.answer.ending))
         and not players[seat].was_called
         and players[seat].discards
-        and all(kind_of(tile) in ORPHANS for tile in players[seat].discards)
-    ]
+    }
+    nagashi = [seat for seat, count in spoilt.items() if not count]
+    # A camera can miss or misread the one discard that stands in the way.
+    nearly = any(n == 1 and len(players[seat].discards) >= _A_RIVER for seat, n in spoilt.items())
     deltas = [0] * 4
     for seat in nagashi:
         price = price_of(
@@ -123,6 +128,8 @@ def _pay_draw(table: Table, ending: Ending, result: Result) -> None:
             pay(deltas, other, seat, price.self_draw(other == table.dealer))
     if nagashi:
         result.reason, result.deltas = "nagashi", deltas
+    elif nearly and not table.is_record and answered is None:
+        result.question = Question(("tenpai", "nagashi"))
     elif (tenpai := result.tenpai) is not None:
         noten = [seat for seat in table.seats if seat not in tenpai]
         for payer in noten:

@@ -133,3 +133,12 @@ def test_a_hand_with_no_discard_does_not_add_a_player_to_the_game():
     story.deals(0).discards(0, "9m")
     hands = referee.judge(story.log, story.rules, FIRST_HAND).hands
     assert [hand.start.seats for hand in hands] == [(0, 1, 2)] * 3
+
+
+@pytest.mark.parametrize(("others", "asked"), [({5}, ("tenpai", "nagashi")), ({5, 9}, None)])
+def test_a_nagashi_mangan_that_one_filmed_discard_spoils_is_a_question(others, asked):
+    story = Story("tenhou", dora_marker="F").discards(0, "2s")
+    for turn in range(1, 70):
+        story.turn(turn % 4, "?", "9p" if turn % 4 == 1 and turn not in others else "2s")
+    assert needs(story.ends_drawn(tenpai=(0,))) == asked
+    assert result(story.add(Answer, tenpai=(0,))).deltas == [3000, -1000, -1000, -1000]
