@@ -15,7 +15,7 @@ from tests.support.figures.records import tenhou_files
 
 # The first seed of the films in docs/developer/figures.md. Choose a new one after changing code to
 # fix a mistake on these films, since they then count as seen in development.
-FIRST_SEED = 40_000
+FIRST_SEED = 50_000
 _KEPT_IN_A_GAME = 7  # Of the ten habits that development never saw.
 _GAME_HANDS = range(3, 7)  # Short games, so that the same time shows more tables and people.
 
