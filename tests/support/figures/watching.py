@@ -121,8 +121,9 @@ def _with_standings(events: list[Event], truth: Json) -> list[Event]:
         first = min((t for t in discards if t >= start.when.t), default=-1)
         for hand in truth.get("hands", []):
             if hand["start"] < first < hand["end"]:
-                standing = {key: hand[key] for key in ("bakaze", "kyoku", "honba", "kyotaku")}
-                return replace(start, **standing)
+                # Stating the hand's number would also state its dealer, who may be unknown.
+                keys = ("bakaze", "honba", "kyotaku", *(() if start.oya is None else ("kyoku",)))
+                return replace(start, **{key: hand[key] for key in keys})
         return start
 
     return [given(event) if isinstance(event, HandStart) else event for event in events]
