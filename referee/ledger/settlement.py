@@ -8,7 +8,7 @@ from referee.scoring.payments import BAIMAN, MANGAN, price_of
 from referee.scoring.shapes import is_tenpai
 from referee.state.docket import Docket
 from referee.state.table import Table
-from referee.tiles import ORPHANS, kind_of
+from referee.tiles import ORPHANS, UNREAD, kind_of
 
 _A_RIVER = 8  # Discards. Fewer are often all terminals and honours by chance.
 
@@ -118,7 +118,11 @@ def _pay_draw(table: Table, ending: Ending, result: Result) -> None:
     }
     nagashi = [seat for seat, count in spoilt.items() if not count]
     # A camera can miss or misread the one discard that stands in the way.
-    nearly = any(n == 1 and len(players[seat].discards) >= _A_RIVER for seat, n in spoilt.items())
+    nearly = [players[seat] for seat, count in spoilt.items() if count == 1]
+    in_doubt = any(
+        len(player.discards) >= _A_RIVER and (player.reading < 1 or UNREAD in player.discards)
+        for player in nearly
+    )
     deltas = [0] * 4
     for seat in nagashi:
         price = price_of(
@@ -128,7 +132,7 @@ def _pay_draw(table: Table, ending: Ending, result: Result) -> None:
             pay(deltas, other, seat, price.self_draw(other == table.dealer))
     if nagashi:
         result.reason, result.deltas = "nagashi", deltas
-    elif nearly and not table.is_record and answered is None:
+    elif in_doubt and answered is None:
         result.question = Question(("tenpai", "nagashi"))
     elif (tenpai := result.tenpai) is not None:
         noten = [seat for seat in table.seats if seat not in tenpai]

@@ -139,6 +139,7 @@ def test_a_hand_with_no_discard_does_not_add_a_player_to_the_game():
 def test_a_nagashi_mangan_that_one_filmed_discard_spoils_is_a_question(others, asked):
     story = Story("tenhou", dora_marker="F").discards(0, "2s")
     for turn in range(1, 70):
-        story.turn(turn % 4, "?", "9p" if turn % 4 == 1 and turn not in others else "2s")
+        name = "9p" if turn % 4 == 1 and turn not in others else "2s"
+        story.draws(turn % 4).discards(turn % 4, name, reading=0.99)
     assert needs(story.ends_drawn(tenpai=(0,))) == asked
     assert result(story.add(Answer, tenpai=(0,))).deltas == [3000, -1000, -1000, -1000]

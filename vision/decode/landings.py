@@ -177,7 +177,7 @@ def _timed(scene: Scene, tile: Tile, seat: int, touches: list[Touch]) -> Landing
             landing.t, landing.timed = hidden_at, False
             landing.earliest = min(landing.earliest, hidden_at)
     elif when.t < when.earliest + _WELL_TIMED_S and when.latest > when.earliest + _LAYING_S:
-        # The time comes from what the arm covered. Only fingertips that agree make it certain.
+        # The time comes from what the arm covered. Fingertips that stopped sooner put it in doubt.
         stops = [
             touch.start
             for touch in touches
