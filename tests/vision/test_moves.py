@@ -30,7 +30,7 @@ def landed(path):
 def test_a_discard_that_is_put_straight_down_is_dated_by_the_hands_coming():
     when = landed([200, 120, 0, 0, 0, 0, 120])
     assert when.t == pytest.approx(1.35, abs=0.06)
-    assert when.earliest == pytest.approx(1.2)
+    assert when.earliest == pytest.approx(1.3)
 
 
 def test_a_discard_that_is_slid_home_is_dated_from_where_it_touched_down():

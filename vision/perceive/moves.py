@@ -67,9 +67,10 @@ def _discarded(place: Array, since: float, background: Background) -> tuple[floa
     index = _last_hidden(cells_around(place, 6), since, covers)
     if index is None or (came := _hand_came(place, covers[: index + 1])) is None:
         return since, unseen
+    # A hand must still slow down once it is seen within reach, so its tile is down no sooner.
     # If the mat had not shown there until this hand came, the tile may be an older one.
     was_bare = covers[index][0] < since + _GLIMPSE_S
-    return sum(came) / 2 + _LAST_STRETCH_S, came[0] if was_bare else unseen
+    return sum(came) / 2 + _LAST_STRETCH_S, came[1] if was_bare else unseen
 
 
 def last_bare(t: float, place: Array, background: Background, grasped: bool) -> float:
