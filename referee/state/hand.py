@@ -48,7 +48,7 @@ from referee.state.position import Position
 from referee.state.table import Table
 from referee.tiles import KINDS, UNREAD, kind_of
 
-_MISCOUNTED_DRAWS = 8  # A camera's count of the wall is never out by more.
+_PLENTY_OF_DRAWS = 8  # A camera's count of the wall is never out by more.
 
 
 @dataclass
@@ -293,7 +293,7 @@ def _only_a_win_passes(table: Table) -> bool:
     rules, players = table.rules, [table.players[seat] for seat in table.seats]
     shown = sum(bool(player.shown) for player in players)
     counted = table.opener is not None and table.blind_until < 0
-    plenty = table.draws_left > rules.tiles.flowers + _MISCOUNTED_DRAWS
+    plenty = table.draws_left > rules.tiles.flowers + _PLENTY_OF_DRAWS
     # One kan or riichi may have gone unseen.
     may_abort = not all(player.discards for player in players) or shown > 2
     may_abort |= len(table.kans) > 2 or sum(bool(player.riichi) for player in players) > 2

@@ -13,7 +13,7 @@ from vision.table.plan import CONSOLE_HALF, SAME_PLACE_MM, THREE_ROWS_REACH, TIL
 # The longest slide from a discard's first touch on the mat to its place.
 _SLIDE_S, _SLIDE_MM = 1.1, 85
 _WELL_TIMED_S = 0.4
-_LAYING_S = 0.3  # No hand comes, lays a tile and leaves in less.
+_QUICKEST_DISCARD_S = 0.3  # No hand comes, lays a tile and leaves in less.
 # If no fingers were seen and its place was hidden for longer, a tile's time is unknown.
 _HIDDEN_S = 2.5
 _OVERLOOKED_S = 4.0
@@ -165,7 +165,7 @@ def _timed(scene: Scene, tile: Tile, seat: int, touches: list[Touch]) -> Landing
     elif fingers is None:
         # It may have been overlooked, or laid by a hand the colour of the mat.
         landing.earliest -= _OVERLOOKED_S * (when.latest < when.earliest + 1)
-        landing.timed &= when.latest > max(when.earliest + _LAYING_S, when.t + 0.15)
+        landing.timed &= when.latest > max(when.earliest + _QUICKEST_DISCARD_S, when.t + 0.15)
         # Its owner's fingers were there a little earlier, so it may have come then.
         landing.timed &= not any(
             touch.seat == seat
@@ -176,7 +176,9 @@ def _timed(scene: Scene, tile: Tile, seat: int, touches: list[Touch]) -> Landing
         if (hidden_at := _neighbour_hidden_at(scene, tile)) < when.t:
             landing.t, landing.timed = hidden_at, False
             landing.earliest = min(landing.earliest, hidden_at)
-    elif when.t < when.earliest + _WELL_TIMED_S and when.latest > when.earliest + _LAYING_S:
+    elif (
+        when.t < when.earliest + _WELL_TIMED_S and when.latest > when.earliest + _QUICKEST_DISCARD_S
+    ):
         # The time comes from what the arm covered. Fingertips that stopped sooner put it in doubt.
         stops = [
             touch.start
@@ -186,8 +188,8 @@ def _timed(scene: Scene, tile: Tile, seat: int, touches: list[Touch]) -> Landing
             and abs(complex(*touch.place) / scene.hand.scale - tile.place) < _SLIDE_MM
         ]
         first = min(stops, default=when.t)
-        if first < when.t - _LAYING_S:
-            landing.earliest = max(first, when.t - _SLIDE_S) - _LAYING_S / 2
+        if first < when.t - _QUICKEST_DISCARD_S:
+            landing.earliest = max(first, when.t - _SLIDE_S) - _QUICKEST_DISCARD_S / 2
         else:
             landing.sooner_per_s = costs.LANDED_SOONER_PER_S
     return landing

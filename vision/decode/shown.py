@@ -15,7 +15,7 @@ from vision.decode.tiles import UNDER_HAND_S, Tile, seen_by, side_of
 from vision.table.plan import TILE_WIDTH
 
 _TOGETHER_S = 3.0
-_COVERED_S = 1.5
+_COVERED_S = 1.5  # How long the hands that lay a row open may hide it.
 _ARRANGING_S = 12.0
 _WINNING_TILE_AHEAD_S = 8.0
 _IN_ROW_MM = 3.4 * TILE_WIDTH  # With room for two tiles that are hidden.

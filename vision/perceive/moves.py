@@ -22,7 +22,7 @@ _LONGEST_SLIDE_S = 1.5
 _AT_IT_MM = 35
 _UNSEEN_SLIDE_S = 0.7  # The time allowed for a slide when no arm was seen to come.
 # A discard is slid home from no further than this, so a hand that is nearer may have laid it.
-_SLIDE_MM, _ARC_MM = 80, 8
+_WITHIN_REACH_MM, _ARC_MM = 80, 8
 _LAST_STRETCH_S = 0.14  # The least that a hand takes from there until its tile is down.
 _LEAST_ARC_CELLS = 6
 _GLIMPSE_S = 1.0  # A place that is uncovered for less may not have been looked at.
@@ -123,7 +123,7 @@ def _hand_came(place: Array, covers: list[Cover]) -> tuple[float, float] | None:
     """
     offsets = PLACES - complex(*place)
     outwards = complex(*SEAT_AXES[side_of(place)][1])
-    arc = (np.abs(np.abs(offsets) - _SLIDE_MM) < _ARC_MM) & ((offsets / outwards).real > 0)
+    arc = (np.abs(np.abs(offsets) - _WITHIN_REACH_MM) < _ARC_MM) & ((offsets / outwards).real > 0)
     cells = np.flatnonzero(arc & covers[-1][2])
     if len(cells) < _LEAST_ARC_CELLS:
         return None
