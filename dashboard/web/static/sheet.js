@@ -87,6 +87,9 @@ export async function reopenSheet(message) {
   showProblem(form, message, written && say("form.kept"), typed);
 }
 
+// Nothing of the last form stays in the page, where it could be taken for the next one.
+sheet.addEventListener("close", () => sheet.open || sheet.replaceChildren());
+
 sheet.addEventListener("input", ({ target }) => {
   touched = true;
   sheet.querySelector(".problem")?.remove();

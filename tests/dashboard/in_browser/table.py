@@ -54,6 +54,8 @@ class Table:
         self.page.get_by_role("button", name=name, exact=True).first.click()
 
     def choose(self, **choices):
+        # `check` returns at once on a box that is ticked, even in a sheet that has closed.
+        expect(self.sheet).to_be_visible()
         for name, value in choices.items():
             self.sheet.locator(f"[name={name}][value='{value}']").check()
 

@@ -130,6 +130,7 @@ def test_with_a_dead_camera_each_hand_is_typed_in_from_the_tables_page(table):
         table.choose(how="ron", dealer=0, winner0=0, **{"from": 3})
         table.tap("1500")
         table.save()
+        expect(table.sheet).to_be_empty()
         expect(table.page.locator("#game h2")).to_have_text(round_then)
     assert table.scores == [29300, 24000, 25000, 21700]
     del table.dashboard.shop.health[table.id]
