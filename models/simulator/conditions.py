@@ -20,9 +20,12 @@ Condition = Literal[
     # Rarer habits
     "tile-on-top", "second-thoughts", "upside-down", "stick-on-mat", "hand-face-down",
     "belongings", "counting-the-wall", "making-change", "moving-melds", "fetching-ron",
-    # Kept out of the development of the camera's code, to measure it on something new
     "feeling-the-tile", "straight-discards", "tile-on-mat", "stick-first", "sorting",
     "squaring-the-wall", "pointing", "brushing", "counter-sticks", "shown-in-halves",
+    # Kept out of the development of the camera's code, to measure it on something new
+    "dragging-the-draw", "tapping-the-discard", "starting-to-call", "shifting-the-hand",
+    "offering-the-wall", "turning-the-indicator", "score-button", "counting-chips",
+    "parting-the-show", "pushing-the-show",
 ]  # fmt: skip
 CONDITIONS: tuple[Condition, ...] = get_args(Condition)
 Conditions = frozenset[Condition]

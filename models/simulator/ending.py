@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from models.simulator import kept_habits
 from models.simulator.camera import seat_angle, seen_from
 from models.simulator.furniture import Stick
 from models.simulator.scene import Scene
@@ -57,6 +58,7 @@ def lay_open(scene: Scene, move: Move, self_draw: bool) -> float:
         scene.now = hand.free_at
     if not off_hand.is_home:
         off_hand.go_home()
+    kept_habits.present_the_hand(scene, seat)
     if move.ura:
         hand.go_home()
         scene.wall.turn_ura(hand, move.ura)

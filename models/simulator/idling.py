@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from models.simulator import kept_habits, quirks
+from models.simulator import kept_habits, pastimes
 from models.simulator.camera import seen_from
 from models.simulator.conditions import Condition
 from models.simulator.scene import Scene
@@ -31,7 +31,7 @@ def begin(scene: Scene) -> None:
             _push_wall(scene, seat, at)
         _settle(scene, seat, at)
     if "counter-sticks" in scene.conditions:
-        kept_habits.put_down_counters(scene)
+        pastimes.put_down_counters(scene)
     if scene.happens("topping-down", 0.9):
         seat = int(scene.rng.choice(list(scene.players)))
         scene.wall.top_down(scene.stage.hands[seat], scene.now, replacement=True)
@@ -102,15 +102,22 @@ def _top_down(scene: Scene, seat: int, at: float) -> None:
 _AT_THE_DEAL: set[Condition] = {"wall-pushing", "resting", "resting-on-tiles"}
 # Each pastime's condition, its chance after a turn, and the function that acts it out.
 _PASTIMES: list[tuple[Condition, float, Callable[[Scene, int, float], None]]] = [
-    ("sorting", 0.15, kept_habits.sort_the_hand),
-    ("squaring-the-wall", 0.05, kept_habits.square_the_wall),
-    ("pointing", 0.04, kept_habits.point_at_a_river),
-    ("brushing", 0.03, kept_habits.brush_the_mat),
-    ("hand-face-down", 0.03, quirks.lay_hand_down),
-    ("belongings", 0.05, quirks.put_something_down),
-    ("counting-the-wall", 0.04, quirks.count_the_wall),
-    ("making-change", 0.03, quirks.make_change),
-    ("moving-melds", 0.15, quirks.move_melds),
+    ("tapping-the-discard", 0.06, kept_habits.tap_the_discard),
+    ("starting-to-call", 0.04, kept_habits.start_to_call),
+    ("shifting-the-hand", 0.05, kept_habits.shift_the_hand),
+    ("offering-the-wall", 0.12, kept_habits.offer_the_wall),
+    ("turning-the-indicator", 0.06, kept_habits.turn_the_indicator),
+    ("score-button", 0.03, kept_habits.show_the_scores),
+    ("counting-chips", 0.03, kept_habits.count_chips),
+    ("sorting", 0.15, pastimes.sort_the_hand),
+    ("squaring-the-wall", 0.05, pastimes.square_the_wall),
+    ("pointing", 0.04, pastimes.point_at_a_river),
+    ("brushing", 0.03, pastimes.brush_the_mat),
+    ("hand-face-down", 0.03, pastimes.lay_hand_down),
+    ("belongings", 0.05, pastimes.put_something_down),
+    ("counting-the-wall", 0.04, pastimes.count_the_wall),
+    ("making-change", 0.03, pastimes.make_change),
+    ("moving-melds", 0.15, pastimes.move_melds),
     ("topping-down", 0.12, _top_down),
     ("wall-pushing", 0.1, _push_wall),
     ("wall-parting", 0.1, _part_wall),

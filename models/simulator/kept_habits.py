@@ -2,89 +2,122 @@
 
 from dataclasses import replace
 
-from models.simulator.camera import seat_angle, seen_from
-from models.simulator.furniture import Stick
+import numpy as np
+
+from models.arrays import Array
+from models.simulator.camera import seen_from
+from models.simulator.furniture import Chip
 from models.simulator.scene import Scene
 from models.simulator.stage import TOUCH, Hand
 from models.simulator.tiles import Tile
 
 
-def feel_the_tile(scene: Scene, hand: Hand, seat: int, tile: Tile) -> None:
-    """The drawn tile is held just clear of the wall, and read with the thumb."""
+def drag_the_draw(scene: Scene, hand: Hand, seat: int, tile: Tile) -> None:
+    """The drawn tile is pulled low over the mat for the first part of its way."""
     start = hand.free_at
-    hand.go(tile.place + seen_from(seat, 0, scene.rng.uniform(25, 60)), 55)
-    hand.loads.append((start, hand.stay(scene.rng.uniform(0.5, 1.3)), tile))
+    hand.go(tile.place + seen_from(seat, 0, 30), TOUCH)
+    place = tile.place + seen_from(seat, scene.rng.uniform(-20, 40), scene.rng.uniform(60, 110))
+    end = hand.drag(place, hand.free_at, hand.free_at + scene.rng.uniform(0.3, 0.6))
+    hand.loads.append((start, end, tile))
 
 
-def rest_tile_on_mat(scene: Scene, seat: int) -> None:
-    """The drawn tile lies face down in front of the hand until its player has chosen."""
-    rng, stage, hand = scene.rng, scene.stage, scene.stage.hands[seat]
-    standing = scene.players[seat].standing
-    number = standing[-1]
-    tile = stage.tile(number)
-    place = tile.place + seen_from(seat, rng.uniform(-10, 25), -rng.uniform(28, 40))
-    if not stage.is_clear([place], scene.places.tiles.length, [number]):
-        return
-    lying = replace(tile, pose="down", place=place, angle=tile.angle + rng.normal(0, 0.3))
-    stage.put(hand.go(place, TOUCH, stage.still_from(standing)), lying, number)
-    hand.go_home()
-    hand.go(place, TOUCH, hand.free_at + rng.uniform(0.8, 2))
-    stage.put(hand.go(tile.place, 30), tile, number)
-
-
-def sort_the_hand(scene: Scene, seat: int, at: float) -> None:
-    """The end tile is lifted, the others are slid along, and it goes into the gap."""
-    stage, hand, standing = scene.stage, scene.stage.hands[seat], scene.players[seat].standing
-    if len(standing) < 4:
-        return
-    index, last = int(scene.rng.integers(len(standing) - 2)), standing[-1]
-    places = [stage.tile(number) for number in standing[index:]]
-    hand.go(places[-1].place, 30, max(at, stage.still_from(standing)))
-    lifted = stage.lift(hand.stay(0.15), last)
-    start = scene.carry(hand, lifted, places[0].place)
-    end = hand.stay(0.4)
-    stage.slide(start, end, dict(zip(standing[index:-1], places[1:], strict=True)))
-    stage.put(end, places[0], last)
-    standing.insert(index, standing.pop())
-    hand.go_home()
-
-
-def square_the_wall(scene: Scene, seat: int, at: float) -> None:
-    """Fingers press a player's own wall at each end, and move nothing."""
+def tap_the_discard(scene: Scene, seat: int, at: float) -> None:
+    """The hand comes back to its newest discard, and presses it."""
     stage, hand = scene.stage, scene.stage.hands[seat]
-    numbers = scene.wall.in_front_of(seat)
-    for number in numbers[:1] + numbers[-1:]:
-        hand.go(stage.tile(number).place, 2 * TOUCH, at)
-        hand.stay(scene.rng.uniform(0.2, 0.5))
+    for number in scene.players[seat].river.numbers[-1:]:
+        hand.go(stage.tile(number).place, TOUCH, at)
+        hand.stay(scene.rng.uniform(0.15, 0.5))
     hand.go_home()
 
 
-def point_at_a_river(scene: Scene, seat: int, at: float) -> None:
-    """A finger stops over two or three of another player's discards."""
+def start_to_call(scene: Scene, seat: int, at: float) -> None:
+    """A hand goes most of the way to another player's newest discard, and turns back."""
     rng, stage, hand = scene.rng, scene.stage, scene.stage.hands[seat]
     other = scene.players[int(rng.choice([each for each in scene.players if each != seat]))]
-    for number in rng.permutation(other.river.numbers)[: rng.integers(2, 4)].tolist():
-        hand.go(stage.tile(number).place + seen_from(seat, 0, 25), 45, at)
-        hand.stay(0.25)
+    for number in other.river.numbers[-1:]:
+        hand.go(stage.tile(number).place + seen_from(seat, 0, rng.uniform(15, 50)), 35, at)
+        hand.stay(rng.uniform(0.3, 0.9))
     hand.go_home()
 
 
-def brush_the_mat(scene: Scene, seat: int, at: float) -> None:
-    """Ash or crumbs are brushed off the mat, in a few strokes towards the player's corner."""
-    rng, hand = scene.rng, scene.stage.off_hands[seat]
-    start = seen_from(seat, hand.side * rng.uniform(120, 170), rng.uniform(130, 180))
-    for _ in range(rng.integers(2, 5)):
-        hand.go(start + rng.normal(0, 8, 2), 8, at)
-        hand.go(start + seen_from(seat, hand.side * 70, 90), 8)
+def shift_the_hand(scene: Scene, seat: int, at: float) -> None:
+    """The standing tiles are pushed forward as one, and pulled back."""
+    standing, rng = scene.players[seat].standing, scene.rng
+    step = seen_from(seat, rng.uniform(-15, 15), -rng.uniform(8, 16))
+    if _slide(scene, seat, standing, [step] * len(standing), at):
+        _slide(scene, seat, standing, [-step] * len(standing), at + rng.uniform(1, 2))
+    scene.stage.hands[seat].go_home()
+
+
+def offer_the_wall(scene: Scene, seat: int, at: float) -> None:
+    """The next three stacks are pushed towards the middle, by the player whose wall they are."""
+    own = scene.wall.in_front_of(seat)
+    numbers = scene.wall.live[: 6 - len(scene.wall.live) % 2]
+    if set(numbers) <= set(own):
+        step = seen_from(seat, 0, -scene.rng.uniform(6, 14))
+        _slide(scene, seat, numbers, [step] * len(numbers), at)
+        scene.stage.hands[seat].go_home()
+
+
+def turn_the_indicator(scene: Scene, seat: int, at: float) -> None:
+    """The dora indicator is turned the right way up for its wall's owner."""
+    stage, hand = scene.stage, scene.stage.hands[seat]
+    for number in [n for n in scene.wall.in_front_of(seat) if stage.tile(n).pose == "up"][:1]:
+        tile = stage.tile(number)
+        hand.go(tile.place, tile.lift + TOUCH, max(at, stage.still_from([number])))
+        turned = replace(tile, angle=tile.angle + np.pi + scene.rng.normal(0, 0.12))
+        stage.put(hand.stay(0.5), turned, number)
+        hand.go_home()
+
+
+def show_the_scores(scene: Scene, seat: int, at: float) -> None:
+    """A finger holds down the console's button for the differences between the scores."""
+    hand, half = scene.stage.hands[seat], scene.places.table.console_half
+    hand.go(seen_from(seat, 0.7 * half, 0.8 * half), 10, at)
+    hand.stay(scene.rng.uniform(0.4, 1.5))
     hand.go_home()
 
 
-def put_down_counters(scene: Scene) -> None:
-    """The dealer lays a stick for each counter near their right-hand corner."""
-    seat, outcome = scene.script.dealer, scene.script.outcome
-    hand, half = scene.stage.hands[seat], scene.places.table.half
-    for index in range(min((outcome and outcome.honba) or 0, 4)):
-        place = seen_from(seat, half - 45, half - 165 - 10 * index)
-        stick = Stick(place, seat_angle(seat) + scene.rng.normal(0, 0.1), dots=8)
-        scene.stage.put(hand.go(place, 12, scene.now), stick)
+def count_chips(scene: Scene, seat: int, at: float) -> None:
+    """A few chips are spread on the mat, and gathered up again."""
+    rng, stage, hand = scene.rng, scene.stage, scene.stage.off_hands[seat]
+    first = seen_from(seat, hand.side * rng.uniform(150, 190), rng.uniform(150, 190))
+    places = [first + seen_from(seat, 0, 22 * index) for index in range(rng.integers(2, 4))]
+    if not stage.is_clear(places, 32):
+        return
+    colour = tuple(rng.choice([40, 120, 235], 3).tolist())
+    chips = [stage.put(hand.go(place, 10, at), Chip(place, colour=colour)) for place in places]
     hand.go_home()
+    t = hand.go(first, 10, hand.free_at + rng.uniform(1, 3))
+    for number in chips:
+        stage.remove(t, number)
+    hand.go_home()
+
+
+def present_the_hand(scene: Scene, seat: int) -> None:
+    """A hand that has been laid open is pushed forward, or parted into its sets."""
+    rng, standing = scene.rng, scene.players[seat].standing
+    at = scene.now + rng.uniform(1.5, 3)
+    if scene.happens("parting-the-show", 0.6):
+        gap = rng.uniform(3, 7)
+        steps = [seen_from(seat, gap * (index // 3 - 2), 0) for index in range(len(standing))]
+        _slide(scene, seat, standing, steps, at)
+    if scene.happens("pushing-the-show", 0.6):
+        step = seen_from(seat, rng.uniform(-15, 15), -rng.uniform(10, 25))
+        _slide(scene, seat, standing, [step] * len(standing), at)
+
+
+def _slide(scene: Scene, seat: int, numbers: list[int], steps: list[Array], at: float) -> bool:
+    """Slide each tile by its step, if there is room. Returns whether there was."""
+    stage, hand = scene.stage, scene.stage.hands[seat]
+    moved = {
+        number: replace(stage.tile(number), place=stage.tile(number).place + step)
+        for number, step in zip(numbers, steps, strict=True)
+    }
+    places = [tile.place for tile in moved.values()]
+    if not places or not stage.is_clear(places, scene.places.tiles.width, numbers):
+        return False
+    middle = numbers[len(numbers) // 2]
+    start = hand.go(stage.tile(middle).place, 30, max(at, stage.still_from(numbers)))
+    stage.slide(start, hand.drag(moved[middle].place, start, start + 0.4), moved)
+    return True

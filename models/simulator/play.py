@@ -170,7 +170,9 @@ class HandPlay:
             self._truth.incidents[-1]["early"] = round(self._scene.now - t, 2)
         tile, standing = stage.lift(t, number), self._players[seat].standing
         if self._scene.happens("feeling-the-tile", 0.25):
-            kept_habits.feel_the_tile(self._scene, hand, seat, tile)
+            quirks.feel_the_tile(self._scene, hand, seat, tile)
+        elif self._scene.happens("dragging-the-draw", 0.25):
+            kept_habits.drag_the_draw(self._scene, hand, seat, tile)
         plain = self._previous == "dahai" and not (other_hand or move.early)
         plain &= [(m.type, m.early) for m in following] == [("dahai", 0), ("tsumo", 0)]
         if plain and self._scene.happens("straight-discards", 0.25):
@@ -236,7 +238,7 @@ class HandPlay:
         if drew and scene.happens("tile-on-top", 0.12):
             quirks.think_with_tile_on_top(scene, seat)
         elif drew and scene.happens("tile-on-mat", 0.12):
-            kept_habits.rest_tile_on_mat(scene, seat)
+            quirks.rest_tile_on_mat(scene, seat)
         at = scene.now + self._rng.exponential(self._pace) + next_is_early + 0.2
         self._pick_from_hand(seat, 1, at)
         if scene.happens("second-thoughts", 0.06):

@@ -31,11 +31,14 @@ HABITS: dict[Condition, float] = {
     "odd-sizes": 0.6, "dealer-draws": 0.5, "focus-hunting": 0.2, "passers-by": 0.3, "ringing": 0.3,
     "tile-on-top": 0.2, "second-thoughts": 0.2, "upside-down": 0.2, "stick-on-mat": 0.2,
     "hand-face-down": 0.2, "belongings": 0.2, "counting-the-wall": 0.2, "making-change": 0.2,
-    "moving-melds": 0.2, "fetching-ron": 0.2,
+    "moving-melds": 0.2, "fetching-ron": 0.2, "feeling-the-tile": 0.2, "straight-discards": 0.2,
+    "tile-on-mat": 0.2, "stick-first": 0.2, "sorting": 0.2, "squaring-the-wall": 0.2,
+    "pointing": 0.2, "brushing": 0.2, "counter-sticks": 0.2, "shown-in-halves": 0.2,
 }  # fmt: skip
 KEPT_HABITS: tuple[Condition, ...] = (
-    "feeling-the-tile", "straight-discards", "tile-on-mat", "stick-first", "sorting",
-    "squaring-the-wall", "pointing", "brushing", "counter-sticks", "shown-in-halves",
+    "dragging-the-draw", "tapping-the-discard", "starting-to-call", "shifting-the-hand",
+    "offering-the-wall", "turning-the-indicator", "score-button", "counting-chips",
+    "parting-the-show", "pushing-the-show",
 )  # fmt: skip
 _GAME_SIZE = (960, 960)  # Closely framed, a tile is about 25 pixels wide.
 
