@@ -76,6 +76,7 @@ def _slap_down(scene: Scene, seat: int, number: int, name: str) -> None:
     ]
     clear = scene.places.tiles.length + 3
     place = next((p for p in places if stage.is_clear([p], clear, [number])), tile.place)
+    hand.stay(scene.now - hand.free_at)  # The other hand may have drawn it.
     scene.now = scene.carry(hand, stage.lift(hand.free_at, number), place)
     stage.put(scene.now, Tile(name, place, seat_angle(seat) + rng.normal(0, 0.25)), number)
     stage.knocks.append(scene.now)

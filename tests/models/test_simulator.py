@@ -170,6 +170,17 @@ def test_a_habit_shows_when_it_is_named_and_not_otherwise(habit):
     assert not SIGNS[habit](rehearse(script, 0))
 
 
+def test_a_winning_tile_is_laid_apart_only_after_the_other_hand_has_drawn_it():
+    turns = [
+        Move(type=kind, actor=n % 4, pai="9m") for n in range(8) for kind in ("tsumo", "dahai")
+    ]
+    moves = [*turns[1:], turns[0], Move(type="hora", actor=0, tiles=WINNING, pai="E")]
+    for seed in range(12):
+        script = Script(hands=[{"dealer": 0, "moves": moves}])
+        events = rehearse(script, seed, {"two-handed", "winning-tile-apart"}).truth.events
+        assert max(events, key=lambda event: event["t"])["type"] == "hora"
+
+
 def test_quick_draws_come_from_a_twentieth_of_a_second_after_a_slid_discard_first_touches():
     performance = rehearse(seeded_script(2, turns=50), 2, {"quick-draws", "slid-discards"})
     turns = [
