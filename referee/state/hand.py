@@ -79,7 +79,8 @@ def referee_hand(hand: Hand, rules: RuleBook, rulings: Iterable[Ruling]) -> None
         timed[id(finding.event)].append(finding)
     answers = [event for event in hand.events if isinstance(event, Answer)]
     answer = reduce(lambda earlier, later: later.after(earlier), answers) if answers else None
-    walk = _Walk(table, docket, answer)
+    plays = (event.when.t for event in hand.events if isinstance(event, Discard | Win))
+    walk = _Walk(table, docket, answer, max(plays, default=hand.start.when.t))
     for index, event in enumerate(hand.events):
         hand.events[index] = walk.step(event, timed.get(id(event), []))
     hand.result = settle(table, docket, walk.finish(hand.events[-1]))
@@ -97,8 +98,11 @@ def _surplus(hand: Hand) -> set[str]:
 
 
 class _Walk:
-    def __init__(self, table: Table, docket: Docket, answer: Answer | None) -> None:
+    def __init__(
+        self, table: Table, docket: Docket, answer: Answer | None, last_play: float
+    ) -> None:
         self._table, self._docket, self._answer = table, docket, answer
+        self._last_play = last_play  # The time of the last discard or win.
         self._stated = answer.ending if answer else None
         self._wins: list[Win] = []
         self._overrun: Abort | None = None  # An abortive draw after which play went on.
@@ -139,6 +143,8 @@ class _Walk:
                 if timed:
                     self._dismissed = self._docket.is_dismissed(timed[0])
                 self._over = event.kind == "centre-open" and table.under_way and not self._dismissed
+            case Draw() if table.abort and not table.is_record and event.when.t > self._last_play:
+                pass  # Someone looks at the wall once the hand is over.
             case Draw() | Call() if table.abort and not self._overrun:
                 self._overrun, self._over = table.abort, table.is_record and not self._stated
                 table.oddities.add(f"play goes on after an abortive draw ({table.abort})")
@@ -270,10 +276,12 @@ class _Walk:
         if table.abort:
             return Ending("abort", table.abort)
         # The wall may be empty though our count says otherwise: flowers may have stayed in the dead
-        # wall, or the camera may have missed draws.
+        # wall, or the camera may have missed draws, or a north that was set aside.
         half = table.rules.draws_in_a_hand(len(table.seats)) / 2
         uncounted = not table.wall_certainty and (table.opener is None or table.draws_left < half)
-        short = table.draws_left <= table.rules.tiles.flowers or uncounted
+        aside = sum(len(player.set_aside) for player in table.players.values())
+        north = len(table.seats) == 3 and not table.is_record and aside < 4
+        short = table.draws_left <= max(table.rules.tiles.flowers, north) or uncounted
         if table.exhausted or (drawn and short and table.holder is None):
             return Ending("exhaustive", tenpai=drawn.tenpai if drawn else None)
         if drawn and table.is_record:

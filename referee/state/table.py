@@ -215,7 +215,9 @@ class Table:
     def _show(self, event: HandShown) -> None:
         player, tiles = self.players[event.actor], list(event.tiles)
         winning = player.drawn or (self.last_discard.pai if self.last_discard else None)
-        if len(tiles) == len(player.waiting) + 1 and winning in tiles:
+        # Where moves may have been missed, our count of the tiles held may be wrong.
+        held = len(player.waiting) if player.certainty >= DOUBTFUL else 13 - 3 * len(player.melds)
+        if len(tiles) == held + 1 and winning in tiles:
             tiles.remove(winning)  # It was laid beside the rest.
         player.shown = tuple(tiles)
         player.concealed = [*tiles, *([player.drawn] if player.drawn else [])]

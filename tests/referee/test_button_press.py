@@ -103,9 +103,9 @@ def test_a_press_after_four_winds_with_one_misread_is_in_doubt():
     assert [incident.certainty for incident in story.judgement.incidents] == ["review"]
 
 
-def test_a_draw_seen_after_four_winds_makes_no_sure_foul_of_the_press():
+def test_a_look_at_the_wall_after_four_winds_leaves_the_abort_and_the_press_legal():
     story = Story("tenhou").discards(0, "S").turn(1, "S").turn(2, "S").turn(3, "S").draws(0)
-    assert [incident.certainty for incident in story.presses(3).judgement.incidents] == ["review"]
+    assert (story.presses(3).incidents, story.result.reason) == ([], "four-winds")
 
 
 @pytest.mark.parametrize(("rules", "certainty"), [("tenhou", "review"), ("yonma", "sure")])

@@ -1,5 +1,7 @@
 """A payment is right, or it is a question that names what is missing."""
 
+from dataclasses import replace
+
 import pytest
 
 import referee
@@ -143,3 +145,16 @@ def test_a_nagashi_mangan_that_one_filmed_discard_spoils_is_a_question(others, a
         story.draws(turn % 4).discards(turn % 4, name, reading=0.99)
     assert needs(story.ends_drawn(tenpai=(0,))) == asked
     assert result(story.add(Answer, tenpai=(0,))).deltas == [3000, -1000, -1000, -1000]
+
+
+def test_a_dealer_whose_first_tile_was_not_counted_keeps_every_tile_shown():
+    story = Story(dealer=None).discards(0, "E").turn(1, "N").turn(2, "4s")
+    story.add(Indicator, dora_marker="S").shows(0, "234m 456p 23456s 88s").ron(0)
+    judgement = referee.judge(story.log, story.rules, replace(FIRST_HAND, dealer=0))
+    assert (judgement.incidents, judgement.hands[0].result.deltas) == ([], [2900, 0, -2900, 0])
+
+
+@pytest.mark.parametrize(("seats", "kind"), [((0, 1, 2), "exhaustive"), ((0, 1, 2, 3), None)])
+def test_one_unseen_north_may_have_emptied_the_wall(seats, kind):
+    story = Story("tenhou", seats=seats).until(1).ends_drawn(tenpai=())
+    assert result(story).kind == kind
