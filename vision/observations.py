@@ -244,6 +244,7 @@ class HandLog:
     counts: _Many[Count] = ()
     sticks: _Many[Stick] = ()
     rises: _Many[ConsoleRise] = ()
+    jolts: _Many[_Time] = ()  # When the camera shook or came back, and a draw could go unseen.
     blind: _Many[BlindSpell] = ()
 
     @property
@@ -272,6 +273,7 @@ class HandLog:
             counts=tuple(count for count in self.counts if count.t <= t),
             sticks=tuple(stick for stick in self.sticks if stick.noticed <= t),
             rises=tuple(rise for rise in self.rises if rise.when.latest <= t),
+            jolts=tuple(at for at in self.jolts if at <= t),
             blind=tuple(BlindSpell(x.start, min(x.end, t)) for x in self.blind if x.start < t),
         )
 

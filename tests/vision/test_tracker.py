@@ -14,7 +14,7 @@ from vision.perceive.faces import blank_if_found, lies_flat
 from vision.perceive.moves import last_bare
 from vision.perceive.touches import Touches
 from vision.perceive.tracker import Tracker
-from vision.perceive.tracks import Track
+from vision.perceive.tracks import Sighting, Track
 from vision.table.cells import CELLS, cells_around
 from vision.table.plan import MAT_HALF, span
 
@@ -149,6 +149,15 @@ def test_a_called_tiles_twin_in_the_next_river_did_not_slide_there(reader, seat,
     tracker.tracks = [Track(face.track()) for face in table.tracks[-2:]]
     tracker._join_slides(6)
     assert len(tracker.tracks) == 2 - slid
+
+
+@pytest.mark.parametrize(("was", "is_new"), [("P", True), ("7s", False)])
+def test_a_clear_print_where_a_blank_seemed_to_lie_is_a_new_tile(reader, was, is_new):
+    track = Track(Table().discard(1, 0, was).track())
+    sighting = Sighting(track.place, track.axis, np.eye(len(CLASSES))[CLASSES.index("4s")])
+    tracker = Tracker(reader, Touches(count()), count())
+    fresh, gone = tracker._match(9, [sighting], [track], moved=True)
+    assert len(fresh) == len(gone) == is_new
 
 
 @pytest.mark.parametrize(("grasped", "since"), [(True, 30), (False, 2)])

@@ -31,6 +31,15 @@ def test_a_reach_before_the_discard_was_the_draw_unless_there_was_another_chance
     assert table.findings() == [("premature-draw", 3, "review")] * found
 
 
+def test_a_jolt_of_the_camera_may_hide_the_legal_draw_after_an_early_reach():
+    table = hidden_wall()
+    table.reach(7, 3, stack=1)
+    table.discard(8, 2)
+    table.discard(10, 3)
+    table.reports["jolts"] = (8.2,)
+    assert table.findings() == []
+
+
 def test_fingers_somewhere_else_than_the_live_end_are_no_draw():
     table = hidden_wall()
     table.reach(7, 3, stack=9)

@@ -21,6 +21,7 @@ _QUICK_TURN_S = 1.0  # Few players can draw and discard in less.
 _SAME_END_MM = 68
 _SAME_GRASP_S = 0.4
 _GRASP_S = 2.5  # A hand that covers the wall for longer is resting on it or pushing it.
+_JOLT_S = 0.5  # A jolt is reported once the picture has steadied, about this much later.
 _DEALING_S = 4.0  # From one player taking tiles to the next.
 _A_ROUND_S = 12.0
 _EARLIEST_S = 5.0  # A take more than this long before a discard cannot be the next player's draw.
@@ -227,7 +228,8 @@ class Takes:
     def _unseen_after(self, take: Take, seat: int, due: float, until: float) -> float:
         """The cost of assuming that a legal draw went unseen at the place of an early take."""
         until -= CARRYING_S
-        if until == math.inf or self._scene.was_blind(take.when.t, until):
+        jolted = any(take.when.t < t < until + _JOLT_S for t in self._scene.hand.jolts)
+        if until == math.inf or jolted or self._scene.was_blind(take.when.t, until):
             return costs.UNSEEN_DRAW
         if take not in self._later:
             later = self._visits[bisect_right(self._visit_ends, take.when.t) :][:80]

@@ -44,6 +44,7 @@ class Observer:
         self.arms = Arms()
         self.saw_tiles = False
         self._ending: HandEnding | None = HandEnding()  # None between hands.
+        self._jolts: deque[float] = deque(maxlen=MAX_REPORTS)
         self._seated: tuple[int, ...] = ()
         self.since = start  # No hand still to be reported began before this.
         self._t = self._bounded_at = start
@@ -62,6 +63,7 @@ class Observer:
         self._standing.counts += earlier.counts
         self._sticks.laid += earlier.sticks
         self._console.rises += earlier.rises
+        self._jolts += earlier.jolts
         if self._ending:
             self._ending.update(earlier.now, earlier.tracks, ())
 
@@ -102,7 +104,8 @@ class Observer:
     def lose_sight(self, now: float) -> None:
         """Reset after a knock or a blind spell, when a changed wall end no longer proves a draw."""
         self._walls.lose_sight()
-        self._reaches.lose_sight(self._t)
+        self._reaches.lose_sight()
+        self._jolts.append(moment(now))
         self._sticks.lose_sight()
         self.tracker.plan.ask(now)
 
@@ -133,6 +136,7 @@ class Observer:
             counts=tuple(self._standing.counts),
             sticks=tuple(self._sticks.laid),
             rises=tuple(self._console.rises),
+            jolts=tuple(self._jolts),
         )
 
     def _touched(self, touch: Touch) -> None:
@@ -173,6 +177,7 @@ class Observer:
         self._standing.forget(before)
         self._sticks.laid = [x for x in self._sticks.laid if x.noticed > before]
         self._console.rises = [x for x in self._console.rises if x.when.t > before]
+        self._jolts = deque((t for t in self._jolts if t > before), maxlen=MAX_REPORTS)
 
 
 def _seated(background: Background) -> tuple[int, ...]:

@@ -243,9 +243,7 @@ class Tracker:
                         # A poor reading is more likely wrong than a sign that tiles changed places.
                         poor = sighting.odds.max() < _CLEARLY_READ
                         pairs.append((distance + (2 * _NUDGE_MM if poor else 0), i, j))
-                elif (
-                    moved and distance < _SAME_TRACK_MM and (sighting.name == BACK) == track.is_back
-                ):
+                elif moved and distance < _SAME_TRACK_MM and _may_be_misread(track, sighting):
                     pairs.append((_NUDGE_MM + distance, i, j))  # A misreading, as a last resort.
         fresh, missing = dict(enumerate(sightings)), dict(enumerate(expected))
         for _, i, j in sorted(pairs):
@@ -336,6 +334,15 @@ class Tracker:
                 new = min(candidates, key=lambda track: span(track.place, old.place))
                 old.continue_as(new)
                 self.tracks.remove(new)
+
+
+def _may_be_misread(track: Track, sighting: Sighting) -> bool:
+    """Whether a sighting with another name may still be of this track's tile.
+
+    Glare on a pale mat passes for a white dragon, so a clear print in its place is a new tile.
+    """
+    is_printed_on = track.name == "P" and sighting.odds.max() >= _CLEARLY_READ
+    return (sighting.name == BACK) == track.is_back and not is_printed_on
 
 
 def _has_left_bare(track: Track, background: Background) -> bool:

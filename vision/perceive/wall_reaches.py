@@ -62,9 +62,5 @@ class Reaches:
         self.made = self.made[dropped:]
         self._followed = {i - dropped: x for i, x in self._followed.items() if i >= dropped}
 
-    def lose_sight(self, since: float) -> None:
-        """Mark each place as covered twice, so that the decoder allows for an unseen draw."""
-        for index in self._followed:
-            reach = self.made[index]
-            self.made[index] = replace(reach, again=(*reach.again, moment(since), moment(since)))
+    def lose_sight(self) -> None:
         self._held, self._followed = [], {}
