@@ -385,3 +385,33 @@ def test_an_ura_indicator_counts_though_its_place_was_hidden_since_before_the_wi
     table = in_riichi()
     table.lay(35, 1, "5s", 150 - 21 * 15, 196).arrival = Move(When(28, 27.3, 35.4), None)
     assert [event.ura_markers for event in table.told() if event.type == "hora"] == [("5s",)]
+
+
+def test_a_hand_laid_open_in_two_halves_is_read_as_one():
+    table = dealt_in()
+    tiles = parse_tiles(ALL_SIMPLES)
+    table.show(9, 1, tiles[:6])
+    table.show(12.5, 1, tiles[6:], start=-130 + 21 * 6)
+    assert table.judged().hands[0].result.deltas == [0, 2600, -2600, 0]
+
+
+def test_a_row_may_reach_into_the_corner_of_the_player_on_the_left():
+    table = dealt_in()
+    table.show(9, 1, ALL_SIMPLES, start=-255)
+    assert table.judged().hands[0].result.deltas == [0, 2600, -2600, 0]
+
+
+def test_an_indicator_that_went_under_a_hand_late_in_play_still_counts():
+    table = dealt_in()
+    table.take(6, table.tracks[-2], 1)
+    table.show(9, 1, ALL_SIMPLES)
+    assert table.judged().hands[0].result.deltas == [0, 2600, -2600, 0]
+
+
+def test_a_kans_indicator_is_found_beyond_a_gap_in_the_wall():
+    table = Table().opening()
+    table.lay(None, 1, "1m", 150 - 21 * 15, 230)
+    table.show(7, 2, "77m", start=273, near=315)
+    table.lay(9, 1, "5p", -105, 230)
+    table.discard(12, 2)
+    assert [event.dora_marker for event in table.told() if event.type == "dora"] == ["1m", "5p"]

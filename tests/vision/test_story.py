@@ -211,6 +211,20 @@ def test_a_wrong_pon_whose_tiles_are_seen_again_is_not_accused_again_as_a_kan():
     assert table.findings() == [("invalid-meld", 1, "review")]
 
 
+@pytest.mark.parametrize(("slid", "kans"), [(True, 0), (False, 1)])
+def test_a_pon_that_is_slid_along_and_back_has_no_fourth_tile(slid, kans):
+    table = called(["3p", "3p", "3p"])
+    first, _, last = table.tracks[-4:-1]
+    for t, seat in ((9, 2), (12, 3), (15, 0)):
+        table.discard(t, seat, column=seat == 0)
+    fourth = table.lay(17, 1, "3p", 240, 315)
+    if slid:  # The last tile's track hops onto the first, and the tile is then found afresh.
+        fourth.change(place=last.looks[0].place)
+        last.look_again(14, place=first.looks[0].place)
+    table.discard(20, 1, column=1)
+    assert table.types().count("kakan") == kans
+
+
 def test_two_tiles_shown_for_a_pon_are_no_closed_kan():
     table = Table()
     table.discard(1, 0, "E")

@@ -30,6 +30,7 @@ from vision.decode.tiles import SETTLE_S, Tile, spot
 from vision.decode.wins import Show
 from vision.table.plan import SAME_PLACE_MM, TILE_WIDTH
 
+_MISCOUNT = 2  # Draws. Each kan or call that is missed puts the count of the wall out by one.
 _SHOWING_S = 3.0  # The time that the tenpai players take to lay their hands open.
 
 
@@ -39,15 +40,22 @@ class EndingEvents:
         self._search, self._scene, self._story = search, search.scene, story
         self._landed, self._rivers, self._played = play.landed, play.rivers, played
 
-    def events(self, after: float, riichi: Sequence[Event], dead: DeadWall) -> Iterator[Event]:
-        """The ending's events. Whatever is in doubt is left out, so that staff are asked."""
+    def events(
+        self, after: float, riichi: Sequence[Event], dead: DeadWall, counted: bool
+    ) -> Iterator[Event]:
+        """The ending's events. Whatever is in doubt is left out, so that staff are asked.
+
+        `counted` says whether the hand is told from its dealer's first move.
+        """
         ending, scene = self._story.ending, self._scene
         in_riichi = {event.actor for event in riichi if isinstance(event, Riichi)}
         claim = self._story.confidence(ending.claim)
         false = any(show.false for show in ending.shows)
         kind = ending.kind if claim >= (0.6 if false else SURE) else "unread"
         doubts = (
-            self._is_guessed(show) or self._may_be_in_riichi(show, in_riichi, dead)
+            self._is_guessed(show)
+            or self._may_be_in_riichi(show, in_riichi, dead)
+            or (not counted and self._needs_a_count(show))
             for show in ending.shows
         )
         if ending.kind == "win" and not false and (kind != "win" or any(doubts)):
@@ -85,6 +93,15 @@ class EndingEvents:
         else:
             yield from self._half_seen(after)
 
+    def unpaid(self, after: float, riichi: Sequence[Event], dead: DeadWall) -> Iterator[Event]:
+        """Only what was laid open, so that staff are asked for the whole result.
+
+        A false claim is still reported, as it moves no stick.
+        """
+        if any(show.false for show in self._story.ending.shows):
+            return self.events(after, riichi, dead, counted=False)
+        return self._half_seen(after)
+
     def _unvalued(self, after: float) -> Iterator[Event]:
         """A win whose value is in doubt. If it is clear who pays whom, only its tiles are left out.
 
@@ -111,9 +128,18 @@ class EndingEvents:
         standing = self._story.ending.standing
         # With no winning tile in sight, the tile that seemed set aside may have been it.
         unseen = standing.offer is not None and show.tile_unseen
+        # Near the end of the wall, thirteen tiles may only be a hand shown at a draw.
+        unseen |= show.tile_unseen and standing.draws_left <= standing.leeway + _MISCOUNT
         # The last tile is worth a han, so the count of the wall has to be beyond doubt.
         miscounted = standing.draws_left != 0 and standing.draws_left <= min(standing.leeway, 1)
         return unseen or miscounted or self._is_on_unseen(show) or self._has_untold_tiles(show)
+
+    def _needs_a_count(self, show: Show) -> bool:
+        """Whether a win may be on the first or last tile, or follow a riichi on the first turn."""
+        standing, seat = self._story.ending.standing, show.opening.seat
+        first = [laid.tile for laid in self._rivers[seat][:1]]
+        double = all(tile is None or tile.is_sideways(seat) for tile in first)
+        return double or standing.draws_left <= standing.leeway + 1
 
     def _may_be_a_last_win(self) -> bool:
         """Whether the first hand shown at a draw may have won on the last tile.
@@ -142,16 +168,14 @@ class EndingEvents:
         melds = [meld for meld in standing.melds if meld.seat == row.seat]
         places = [tile.at(row.seen) for meld in standing.melds for tile in meld.tiles]
         # Melds are pushed about, which can leave a second track of a tile. So faces are counted.
-        lying = [
-            tile
-            for tile in self._scene.aside[row.seat]
-            if tile.first_seen < standing.since - _SHOWING_S and tile.went > row.seen
-        ]
+        lying = self._scene.lying_aside(row.seat, row.seen)
+        lying = [tile for tile in lying if tile.first_seen < standing.since - _SHOWING_S]
         told = Counter(kind_of(name) for meld in melds for name in meld.added)
         surplus = Counter(tile.kind for tile in lying) - told
         for tile in lying:
             gap = min((abs(tile.at(row.seen) - place) for place in places), default=math.inf)
             among = self._scene.in_corner(row.seat, tile) or gap < 1.5 * TILE_WIDTH
+            among |= tile.kind == self._scene.bonus and tile not in row.near
             # Sticks and fingers are misread as white dragons.
             plain = is_clear([tile]) and tile.kind != "P" and surplus[tile.kind]
             if among and plain and gap > SAME_PLACE_MM and tile not in self._played:

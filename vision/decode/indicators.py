@@ -8,7 +8,7 @@ from vision.decode.search import Story
 from vision.decode.shown import Opening
 from vision.decode.tiles import Tile
 
-_NEXT_STACK_MM = 45
+_NEXT_STACK_MM, _PARTED_MM = 45, 90  # To the next indicator; the same if the wall was parted there.
 _URA_WITHIN_MM = 75
 _URA_WITHIN_S = 15.0
 _TURNING_S = 3.0
@@ -35,8 +35,14 @@ class DeadWall:
         self._players, self._hands = len(story.seats), story.ending.winning_hands
         self._faces = [tile for tile in scene.faces if tile not in played and not tile.is_back]
         # A wall may be pushed about, so use only the faces that were still there after the last
-        # discard.
-        faces = [k for k in self._faces if k.went > last_discard and k.came < end + _TURNING_S]
+        # discard. If none was, the indicator may have gone under a hand in the second half of play.
+        stayed = any(
+            k in scene.on_wall and k.came < end and k.went > last_discard for k in self._faces
+        )
+        until = (
+            last_discard if stayed or not story.turns else (story.turns[0].clock + last_discard) / 2
+        )
+        faces = [k for k in self._faces if k.went > until and k.came < end + _TURNING_S]
         # Faces that are faint or seen only once sort last, as they are probably reflections.
         faces.sort(key=lambda tile: (tile.looks < 2, tile.clarity < _FAINT, tile.came, -tile.looks))
         self._turned = [tile for tile in faces if tile in scene.on_wall and tile.came < end][:1]
@@ -48,7 +54,8 @@ class DeadWall:
             plain = tile in scene.on_wall and tile.clarity > 0.9 and tile.kind != "P"
             owed = len(self._turned) <= len(kans)
             in_line = any(abs(((tile.at(t) - k.at(t)) / tile.axis).real) < 12 for k in self._turned)
-            if 12 < gap < _NEXT_STACK_MM and in_line and (owed or (plain and t < last_discard)):
+            furthest = _PARTED_MM if tile in scene.on_wall and owed else _NEXT_STACK_MM
+            if 12 < gap < furthest and in_line and (owed or (plain and t < last_discard)):
                 self._turned.append(tile)
 
     def events(self, start: float, until: float) -> list[Event]:

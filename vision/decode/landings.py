@@ -19,6 +19,7 @@ _HIDDEN_S = 2.5
 _OVERLOOKED_S = 4.0
 _TAKEN_S = 12.0  # A caller may discard before taking the tile.
 _BRIEF_S = 5.0
+RIVER_HEAD = complex(-2.5 * TILE_WIDTH, CONSOLE_HALF + TILE_LENGTH)  # As its owner sees it.
 
 
 @dataclass(eq=False)
@@ -112,7 +113,7 @@ def _offset(seat: int, tile: Tile, other: Tile) -> complex:
 def _lies_apart(tile: Tile, seat: int, river: list[Tile]) -> float:
     """Zero at the head of a river or next to another tile, and more with distance."""
     place = seen_by(seat, tile.place)
-    head = abs(place - complex(-2.5 * TILE_WIDTH, CONSOLE_HALF + TILE_LENGTH)) + 10
+    head = abs(place - RIVER_HEAD) + 10
     nearest = min([head, *(abs(_offset(seat, tile, other)) for other in river)])
     return min(max(nearest - 2 * TILE_WIDTH, 0) / TILE_WIDTH, 4.5)
 

@@ -81,9 +81,9 @@ class OwnMoves:
         """
         t = tile.first_seen + 1
         beside = any(abs(k.at(t) - tile.at(t)) < MELD_MM for k in pon.tiles)
-        fourth = sum(other.went > t for other in pon.tiles) >= 3
+        fourth = sum(k.kind == tile.kind for k in self._scene.lying_aside(pon.seat, t)) >= 4
         cost = costs.ADDED_KAN * tile.clarity + kan_indicator_cost(self._scene, t)
-        return cost + 2.5 * (not beside) + 3.5 * (not fourth)
+        return cost + costs.ADDED_APART * (not beside) + costs.ADDED_TO_TWO * (not fourth)
 
     def _own_moves(self, seat: int) -> Iterator[Meld]:
         scene = self._scene

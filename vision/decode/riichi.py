@@ -15,12 +15,16 @@ from vision.observations import HandLog
 OPEN_RIICHI_S = 6.0  # An open riichi's hand is laid open within this long of its discard.
 _STICK_WITHIN_S = (-3.0, 8.0)  # A riichi stick comes this soon before or after its discard.
 _FINGERS_ON_MM = 30
+_POSSIBLE = 2.0  # A sideways tile may be a riichi if that costs less than this.
 
 
 def riichi_events(
     scene: Scene, seat: int, river: list[Laid], moves: list[Event], rows: list[Opening]
 ) -> Iterator[Riichi | RiichiWithdrawn]:
-    """One seat's riichi events. `moves` are all players', and `rows` all that were laid open."""
+    """One seat's riichi events, with those that are only possible at a confidence under a half.
+
+    `moves` are all players', and `rows` all that were laid open.
+    """
     hand = scene.hand
     calls = [move.when.t for move in moves if isinstance(move, Call) and move.actor == seat]
     landed = [move.when.t for move in moves if isinstance(move, Discard)]
@@ -46,8 +50,11 @@ def riichi_events(
         if laid.tile and not turned and laid.tile.is_sideways(seat):
             turned = 0.5  # It was turned afterwards.
         # A neighbour's discard at the corner of two rivers also lies sideways to this one.
-        if laid.tile and (laid.may_be_stray(river) or _is_neighbours(seat, laid.tile)):
+        if laid.tile and _is_neighbours(seat, laid.tile):
             turned = min(turned, 0.5)
+        # No fingers are seen in a blind spell, so there their absence says nothing.
+        if laid.tile and not scene.was_blind(laid.tile.earliest, laid.tile.first_seen):
+            turned = min(turned, 0.5 if laid.may_be_stray(river) else 1)
         cost = costs.RIICHI + costs.RIICHI_STICK * (laid in staked)
         cost += costs.RIICHI_WITH_OPEN_HAND * any(t < straightened for t in calls)
         # The stick is due once the next player has discarded. With no stick by then, the tile was
@@ -56,9 +63,9 @@ def riichi_events(
         cost += costs.RIICHI_NEVER_STAKED * (owed and laid not in staked)
         if laid.tile:
             cost += costs.RIICHI_SIDEWAYS * turned + costs.RIICHI_UPRIGHT * (1 - turned)
-        if cost >= 0:
+        if cost >= _POSSIBLE * bool(turned):
             continue
-        in_riichi_until = straightened
+        in_riichi_until = straightened if cost < 0 else in_riichi_until
         if (discard := laid.event) is None:
             continue
         name = f"riichi:{discard.id}"
@@ -72,7 +79,7 @@ def riichi_events(
             id=name,
         )
         # A tile that is turned after the hand's last discard may be only disturbed.
-        if straightened < last_discard:
+        if cost < 0 and straightened < last_discard:
             yield RiichiWithdrawn(
                 when=When(straightened - 0.5, straightened - 1, straightened),
                 actor=seat,

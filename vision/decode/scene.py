@@ -8,7 +8,7 @@ import numpy as np
 from models import CLASSES, within_set
 from referee import BACK, FLOWER, NAMES, RuleBook
 from vision.decode import costs
-from vision.decode.tiles import Tile, joined, reach_of, seen_by, side_of, split_if_replaced
+from vision.decode.tiles import OVERLAP_MM, Tile, joined, seen_by, side_of, split_if_replaced
 from vision.observations import HandLog
 from vision.table.plan import MAT_HALF, RIVER_REACH, SAME_PLACE_MM, THREE_ROWS_REACH
 
@@ -84,6 +84,18 @@ class Scene:
     def in_corner(self, seat: int, tile: Tile) -> bool:
         return seen_by(seat, tile.last_place).real > self.edge - 165
 
+    def lying_aside(self, seat: int, t: float) -> list[Tile]:
+        """The faces at a seat's edge at `t`, each counted once.
+
+        A meld that is slid along can leave tracks at its old place. Two tiles cannot overlap, so
+        the one that was seen there later is believed.
+        """
+        lying: list[Tile] = []
+        for tile in sorted(self.aside[seat], key=lambda k: -k.seen_before(t)):
+            if tile.lies_at(t) and all(abs(tile.at(t) - k.at(t)) > OVERLAP_MM for k in lying):
+                lying.append(tile)
+        return lying
+
     def was_blind(self, since: float, until: float) -> bool:
         return any(spell.start < until and since < spell.end for spell in self.hand.blind)
 
@@ -136,13 +148,15 @@ class Scene:
         outermost = self.edge - (50 if t < began and off_centre < _MID_SIDE_MM else 70)
         if not THREE_ROWS_REACH - 25 < tile.reach < outermost or off_centre > RIVER_REACH:
             return False
+        # Backs the colour of the mat go unseen, but nothing else lies there before play begins.
+        if tile.came <= began and tile.reach > THREE_ROWS_REACH + 40:
+            return True
         for back in self.walls:
             if back.first_seen < t + 1 and back.went > t - 1:
                 offset = (back.at(t) - tile.place) / tile.axis
                 if abs(offset) < 29 and abs(offset.real) < 10:
                     return abs((back.axis_at(t) / tile.axis).real) > 0.9
-        # Backs the colour of the mat go unseen, but nothing else lies there before play begins.
-        return tile.came <= began and reach_of(tile.place) > THREE_ROWS_REACH + 40
+        return False
 
     def _clearing(self) -> float:
         """When the rivers began to leave by the handful, with no play after."""

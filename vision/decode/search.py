@@ -13,7 +13,7 @@ from typing import TypeAlias
 
 from vision.decode import costs
 from vision.decode.endings import Endings
-from vision.decode.landings import Landing, find_landings
+from vision.decode.landings import RIVER_HEAD, Landing, find_landings
 from vision.decode.lattice import Edge, Node, best_story
 from vision.decode.scene import Scene
 from vision.decode.takes import CARRYING_S, Drawn, Takes
@@ -35,6 +35,7 @@ _USUAL_TURN_S = 2.5
 _MOST_UNSEEN = 3  # Discards in a row.
 _DRAW_SHOWS_S = 1.1  # After a discard, the usual legal draw has been seen within this long.
 _LINGERING_S = 2.5  # How long a hand may stay over its discard.
+_AT_HEAD_MM = 35
 _STILL_OWED = 3.0  # What a story that lags may yet pay for each landing that it has to explain.
 _BEST_TURN = 14.0  # About the most that a turn with a call can gain.
 
@@ -75,10 +76,13 @@ class Search:
         self._cheapest: dict[int, dict[int, float]] = defaultdict(dict)
         self._unseen: dict[object, Landing] = {}
         self._at_river: dict[int, list[float]] = defaultdict(list)  # When fingers stopped there.
+        self._at_head: dict[int, list[float]] = defaultdict(list)  # The same at its first place.
         for touch in scene.hand.touches:
             place = seen_by(touch.seat, complex(*touch.place) / scene.hand.scale)
             if abs(place.real) < 110 and 60 < place.imag < 175:
                 self._at_river[touch.seat].append(touch.start)
+            if abs(place - RIVER_HEAD) < _AT_HEAD_MM:
+                self._at_head[touch.seat].append(touch.start)
         # For each landing, those that could have come before it.
         self._rivals = [
             [other for other in self.landings[index:] if other.earliest <= landing.latest][:12]
@@ -193,6 +197,7 @@ class Search:
                     cost += self._order_cost(state, landing, waiting)
                     expected |= seat == state.to_play and cost < 1 and landing.stray > 7
                     self._discard(node, seat, landing, cost)
+        expected &= state.last is not None  # The dealer's first tile may have been found late.
         if not expected and state.unseen < _MOST_UNSEEN:
             later = (x for x in self.landings[first:] if x.stray > 3 and not x.bit & state.done)
             until = next((x.latest for x in later), self.scene.now + SHORTEST_TURN_S)
@@ -226,9 +231,11 @@ class Search:
         key = (state.last, seat, until)
         if key not in self._unseen:
             name = f"{state.last.id if state.last else 'first'}+"
-            stops = [t for t in self._at_river[seat] if since + SHORTEST_TURN_S < t < until]
+            stopped = (self._at_river if state.last else self._at_head)[seat]
+            stops = [t for t in stopped if since + SHORTEST_TURN_S < t < until]
             t, cost = max(stops, default=min(until, since + _USUAL_TURN_S)), costs.UNSEEN_DISCARD
-            cost += costs.UNSEEN_FIRST * (state.last is None and not stops)
+            if state.last is None:
+                cost += costs.FINGERS_AT_AN_EMPTY_RIVER if stops else costs.UNSEEN_FIRST
             if scene.was_blind(since, until):
                 cost += costs.UNSEEN_WHILE_BLIND
             elif stops and scene.now < t + _LINGERING_S:

@@ -65,13 +65,16 @@ class Opening:
 
 def find_openings(scene: Scene, seat: int) -> list[Opening]:
     """Faces that came together, and lie side by side in a straight row."""
-    left = [
+    own = set(scene.aside[seat])
+    faces = [
         tile
-        for tile in scene.aside[seat]
+        # A long row can reach into the corner where the player on the left lays melds.
+        for tile in (*scene.aside[seat], *scene.aside[seat - 1])
         if tile.kind != FLOWER and scene.hand.start + 1.2 < tile.first_seen < scene.cleared
+        if tile in own or (side_of(tile.place) == seat and not tile.is_sideways(seat))
     ]
-    openings = []
-    for first in list(left):
+    left, openings = faces, []
+    for first in scene.aside[seat]:
         if first not in left or scene.in_corner(seat, first) or first.is_sideways(seat):
             continue
         then = [tile for tile in left if 0 <= tile.first_seen - first.first_seen < _TOGETHER_S]
@@ -84,7 +87,7 @@ def find_openings(scene: Scene, seat: int) -> list[Opening]:
         seen = median(tile.first_seen for tile in row)
         near = [
             tile
-            for tile in left
+            for tile in faces
             if seen - _WINNING_TILE_AHEAD_S < tile.first_seen < seen + _ARRANGING_S
             and (tile in row or tile.went > seen)
             and any(abs(tile.place - other.place) < 3 * _BESIDE_MM for other in row)

@@ -50,16 +50,22 @@ def _events(search: Search, story: Story) -> list[Event]:
     rows = [show.opening for show in ending.shows if show.opening.seen > last_discard]
     stopped = min([scene.cleared, *(row.when.t for row in rows)])
     played = {tile for _, tile in search.lying} | story.faces(scene)
-    riichi: list[Event] = [
+    possible = [
         event
         for seat in seats
         for event in riichi_events(scene, seat, play.rivers[seat], moves, search.endings.openings)
     ]
+    riichi = [event for event in possible if event.confidence > 0.5]
+    unsure = {event.actor for event in possible} - {event.actor for event in riichi}
     kans = [move.when.t for move in moves if move.type.endswith("kan")]
     dead = DeadWall(scene, story, played, kans, (last_discard, stopped))
     ender = EndingEvents(search, story, play, played)
     after = max(event.when.t for event in (start, *moves)) + 0.05
-    ended = list(ender.events(after, riichi, dead))
+    if unsure or any(tile.is_sideways(seat, 0) for seat, tile in search.lying):
+        # A riichi stick may be on the table that no event accounts for.
+        ended = list(ender.unpaid(after, riichi, dead))
+    else:
+        ended = list(ender.events(after, riichi, dead, counted=start.oya is not None))
     won = [event.when.t - 0.03 for event in ended if isinstance(event, Win)]
     events = [start, *dead.events(start.when.t, max(won, default=stopped)), *riichi]
     events += [move for move in moves if not isinstance(move, Discard)]
@@ -99,6 +105,8 @@ def _start(search: Search, story: Story, landed: list[float]) -> HandStart:
             dealer = story.turns[0].seat
     elif not search.lying:
         dealer = story.ending.shows[0].opening.seat
+    else:
+        t = min([t, *(at - 0.1 for at in landed[:1])])  # It may have been on its way at the start.
     # A few tiles that came and went in the middle may be no more than tidying up.
     is_brief = scene.hand.swept and len(landed) < 4 and not search.lying
     confidence = DOUBTFUL if is_brief else 1.0
@@ -114,4 +122,7 @@ def _rivers_show_the_dealer(story: Story) -> bool:
     gaps = [seat for seat, landing in heads.items() if landing.after_unseen < 0]
     if first.landing and first.landing.tile is None:
         return first.seat in gaps or any(turn.moves.call for turn in turns[1:2])
-    return gaps != [story.seats[story.seats.index(first.seat) - 1]]
+    # A face that was found only after later discards cannot show who came first.
+    found = [turn.landing.latest for turn in turns[: len(story.seats)] if turn.landing]
+    is_late = len(found) == len(story.seats) and found[0] > found[-1]
+    return not is_late and gaps != [story.seats[story.seats.index(first.seat) - 1]]

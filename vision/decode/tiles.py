@@ -19,6 +19,7 @@ from vision.table.plan import SAME_PLACE_MM
 UNDER_HAND_S = 0.7  # How long the hand that lays a tile usually hides it.
 # A tile must lie still until its second look, 0.4 s on, before its position can count as a foul.
 SETTLE_S = 0.45
+OVERLAP_MM = 16  # Two faces whose middles are closer than this cannot both lie there.
 _SLIDING_S = 1.6
 _CALLED_WITHIN_S = 6.0
 STRAIGHT = math.cos(math.radians(20))
@@ -121,6 +122,10 @@ class Tile:
 
     def is_sideways(self, seat: int, t: float = math.inf) -> bool:
         return abs(seen_by(seat, self.axis_at(t)).real) > 0.8
+
+    def seen_before(self, t: float) -> float:
+        """The time of the last look at it up to `t`."""
+        return max((x.t for k in self.tracks for x in k.looks if x.t <= t), default=-math.inf)
 
     def lies_at(self, t: float) -> bool:
         return self.first_seen <= t < self.went

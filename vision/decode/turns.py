@@ -147,9 +147,11 @@ class Turns:
         if last is None:
             if seat == due:
                 since = max(state.clock, until[0] - FIRST_TURN_S)
-                # The dealer's fourteenth tile may have been dealt with the rest.
+                # The dealer's fourteenth tile may have been dealt with the rest. Walls are handled
+                # so much before play that a take is no sign of a first turn that was not seen.
+                seen = landing is None or landing.tile is not None
                 for draw in takes.draws(seat, None, None, since, until):
-                    yield costs.HAND_BEGINS + draw.cost * bool(draw.take), Moves(draw=draw)
+                    yield costs.HAND_BEGINS + draw.cost * bool(draw.take and seen), Moves(draw=draw)
             return
         discarded = (discarder, last, state.clock)
         plain = landing is not None and landing.is_plain and last.is_plain

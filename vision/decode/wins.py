@@ -113,19 +113,19 @@ class Wins:
         return self._show(row, readings, target)
 
     def tsumo(self, row: Opening, standing: Standing) -> Show | None:
-        if standing.to_play not in (row.seat, None):
+        has_called = standing.last is None and standing.discarder >= 0 and not standing.drew
+        if standing.to_play not in (row.seat, None) or has_called:
             return None
         last = standing.last.tile if standing.last else None
         cost = costs.UNSEEN_WINNING_DRAW * (not standing.drew)
-        # If the last discard left its river and is in the row, it was likely fetched for a ron.
-        fetched = standing.last.vanished if standing.last and not standing.drew else 0
-        is_ron = last and not standing.drew and self.readings(row, standing, 0, last.kind)
+        is_ron = last and self.readings(row, standing, 0, last.kind)
         passed = costs.PASSED_A_WIN * bool(is_ron and is_ron[0].cost < 1)
+        # A last discard that left its river was likely fetched for a ron. If a draw was seen, its
+        # turn has paid for that already.
+        fetched = standing.last.vanished if standing.last else 0
+        cost += passed * bool(fetched) if standing.drew else passed + fetched
         readings = [
-            each._replace(
-                cost=each.cost + cost + passed + fetched * bool(last and last.kind in each.kinds),
-                apart=_drawn_tile(each),
-            )
+            each._replace(cost=each.cost + cost, apart=_drawn_tile(each))
             for each in self.readings(row, standing, 1)
             # One that is hidden at an end is the winning tile, which is read below.
             if each.apart is not None or None not in (each.tiles[0], each.tiles[-1])
@@ -133,7 +133,8 @@ class Wins:
         apart = laid_apart(row, *next(iter(row.views(standing.used)), ([], [])), standing)
         for each in self.readings(row, standing, 0):
             cost = costs.HIDDEN_WINNING_TILE + costs.UNSEEN_DRAW_AND_TILE * (not standing.drew)
-            cost += costs.PASSED_A_WIN * bool(last and completes([*each.kinds, last.kind]))
+            wins_on_last = last is not None and completes([*each.kinds, last.kind])
+            cost += max(passed, costs.PASSED_A_WIN * wins_on_last)
             cost += costs.NOT_OF_THE_HAND * bool(apart and is_clear([apart]))
             readings += _won_unseen(each, cost)
         return self._show(row, readings, row.seat)
@@ -156,10 +157,12 @@ class Wins:
         names, unsure = [], 0
         for index, (kind, tile) in enumerate(zip(best.kinds, best.tiles, strict=True)):
             agreed[kind] -= 1
-            known = agreed[kind] >= 0 and (winning or index != best.apart)
+            known = agreed[kind] >= 0 and (winning or index != best.apart or target == row.seat)
             names.append((tile.name_as(kind) if tile else kind) if known else UNREAD)
             unsure += known and self.may_be_red_or_plain(kind, tile)
-        won_on = names.pop(best.apart) if best.apart is not None else UNREAD
+        # If it is unclear which tile was drawn, all are shown, so that none is taken for it.
+        apart = best.apart if winning or target != row.seat else None
+        won_on = UNREAD if apart is None else names.pop(apart)
         kinds = [kind for index, kind in enumerate(best.kinds) if index != best.apart]
         cost += costs.READ_HAND
         return Show(
