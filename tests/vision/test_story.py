@@ -225,6 +225,19 @@ def test_a_pon_that_is_slid_along_and_back_has_no_fourth_tile(slid, kans):
     assert table.types().count("kakan") == kans
 
 
+def test_the_replacement_for_a_kan_does_not_excuse_an_early_draw_before_it():
+    table = Table()
+    table.discard(1, 0)
+    table.visit(2, 1)
+    table.visit(3.2, 2, stack=1)
+    table.discard(4, 1)
+    table.show(5, 2, "77m", start=273, near=315)
+    table.visit(6, 2, stack=14)
+    table.visit(7.5, 2, stack=11)  # The new indicator is turned.
+    table.discard(9, 2)
+    assert [rule for rule, _, _ in table.findings()] == ["premature-draw"]
+
+
 def test_two_tiles_shown_for_a_pon_are_no_closed_kan():
     table = Table()
     table.discard(1, 0, "E")

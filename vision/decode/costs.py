@@ -84,6 +84,7 @@ DRAW_TOO_LATE = 2.5  # The draw would leave no time to discard.
 # For each second that a well-seen discard must have landed before it seemed to.
 LANDED_SOONER_PER_S = 22.0
 SLID_SOONER_PER_S = 5.0  # The same where it may have been slid home unseen.
+DRAW_AFTER_KAN = 4.0  # The turn's own draw comes after a kan or a north that was seen to be laid.
 REPLACEMENT_SEEN = -3.5
 REPLACEMENT_UNSEEN = 0.7
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations, permutations
 from typing import Literal
 
-from referee import CallKind
+from referee import FLOWER, CallKind
 from vision.decode import costs
 from vision.decode.scene import Scene
 from vision.decode.takes import Take
@@ -43,6 +43,12 @@ class Meld:
         if self.replacement:
             return self.replacement.when.t - 0.7
         return self.tiles[0].came if self.tiles else self.shown_at
+
+    @property
+    def is_prompt(self) -> bool:
+        """Whether it was seen at once, so that its time is reliable. A flower has no set time."""
+        first = self.tiles[0]
+        return first.first_seen < first.earliest + TOGETHER_S and self.names[0] != FLOWER
 
     @property
     def added(self) -> tuple[str, ...]:

@@ -43,9 +43,7 @@ class OwnMoves:
             if not (move.used & used or missed or first.earliest > span[1] + TOGETHER_S):
                 t = first.came if first.arrival else span[0]
                 late = max(span[0] - t, t - span[1], 0)
-                # A tile that was seen at once has a reliable time.
-                prompt = first.first_seen < first.earliest + TOGETHER_S and move.names[0] != FLOWER
-                per_s = costs.PROMPT_LATE_PER_S if prompt else costs.LATE_PER_S
+                per_s = costs.PROMPT_LATE_PER_S if move.is_prompt else costs.LATE_PER_S
                 found.append((move, move.cost + min(per_s * late, 3)))
         return found
 

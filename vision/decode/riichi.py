@@ -47,8 +47,8 @@ def riichi_events(
             turned, straightened = 0.5, math.inf
         if laid.tile and straightened < laid.tile.settled:
             turned = 0.5  # It was put straight at once, and may only have slipped.
-        if laid.tile and not turned and laid.tile.is_sideways(seat):
-            turned = 0.5  # It was turned afterwards.
+        if laid.tile and not turned and laid.tile.is_sideways(seat, last_discard + 2):
+            turned = 0.5  # It was turned afterwards, and before the tiles were pushed about.
         # A neighbour's discard at the corner of two rivers also lies sideways to this one.
         if laid.tile and _is_neighbours(seat, laid.tile):
             turned = min(turned, 0.5)

@@ -218,7 +218,8 @@ class Takes:
                     unseen = max(unseen, self._unseen_after(take, seat, due, until[0]) + hurried)
         ways.append(Drawn(unseen, None))
         limit = min(way.cost for way in ways) + costs.DRAW_BEAM
-        return [way for way in ways if way.cost < limit]
+        # A dealer need not draw at all, and the best take may be a replacement.
+        return [way for way in ways if way.cost < limit or not (way.take or discarded)]
 
     def _is_dealt(self, take: Take, seats: set[int | None], due: float) -> bool:
         """Whether a take may be part of dealing by hand, as players besides `seats` take tiles."""

@@ -106,6 +106,11 @@ def seat_after(seat: int, seats: tuple[int, ...]) -> int:
     return seats[(seats.index(seat) + 1) % len(seats)]
 
 
+def _came_before(move: Meld, draw: Drawn | None) -> bool:
+    """Whether a kan or a north was laid before the draw, which is then its replacement."""
+    return bool(draw and draw.take and move.is_prompt and move.came + CARRYING_S < draw.take.when.t)
+
+
 class Turns:
     def __init__(self, scene: Scene, takes: Takes, endings: Endings, lying: int) -> None:
         """`lying` is how many discards were in the rivers when watching began."""
@@ -126,7 +131,12 @@ class Turns:
             if seen is None:
                 seen = self._own.during(seat, span, state.used, state.melds, len(state.seats))
             own = [
-                (move, extra + self._replacement_cost(move, span, moves.draw, state.live))
+                (
+                    move,
+                    extra
+                    + self._replacement_cost(move, span, moves.draw, state.live)
+                    + costs.DRAW_AFTER_KAN * _came_before(move, moves.draw),
+                )
                 for move, extra in seen
                 if not (moves.call and move.used & moves.call.used)
             ]
