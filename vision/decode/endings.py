@@ -11,8 +11,8 @@ from vision.decode import costs
 from vision.decode.false_claims import false_win, nine_terminals, noten
 from vision.decode.scene import Scene
 from vision.decode.shown import Opening, completes, find_openings
-from vision.decode.tiles import side_of
 from vision.decode.wins import Show, Standing, Wins
+from vision.table.plan import side_of
 
 _AT_ONCE_S, _SECOND_RON_S = 2.5, 10.0
 _PLAIN_RON = -3.0  # A ron whose reading costs less than this is beyond doubt.

@@ -23,9 +23,9 @@ from referee import (
     kind_of,
 )
 from vision.decode.scene import Scene
-from vision.decode.tiles import STRAIGHT, Tile, reach_of, seen_by, side_of, spot
+from vision.decode.tiles import STRAIGHT, Tile, reach_of, seen_by, spot
 from vision.observations import Count
-from vision.table.plan import MAT_HALF, THREE_ROWS_REACH
+from vision.table.plan import MAT_HALF, THREE_ROWS_REACH, side_of
 
 _FEWEST_FALLEN = 4
 _FALLING_S, _FALLING_MM = 2.0, 230

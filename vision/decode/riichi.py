@@ -9,8 +9,9 @@ from vision.decode import costs
 from vision.decode.rivers import Laid
 from vision.decode.scene import Scene
 from vision.decode.shown import Opening
-from vision.decode.tiles import STRAIGHT, Tile, seen_by, side_of
+from vision.decode.tiles import STRAIGHT, Tile, seen_by
 from vision.observations import HandLog
+from vision.table.plan import side_of
 
 OPEN_RIICHI_S = 6.0  # An open riichi's hand is laid open within this long of its discard.
 _STICK_WITHIN_S = (-3.0, 8.0)  # A riichi stick comes this soon before or after its discard.

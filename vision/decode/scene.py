@@ -8,9 +8,9 @@ import numpy as np
 from models import CLASSES, within_set
 from referee import BACK, FLOWER, NAMES, RuleBook
 from vision.decode import costs
-from vision.decode.tiles import OVERLAP_MM, Tile, joined, seen_by, side_of, split_if_replaced
+from vision.decode.tiles import OVERLAP_MM, Tile, joined, seen_by, split_if_replaced
 from vision.observations import HandLog
-from vision.table.plan import MAT_HALF, RIVER_REACH, SAME_PLACE_MM, THREE_ROWS_REACH
+from vision.table.plan import MAT_HALF, RIVER_REACH, SAME_PLACE_MM, THREE_ROWS_REACH, side_of
 
 _USUAL_DRAWS = {4: 70, 3: 55}
 _USUAL_MARGIN_S = 0.3

@@ -11,8 +11,8 @@ from typing import NamedTuple, TypeAlias
 from referee import FLOWER, KINDS, When, is_complete, is_sorted
 from vision.decode import costs
 from vision.decode.scene import Scene
-from vision.decode.tiles import UNDER_HAND_S, Tile, seen_by, side_of
-from vision.table.plan import TILE_WIDTH
+from vision.decode.tiles import UNDER_HAND_S, Tile, seen_by
+from vision.table.plan import TILE_WIDTH, side_of
 
 _TOGETHER_S = 3.0
 _COVERED_S = 1.5  # How long the hands that lay a row open may hide it.

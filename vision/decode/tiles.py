@@ -37,11 +37,6 @@ def reach_of(place: complex) -> float:
     return max(abs(place.real), abs(place.imag))
 
 
-def side_of(place: complex) -> int:
-    towards = [place.imag, place.real, -place.imag, -place.real]
-    return towards.index(max(towards))
-
-
 class Tile:
     def __init__(self, tracks: Sequence[Track], scale: float) -> None:
         """`tracks` are in order of first sight."""

@@ -76,7 +76,7 @@ class Arms:
                 )
                 seats[arm] = self._seats.get(arm, np.zeros(4)) * (0.3 if plain else 0.8)
                 if not recalled:
-                    seats[arm][side_of(_pair(body))] += reach**2 / len(parts)
+                    seats[arm][side_of(body)] += reach**2 / len(parts)
                 seat = int(seats[arm].argmax())
                 if reach >= _LEAST_REACH_MM:
                     self.fingertips.append(Fingertips(arm, seat, _pair(tip)))

@@ -59,8 +59,9 @@ def as_seen_by(seat: int, places: Array) -> Array:
     return seen
 
 
-def side_of(place: Array) -> int:
-    x, y = place.tolist()
+def side_of(place: Array | complex) -> int:
+    """The seat whose edge is nearest to a place, which is a pair or x + iy."""
+    x, y = (place.real, place.imag) if isinstance(place, complex) else place.tolist()
     towards = [y, x, -y, -x]
     return towards.index(max(towards))
 
