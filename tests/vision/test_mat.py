@@ -3,6 +3,8 @@ import numpy as np
 import pytest
 
 from models.simulator import Film, seeded_script
+from tests.vision.table import Frame
+from vision.table.corner_check import fits_the_mat
 from vision.table.mat import _likeliest, find_mat, in_seat_order
 
 
@@ -21,6 +23,30 @@ def test_an_arm_right_across_the_mat_does_not_halve_it():
     image, corners = first_frame(40)
     cv2.line(image, (0, 250), (1280, 330), (30, 30, 30), 70)
     assert find_mat(image).corners == pytest.approx(corners, abs=9)
+
+
+def with_resting_hands(seed):
+    image, corners = first_frame(seed)
+    middle = corners.mean(axis=0)
+    for a, b in zip(corners, np.roll(corners, 1, axis=0), strict=True):
+        for share in (0.22, 0.5, 0.78):
+            edge = a + (b - a) * share
+            ends = [edge + ((a + b) / 2 - middle) * reach for reach in (0.3, -0.25)]
+            cv2.line(image, *np.int32(ends), (120, 150, 215), 80)
+    return image, corners
+
+
+@pytest.mark.parametrize("seed", [40, 42, 43, 44, 45])
+def test_an_edge_is_found_though_hands_rest_across_most_of_it(seed):
+    image, corners = with_resting_hands(seed)
+    assert find_mat(image).corners == pytest.approx(corners, abs=12)
+
+
+def test_the_square_that_hands_leave_in_the_middle_of_a_mat_does_not_pass_for_it():
+    image, corners = with_resting_hands(41)
+    found = find_mat(image)
+    is_right = found.corners == pytest.approx(corners, abs=12)
+    assert is_right or not fits_the_mat(Frame(0, image), found)
 
 
 def test_a_picture_with_no_table_has_no_mat():

@@ -10,6 +10,8 @@ import pytest
 from hardware import VideoFile, write_video
 from tests.vision.table import Frame, plays, watch
 from vision import Watcher
+from vision.table.mat import find_mat
+from vision.table.plan import Mat
 
 FAULT_AT = 5.5
 
@@ -29,6 +31,20 @@ def shifted(image, right, down, degrees=0.0):
 @cache
 def grain(number):
     return np.random.default_rng(number).integers(0, 9, (900, 1120, 3), np.uint8)
+
+
+def test_a_found_mat_that_does_not_fit_is_believed_only_if_it_stays(reader, opening, monkeypatch):
+    true = find_mat(opening[0][1])
+    wrong = Mat(true.corners + np.array([[0, 0], [-150, 0], [-150, 0], [0, 0]]))
+    finds = iter([wrong, true])
+    monkeypatch.setattr("vision.table.sight.find_mat", lambda _: next(finds))
+    watcher, _ = watch(reader, opening[:10])
+    assert watcher.corners == pytest.approx(true.corners, abs=3)
+
+    monkeypatch.setattr("vision.table.sight.find_mat", lambda _: true)
+    monkeypatch.setattr("vision.table.sight.fits_the_mat", lambda *_: False)
+    assert watch(reader, opening[:15])[0].blind == "no-table"
+    assert watch(reader, opening[:45])[0].blind is None
 
 
 def half_covered(image):

@@ -126,7 +126,7 @@ def _patches(mask: Image) -> Iterator[Image]:
     largest = (labels == 1 + areas.argmax()).view(np.uint8)
     reach = int(0.35 * np.sqrt(areas.max())) * 2 + 1
     around = cv2.dilate(largest, np.ones((reach, reach), np.uint8)) > 0
-    parts = [k for k in np.unique(labels[around]) if k and areas[k - 1] > areas.max() / 25]
+    parts = [k for k in np.unique(labels[around]) if k and areas[k - 1] > areas.max() / 300]
     if len(parts) > 1:
         yield np.isin(labels, parts).view(np.uint8)
     yield largest
@@ -138,7 +138,7 @@ def _fit_corners(region: Image) -> Array | None:
     points = np.concatenate(contours)[:, 0].astype(float)
     coarse = cv2.morphologyEx(region[::4, ::4].copy(), cv2.MORPH_CLOSE, np.ones((9, 9), np.uint8))
     best, best_fit = None, 0.0
-    for lines in combinations(_straight_lines(points), 4):
+    for lines in combinations(_edges(points), 4):
         corners = _quadrilateral(np.array(lines))
         if corners is not None:
             inside = _filled(coarse.shape, corners / 4)
@@ -149,14 +149,34 @@ def _fit_corners(region: Image) -> Array | None:
     return best
 
 
+def _edges(points: Array) -> list[Array]:
+    """Lines that the mat's edges may lie on.
+
+    In play, arms and standing tiles hide most of an edge and have longer straight sides of their
+    own. What is left of it lies on the outline's convex hull, unless a sleeve has the mat's colour.
+    """
+    pixels = points.astype(np.int32)
+    hull = cv2.convexHull(pixels)
+    rim = cv2.polylines(np.zeros(pixels.max(axis=0)[::-1] + 1, np.uint8), [hull], True, [1], 6)
+    edges = list(islice(_straight_lines(points[rim[pixels[:, 1], pixels[:, 0]] > 0]), 5))
+    middle = np.array([*hull[:, 0].mean(axis=0), 1])
+    for line in islice(_straight_lines(points), 7):
+        if not any(_is_same_line(line, edge, middle) for edge in edges):
+            edges.append(line)
+    return edges
+
+
+def _is_same_line(a: Array, b: Array, middle: Array) -> bool:
+    facing = a[:2] @ b[:2]
+    return bool(abs(facing) > 0.9995 and abs(a @ middle - np.sign(facing) * (b @ middle)) < 3)
+
+
 def _straight_lines(points: Array) -> Iterator[Array]:
-    """Up to seven lines (a, b, c) with ax + by + c = 0, by random consensus."""
+    """Lines (a, b, c) with ax + by + c = 0, by random consensus, the longest first."""
     rng = np.random.default_rng(0)
     least = max(12, len(points) // 60)
     points = np.column_stack([points, np.ones(len(points))])
-    for _ in range(7):
-        if len(points) < least:
-            return
+    while len(points) >= least:
         first = rng.integers(len(points), size=120)
         second = (first + rng.integers(least // 2, 6 * least, size=120)) % len(points)
         lines = np.cross(points[first], points[second])

@@ -10,10 +10,10 @@ import numpy as np
 from models import Array, Image, TileReader
 from vision.perceive.background import Background
 from vision.table.cells import CELL_MM, CELLS, ORIGIN
+from vision.table.corner_check import fits_the_mat
 from vision.table.frozen_picture import Pulse
 from vision.table.landmarks import Landmarks
 from vision.table.mat import find_mat, in_seat_order
-from vision.table.pinned_corners import fits_the_mat
 from vision.table.plan import LEAST_TILE_PX, TILE_WIDTH, Frame, Mat, too_small
 from vision.table.survey import Survey
 
@@ -32,6 +32,7 @@ _RENEW_EVERY_S = 2.0
 _VIEW_HOLDS_S = 1.0  # After a longer gap, the view has to be proved again.
 _SEARCH_PAUSES_S = (0.15, 4.0)
 _LOST_AFTER_S = 2.0
+_SAME_FIND_MM, _STAYS_S = 6.0, 1.5
 _COVERED_AFTER_S = 4.0  # Someone can lean over the table for a moment.
 
 
@@ -46,6 +47,8 @@ class Sight:
         # Set when a frame shows that those after this time were bad.
         self.good_until: float | None = None
         self._given = None if corners is None else Mat(in_seat_order(corners))
+        # The mat that searches have been finding, and since when.
+        self._doubted: tuple[float, Mat] | None = None
         self._seen_at = self._next_search = -math.inf
         self._search_pause = _SEARCH_PAUSES_S[0]
 
@@ -113,7 +116,7 @@ class Sight:
             return "too-small"
         if _share_shown(frame, mat) < _LEAST_SHOWN * table.shown:
             return "moved"
-        shift = np.hypot(*(mat.corners - table.mat.corners).T).mean() / mat.px_per_mm
+        shift = _shift(table.mat, mat)
         table.mat, table.size = mat, frame.size
         self.knocks += shift > _KNOCK_MM
         return "moved" if shift > _KNOCK_MM else None
@@ -135,20 +138,31 @@ class Sight:
             return "dark"
         if table is None:
             mat = self._given or find_mat(frame.image())
-            if mat and not self._given and _share_shown(frame, mat) < _LEAST_SHOWN:
-                mat = None
-            return self._begin(frame, mat) if mat else "no-table"
+            if mat and (self._given or self._believes(frame, mat)):
+                return self._begin(frame, mat)
+            return "no-table"
         for guess in _guesses(table, frame):
             if mat := table.align(frame, table.landmarks.search(frame, guess)):
                 return self._move_to(frame, table, mat) or "moved"
         if frame.t > self._seen_at + _LOST_AFTER_S and (found := find_mat(frame.image())):
             if mat := table.align(frame, table.landmarks.search(frame, found)):
                 return self._move_to(frame, table, mat) or "moved"
-            if _share_shown(frame, found) >= _LEAST_SHOWN and not self._begin(frame, found):
+            if self._believes(frame, found) and not self._begin(frame, found):
                 return None
             if self._too_small(found):
                 return "too-small"
         return "moved" if frame.size != table.size or table.is_elsewhere(frame) else "covered"
+
+    def _believes(self, frame: Frame, mat: Mat) -> bool:
+        """Whether a mat that was just found is the real one, and not an outline that arms made.
+
+        A bent or faint edge may fail to fit, so one that stays as the arms move is believed too.
+        """
+        if _share_shown(frame, mat) < _LEAST_SHOWN:
+            return False
+        if self._doubted is None or _shift(self._doubted[1], mat) > _SAME_FIND_MM:
+            self._doubted = frame.t, mat
+        return frame.t >= self._doubted[0] + _STAYS_S or fits_the_mat(frame, mat)
 
     def _begin(self, frame: Frame, mat: Mat) -> BlindCause | None:
         if self._too_small(mat):
@@ -222,6 +236,11 @@ class Table:
 def _shows_a_mat(background: Background, t: float, picture: Image) -> bool:
     bare = background.bare_share >= _LEAST_BARE_SHARE and background.obscured_since is None
     return bare and background.update(t, picture)
+
+
+def _shift(old: Mat, new: Mat) -> float:
+    """How far the corners have moved on average, in millimetres."""
+    return float(np.hypot(*(new.corners - old.corners).T).mean() / new.px_per_mm)
 
 
 def _guesses(table: Table, frame: Frame) -> Iterator[Mat]:

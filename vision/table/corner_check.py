@@ -1,4 +1,4 @@
-"""Checks corners that someone gave against the mat that the camera sees.
+"""Checks corners, whether given or found, against the mat that the camera sees.
 
 Wrong corners would put the rivers in the wrong place, and the mask beside the players' tiles.
 """
