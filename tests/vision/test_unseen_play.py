@@ -70,6 +70,19 @@ def test_a_discard_on_its_way_as_watching_begins_counts_in_its_row():
     assert table.types()[:2] == ["river", "dahai"]
 
 
+def test_a_row_that_lay_there_is_counted_whole_though_its_middle_was_read_last():
+    table = Table()
+    for seat in range(4):
+        for column in range(6):
+            tile = table.discard(None, seat, f"{column + 1}{'mpss'[seat]}", column)
+            if column in (2, 3, 4):
+                tile.change(t=1.5)
+    for index, seat in enumerate(range(4)):
+        table.visit(3 + 3 * index, seat)
+        table.discard(4.5 + 3 * index, seat, "E", row=1)
+    assert table.findings() == []
+
+
 def riichi_with_no_fingers_seen():
     table = dealt_in("9p")
     table.visit(8, 3)

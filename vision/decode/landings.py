@@ -66,7 +66,7 @@ def find_landings(scene: Scene) -> tuple[list[Landing], list[tuple[int, Tile]]]:
     rivers: list[list[Tile]] = [[], [], [], []]
     landings: dict[Tile, Landing] = {}
     lying = []
-    for tile in sorted(scene.river, key=lambda tile: (tile.first_seen, _order_in_river(tile))):
+    for tile in sorted(scene.river, key=_order_laid):
         fits = {seat: fit for seat in range(4) if (fit := river_cost(tile, seat)) < 9}
         fingers = tile.arrival.seat if tile.arrival else None
         for seat in fits:
@@ -100,9 +100,11 @@ def _was_laid(tile: Tile) -> bool:
     return tile.arrival is None or tile.arrival.seat is not None
 
 
-def _order_in_river(tile: Tile) -> tuple[int, float]:
+def _order_laid(tile: Tile) -> tuple[float, int, float]:
+    """By first sight, and then by place. Those that lay there already go by place alone."""
     place = seen_by(min(range(4), key=lambda seat: river_cost(tile, seat)), tile.place)
-    return int((place.imag - CONSOLE_HALF) // TILE_LENGTH), place.real
+    seen = tile.first_seen if tile.arrival else -math.inf
+    return seen, int((place.imag - CONSOLE_HALF) // TILE_LENGTH), place.real
 
 
 def _offset(seat: int, tile: Tile, other: Tile) -> complex:
