@@ -393,6 +393,7 @@ class Answer(Event):
     ending: Literal["win", "exhaustive", "abort", "void"] | None = None
     wins: tuple[StatedWin, ...] | None = None
     tenpai: tuple[int, ...] | None = None
+    nagashi: tuple[int, ...] | None = None  # Everyone who made a nagashi mangan.
     riichi: tuple[int, ...] | None = None  # Everyone who put a stick down.
     dora_markers: tuple[str, ...] | None = None
     ura_markers: tuple[str, ...] | None = None

@@ -250,10 +250,9 @@ class _Hand:
             raise ArchiveError("no-answer")
         entry = self.enter(Answered(hand=hand, answer=stored, said=said, who=who))
         question = json.loads(hand_row(self.db, hand)["summary"])["result"]["question"]
-        if (
-            answer
-            and any(win.tiles for win in answer.wins or ())
-            and "hand" in (question or {}).get("needs", ())
-        ):
+        needs = (question or {}).get("needs", ())
+        if answer and any(win.tiles for win in answer.wins or ()) and "hand" in needs:
             raise ArchiveError("no-win")
+        if answer and answer.red_fives and "red-fives" in needs:
+            raise ArchiveError("too-many-reds")
         return entry

@@ -107,7 +107,7 @@ def check_answer(
     answer: Answer, seats: tuple[int, ...], dealer: int | None, book: RuleBook
 ) -> None:
     wins = answer.wins or ()
-    named = {*(answer.tenpai or ()), *(answer.riichi or ())}
+    named = {*(answer.tenpai or ()), *(answer.riichi or ()), *(answer.nagashi or ())}
     if not named | {seat for win in wins for seat in (win.actor, win.target)} <= set(seats):
         raise ArchiveError("empty-seat")
     if (answer.ending == "win") != bool(wins):

@@ -131,6 +131,8 @@ class Describer:
         for key, label in (("tenpai", "result.tenpai"), ("riichi", "change.riichi")):
             if answer.get(key) is not None:
                 yield self._labelled(label, [self._name(seat) for seat in answer[key]])
+        if answer.get("nagashi"):
+            yield self._labelled("answer.nagashi", [self._name(seat) for seat in answer["nagashi"]])
         for key, label in (("dora_markers", "js.dora"), ("ura_markers", "js.ura")):
             if answer.get(key) is not None:
                 yield self._labelled(label, self._tiles(answer[key]))

@@ -1,13 +1,12 @@
 """What the form for a hand's result starts from: what is known already, and the shop's prices."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from dashboard.archive.types import StoredGame, StoredHand
 from referee import (
     UNREAD,
     Answer,
-    Event,
+    Hand,
     HandShown,
     HandStart,
     Indicator,
@@ -28,6 +27,8 @@ class Known:
     """What the camera saw or staff answered. It has concealed tiles only once the hand is over."""
 
     riichi: list[int] = field(default_factory=list)  # Who put a stick down.
+    nagashi: list[int] = field(default_factory=list)
+    fives: int = 0  # The most that any winner holds, and so the most that can be red.
     dora: list[str] = field(default_factory=list)
     ura: list[str] = field(default_factory=list)
     stated: dict[int, StatedWin] = field(default_factory=dict)  # These three are by seat.
@@ -40,9 +41,13 @@ class Known:
         return {seat: {"tiles": win.tiles, "pai": win.pai} for seat, win in self.stated.items()}
 
 
-def known_of(game: StoredGame, hand: StoredHand, events: Sequence[Event]) -> Known:
+def known_of(game: StoredGame, hand: StoredHand, judged: Hand) -> Known:
     sticks = [row for row in game.rows if (row.hand_id, row.cause) == (hand.id, "sticks")]
     known = Known([seat for seat in hand.seats if any(row.points[seat] for row in sticks)])
+    events, result = judged.events, judged.result
+    if hand.result["reason"] == "nagashi" and hand.deltas:
+        known.nagashi = [seat for seat in hand.seats if hand.deltas[seat] > 0]
+    known.fives = max((win.fives for win in result.wins), default=0) if hand.over else 0
     for event in events:
         match event:
             case HandStart(dora_marker=str(marker)) | Indicator(dora_marker=marker):

@@ -55,6 +55,8 @@ class Game:
     won_if_passed: bool = False  # The one unknown ending passed the deal only if it was a win.
     dealer_stated: bool = False  # Staff named the dealer, which overrides what the camera sees.
     last: LastHand | None = None
+    # For each seat that is out of points, the winner of the hand that put it there, if it had one.
+    busted_by: dict[int, int | None] = field(default_factory=dict)
     # Seats that drop a rank, for a chombo in the game's final hand.
     demoted: list[int] = field(default_factory=list)
     over: bool = False  # `over`, `ranking` and `results` are set by `closed`.
@@ -161,6 +163,11 @@ class Game:
         for row in rows_of(result, hand.number, counted):
             self._add(row)
         self.position = replace(self.position, scores=tuple(self.points) if self.opened else None)
+        winner = result.wins[0].event.actor if result.wins else None
+        out = (
+            seat for seat in seats if self.opened and self.points[seat] < rules.game.bust_at_zero
+        )
+        self.busted_by = {seat: self.busted_by.get(seat, winner) for seat in out}
 
     def _reached_by(self, dealer: int) -> Position | None:
         """The position at which this seat deals, or None if the deal cannot have reached it."""
@@ -259,10 +266,11 @@ class Game:
         )
         if not (game.over and scores and game.played):
             return game
-        if bust and last and last.winner is not None and rules.shop_points.bust:
-            chips = [0] * 4
-            for seat in bust:
-                pay(chips, seat, last.winner, rules.shop_points.bust)
+        chips = [0] * 4
+        for seat in bust:
+            if (winner := game.busted_by.get(seat, last.winner if last else None)) is not None:
+                pay(chips, seat, winner, rules.shop_points.bust)
+        if any(chips):
             game._add(Row("bust", chips=tuple(chips)))
         ranking = sorted(by_score(game.seats, scores), key=lambda seat: seat in penalised)
         if game.pot > 0:

@@ -12,7 +12,7 @@ Need = Literal[
     "hand",  # The winner's tiles, or the win's han and fu.
     "winning-tile",
     "tenpai",
-    "nagashi",  # Whether the one discard that spoils a nagashi mangan was read right.
+    "nagashi",  # Whether a river that was not read beyond doubt is a nagashi mangan.
     "dora",  # An indicator that was not read.
     "ura",
     "red-fives",
@@ -30,7 +30,7 @@ class Question:
     """Everything unknown that a hand's payment depends on. Staff give it all in one answer."""
 
     needs: tuple[Need, ...]
-    seat: int | None = None  # Whose win it is about.
+    seat: int | None = None  # Whose win, or whose nagashi mangan, it is about.
 
     def to_json(self) -> dict[str, Any]:
         return {"needs": list(self.needs), "seat": self.seat}
@@ -52,6 +52,7 @@ class PaidWin:
     value: Value | None = None  # None if it is not known, or staff gave only the price.
     stated: StatedWin | None = None
     liable: int | None = None
+    fives: int = 0  # How many the hand holds, red or plain.
     needs: list[Need] = field(default_factory=list)
     worth: list[int] | None = None  # Each seat's gain or loss, before counters and sticks.
     # The win's points for each round wind, when that wind is the only unknown.

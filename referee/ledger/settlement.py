@@ -1,16 +1,15 @@
 """Who pays what when a hand ends, in points and in chips."""
 
 from referee.events import Answer, Win
+from referee.ledger.nagashi import nagashi_of
 from referee.ledger.result import Ending, Need, Question, Result, pay, summed
-from referee.ledger.wins import counter_payments, price_win
+from referee.ledger.wins import counter_payments, price_wins
 from referee.rules.rulebook import RuleBook
 from referee.scoring.payments import BAIMAN, MANGAN, price_of
 from referee.scoring.shapes import is_tenpai
 from referee.state.docket import Docket
 from referee.state.table import Table
-from referee.tiles import ORPHANS, UNREAD, kind_of
-
-_A_RIVER = 8  # Discards. Fewer are often all terminals and honours by chance.
+from referee.tiles import ORPHANS
 
 
 def settle(table: Table, docket: Docket, ending: Ending) -> Result:
@@ -72,7 +71,7 @@ def chombo_payments(
 
 def _pay_wins(table: Table, wins: list[Win], answer: Answer | None, result: Result) -> None:
     honba, pot = table.position.honba, table.position.pot
-    result.wins = [price_win(table, win, answer, result.shop_points) for win in wins]
+    result.wins = price_wins(table, wins, answer, result.shop_points)
     result.typed = all(win.stated and (win.stated.han or win.stated.points) for win in result.wins)
     for paid in result.wins[1:]:
         paid.deltas = paid.worth
@@ -106,23 +105,7 @@ def _pay_draw(table: Table, ending: Ending, result: Result) -> None:
                 else seat in (stated or ())
             )
         ]
-    # For each player who may have a nagashi mangan, how many of their discards rule it out.
-    spoilt = {
-        seat: sum(kind_of(tile) not in ORPHANS for tile in players[seat].discards)
-        for seat in alive
-        if rules.scoring.nagashi != "none"
-        and table.opener is not None
-        and (table.exhausted or not (ending.answer and ending.answer.ending))
-        and not players[seat].was_called
-        and players[seat].discards
-    }
-    nagashi = [seat for seat, count in spoilt.items() if not count]
-    # A camera can miss or misread the one discard that stands in the way.
-    nearly = [players[seat] for seat, count in spoilt.items() if count == 1]
-    in_doubt = any(
-        len(player.discards) >= _A_RIVER and (player.reading < 1 or UNREAD in player.discards)
-        for player in nearly
-    )
+    nagashi, in_doubt = nagashi_of(table, ending.answer, alive)
     deltas = [0] * 4
     for seat in nagashi:
         price = price_of(
@@ -130,10 +113,12 @@ def _pay_draw(table: Table, ending: Ending, result: Result) -> None:
         )
         for other in table.others(seat):
             pay(deltas, other, seat, price.self_draw(other == table.dealer))
-    if nagashi:
+    if in_doubt:
+        result.question = Question(("tenpai", "nagashi"), in_doubt[0])
+    elif nagashi and table.dealer is None:
+        result.question = Question(("dealer",))
+    elif nagashi:
         result.reason, result.deltas = "nagashi", deltas
-    elif in_doubt and answered is None:
-        result.question = Question(("tenpai", "nagashi"))
     elif (tenpai := result.tenpai) is not None:
         noten = [seat for seat in table.seats if seat not in tenpai]
         for payer in noten:

@@ -16,10 +16,26 @@ from referee.tiles import RED_FIVES, UNREAD, WILDCARD, all_known, kind_of
 _ENTERED = "entered"  # In place of the yaku, where staff typed the han.
 
 
-def price_win(table: Table, win: Win, answer: Answer | None, chips: list[int]) -> PaidWin:
+def price_wins(
+    table: Table, wins: list[Win], answer: Answer | None, chips: list[int]
+) -> list[PaidWin]:
+    """Price each win. One count of red fives cannot serve two winners, so those are typed in."""
+    if sum(any(_fives_in_doubt(table, win)) for win in wins) < 2:
+        return [_price_win(table, win, answer, chips) for win in wins]
+    answer = answer and replace(answer, red_fives=None)
+    priced = [_price_win(table, win, answer, chips) for win in wins]
+    for paid in priced:
+        paid.needs = ["hand" if need == "red-fives" else need for need in paid.needs]
+    return priced
+
+
+def _price_win(table: Table, win: Win, answer: Answer | None, chips: list[int]) -> PaidWin:
     """Work out what a win pays before counters and sticks, and add its chips to `chips`."""
     stated = next((w for w in (answer and answer.wins) or () if w.actor == win.actor), None)
-    paid = PaidWin(win, stated=stated)
+    held = [kind_of(tile) for tile in _held(table, win)]
+    paid = PaidWin(win, stated=stated, fives=sum(kind[0] == "5" or kind == UNREAD for kind in held))
+    if answer and (answer.red_fives or 0) > paid.fives:
+        answer = replace(answer, red_fives=None)  # That cannot be, so the question stays.
     if stated and (stated.points or stated.han):
         _price_as_typed(table, paid, stated, chips)
     elif table.dealer is None:
@@ -70,7 +86,7 @@ def _needs_whoever_deals(table: Table, win: Win, answer: Answer | None) -> list[
     tries = []
     for dealer in table.seats:
         table.dealer = dealer
-        tries.append(price_win(table, win, answer, [0] * 4).needs)
+        tries.append(_price_win(table, win, answer, [0] * 4).needs)
     table.dealer = None
     tries = [needs for needs in tries if "hand" not in needs] or tries
     return list(dict.fromkeys(need for needs in tries for need in needs))

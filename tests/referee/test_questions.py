@@ -6,8 +6,11 @@ import pytest
 
 import referee
 from referee import FIRST_HAND, Answer, ClosedKan, Indicator
+from referee.ledger.result import Question
 from tests.support.games import TANYAO_PINFU, opening, won
 from tests.support.story import Story, changed
+
+NAGASHI, ONE_TENPAI = [-4000, 8000, -2000, -2000], [3000, -1000, -1000, -1000]
 
 
 def result(story, start=FIRST_HAND, rules=None):
@@ -137,14 +140,47 @@ def test_a_hand_with_no_discard_does_not_add_a_player_to_the_game():
     assert [hand.start.seats for hand in hands] == [(0, 1, 2)] * 3
 
 
-@pytest.mark.parametrize(("others", "asked"), [({5}, ("tenpai", "nagashi")), ({5, 9}, None)])
-def test_a_nagashi_mangan_that_one_filmed_discard_spoils_is_a_question(others, asked):
-    story = Story("tenhou", dora_marker="F").discards(0, "2s")
+def nearly_nagashi(others, dealer=0, reading=0.99):
+    """Seat 1 discards only 9p, but for the turns in `others`."""
+    story = Story("tenhou", dealer=dealer, dora_marker="F").discards(0, "2s")
     for turn in range(1, 70):
-        name = "9p" if turn % 4 == 1 and turn not in others else "2s"
-        story.draws(turn % 4).discards(turn % 4, name, reading=0.99)
-    assert needs(story.ends_drawn(tenpai=(0,))) == asked
-    assert result(story.add(Answer, tenpai=(0,))).deltas == [3000, -1000, -1000, -1000]
+        name = others.get(turn, "9p" if turn % 4 == 1 else "2s")
+        story.draws(turn % 4).discards(turn % 4, name, reading=reading)
+    return story.ends_drawn(tenpai=(0,))
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        nearly_nagashi({5: "2s"}),
+        nearly_nagashi({5: "?", 9: "?"}),
+        nearly_nagashi({}, reading=0.5),
+        nearly_nagashi({}, dealer=None),
+    ],
+    ids=["one other tile", "two unread", "faint", "start unseen"],
+)
+def test_a_nagashi_mangan_that_is_in_doubt_is_asked_about_and_either_answer_settles_it(story):
+    start = replace(FIRST_HAND, dealer=0)
+    assert result(story, start).question == Question(("tenpai", "nagashi"), 1)
+    assert result(story.add(Answer, tenpai=(0,), nagashi=(1,)), start).deltas == NAGASHI
+    assert result(story.add(Answer, nagashi=()), start).deltas == ONE_TENPAI
+
+
+def test_a_river_that_is_plainly_a_nagashi_mangan_or_plainly_not_is_paid_and_can_be_overruled():
+    assert result(nearly_nagashi({5: "2s", 9: "2s"})).deltas == ONE_TENPAI
+    assert result(nearly_nagashi({})).deltas == NAGASHI
+    assert result(nearly_nagashi({}).add(Answer, nagashi=())).deltas == ONE_TENPAI
+
+
+def test_more_red_fives_than_the_hand_has_fives_do_not_settle_the_question():
+    story = won(unsure_fives=1)
+    assert needs(story.add(Answer, red_fives=2)) == ("red-fives",)
+    assert result(story.add(Answer, red_fives=1)).deltas == [0, 3900, -3900, 0]
+
+
+def test_one_count_of_red_fives_does_not_pay_two_winners():
+    story = won(unsure_fives=1).shows(3, "345m 345p 678s 22p 56s").ron(3, unsure_fives=1)
+    assert needs(story.add(Answer, red_fives=1)) == ("hand",)
 
 
 def test_a_dealer_whose_first_tile_was_not_counted_keeps_every_tile_shown():

@@ -97,6 +97,7 @@ class GivenAnswer(_Strict):
     ending: Literal["win", "exhaustive", "abort", "void"] | None = None
     wins: Annotated[list[GivenWin], Field(max_length=3)] | None = None
     tenpai: _Seats | None = None
+    nagashi: Annotated[_Seats | None, Field(description="Who made a nagashi mangan.")] = None
     riichi: Annotated[_Seats | None, Field(description="Everyone who put a stick down.")] = None
     dora_markers: _Indicators | None = None
     ura_markers: _Indicators | None = None

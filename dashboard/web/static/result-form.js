@@ -16,7 +16,7 @@ const all = (form, name) => [...form.querySelectorAll(`[name=${name}]`)];
 
 // Whether the `n`th winner deals: [false], [true], or both where that is not known.
 function dealings(form, values, n) {
-  const dealer = numberIn(values, "dealer") ?? knownOf(form).dealer;
+  const dealer = form.elements.dealer ? numberIn(values, "dealer") : knownOf(form).dealer;
   const winner = numberIn(values, `winner${n}`);
   if (winner === null) return [false];
   return dealer === null ? [false, true] : [winner === dealer];
@@ -136,6 +136,7 @@ export function body(form) {
   else if (how) answer.ending = how;
   if (values.has("pai")) answer.wins = known.wins.map((actor) => ({ actor, target: known.from, ...known.tiles[actor], pai: values.get("pai") }));
   if (values.has("tenpai") || values.has("no_tenpai")) answer.tenpai = values.getAll("tenpai").map(Number);
+  if (answer.tenpai && form.elements.nagashi) answer.nagashi = values.getAll("nagashi").map(Number);
   // Send the riichi sticks only if staff changed them. Otherwise the ledger works them out from the
   // ending, as a riichi discard that is won on costs no stick.
   if (all(form, "riichi").some((box) => !box.matches(":disabled") && box.checked !== box.defaultChecked)) {

@@ -144,3 +144,63 @@ def test_the_last_games_question_is_still_asked_once_the_next_has_begun(table):
     expect(table.page.locator(".question")).to_have_count(0)
     table.page.locator("#earlier-game").click()
     expect(table.page.locator("#settlement [data-seat='1']")).to_contain_text("26,300")
+
+
+def test_a_nagashi_mangan_is_given_and_taken_back_on_the_sheet(table):
+    table.starts().sees(unread())
+    table.open(f"/games/{table.game.id}")
+    table.page.locator(".question").click()
+    table.choose(how="exhaustive", tenpai=0, nagashi=1)
+    table.save()
+    assert table.scores == [21000, 33000, 23000, 23000]
+    table.tap("直す")
+    expect(table.sheet.locator("[name=nagashi]:checked")).to_have_value("1")
+    table.sheet.locator("[name=nagashi]:checked").uncheck()
+    table.save()
+    assert table.scores == [28000, 24000, 24000, 24000]
+
+
+def test_a_win_whose_price_is_asked_may_be_given_the_riichi_that_the_camera_missed(table):
+    story = ron()
+    del story.log[-2]
+    table.starts().sees(story)
+    table.open()
+    table.page.get_by_role("button", name="和了の手牌").click()
+    table.choose(riichi=3)
+    table.tap("3900")
+    table.save()
+    assert table.scores == [25000, 29900, 21100, 24000]
+
+
+def test_each_price_of_a_double_ron_names_its_winner_and_no_seat_can_be_changed(table):
+    story = ron().ron(3)
+    del story.log[-3]
+    table.starts().sees(story)
+    table.open()
+    table.page.get_by_role("button", name="和了の手牌").click()
+    assert not {"winner0", "winner1", "from"} & table.fields()
+    expect(table.sheet.locator("h3")).to_have_text(["伊藤の和了", "鈴木の和了"])
+    table.type(points0=1000, points1=3900)
+    table.save()
+    assert table.scores == [25000, 28900, 20100, 26000]
+
+
+def test_the_chip_for_a_bust_goes_to_the_winner_of_the_hand_that_caused_it(table):
+    table.starts().sees(unread())
+    table.sees(ron())
+    table.open(f"/games/{table.game.id}")
+    table.page.locator(".question").first.click()
+    table.choose(how="ron", winner0=0, **{"from": 3})
+    table.tap("48000")
+    table.save()
+    assert table.game.shop_points == [1, 0, 0, -1]
+
+
+def test_a_missed_hand_that_is_put_earlier_offers_prices_for_any_dealer(table):
+    table.starts().sees(ron())
+    table.open(f"/games/{table.game.id}")
+    table.tap("抜けた局を追加")
+    table.sheet.locator("[name=before]").select_option(index=1)
+    table.choose(how="ron", winner0=1)
+    for price in ("8000", "12000"):
+        expect(table.sheet.get_by_role("button", name=price, exact=True)).to_be_visible()
