@@ -80,7 +80,7 @@ def test_a_row_that_lay_there_is_counted_whole_though_its_middle_was_read_last()
     for index, seat in enumerate(range(4)):
         table.visit(3 + 3 * index, seat)
         table.discard(4.5 + 3 * index, seat, "E", row=1)
-    assert table.findings() == []
+    assert [event.rows for event in table.told() if event.type == "river"] == [(6,)] * 4
 
 
 def riichi_with_no_fingers_seen():
@@ -106,7 +106,7 @@ def test_a_riichi_declared_in_a_blind_spell_pays_its_stick():
 
 
 def test_a_sideways_tile_with_neither_fingers_nor_stick_makes_the_result_a_question():
-    assert result(riichi_with_no_fingers_seen()).question.needs == ("ending",)
+    assert result(riichi_with_no_fingers_seen()).question.needs == ("hand",)
 
 
 def test_fingers_at_the_head_of_an_empty_river_put_the_dealer_in_doubt():

@@ -41,11 +41,12 @@ class EndingEvents:
         self._landed, self._rivers, self._played = play.landed, play.rivers, played
 
     def events(
-        self, after: float, riichi: Sequence[Event], dead: DeadWall, counted: bool
+        self, after: float, riichi: Sequence[Event], dead: DeadWall, counted: bool, staked: bool
     ) -> Iterator[Event]:
         """The ending's events. Whatever is in doubt is left out, so that staff are asked.
 
-        `counted` says whether the hand is told from its dealer's first move.
+        `counted` says whether the hand is told from its dealer's first move, and `staked` whether
+        a riichi stick may be on the table that no event accounts for.
         """
         ending, scene = self._story.ending, self._scene
         in_riichi = {event.actor for event in riichi if isinstance(event, Riichi)}
@@ -58,10 +59,10 @@ class EndingEvents:
             or (not counted and self._needs_a_count(show))
             for show in ending.shows
         )
-        if ending.kind == "win" and not false and (kind != "win" or any(doubts)):
+        if ending.kind == "win" and not false and (kind != "win" or staked or any(doubts)):
             yield from self._unvalued(after)
             return
-        if kind == "exhaustive" and self._may_be_a_last_win():
+        if kind == "exhaustive" and (staked or self._may_be_a_last_win()):
             kind = "unread"
         times = [_not_before(show.opening.when, after) for show in ending.shows]
         if kind == "win":
@@ -92,15 +93,6 @@ class EndingEvents:
             )
         else:
             yield from self._half_seen(after)
-
-    def unpaid(self, after: float, riichi: Sequence[Event], dead: DeadWall) -> Iterator[Event]:
-        """Only what was laid open, so that staff are asked for the whole result.
-
-        A false claim is still reported, as it moves no stick.
-        """
-        if any(show.false for show in self._story.ending.shows):
-            return self.events(after, riichi, dead, counted=False)
-        return self._half_seen(after)
 
     def _unvalued(self, after: float) -> Iterator[Event]:
         """A win whose value is in doubt. If it is clear who pays whom, only its tiles are left out.

@@ -61,11 +61,8 @@ def _events(search: Search, story: Story) -> list[Event]:
     dead = DeadWall(scene, story, played, kans, (last_discard, stopped))
     ender = EndingEvents(search, story, play, played)
     after = max(event.when.t for event in (start, *moves)) + 0.05
-    if unsure or any(tile.is_sideways(seat, 0) for seat, tile in search.lying):
-        # A riichi stick may be on the table that no event accounts for.
-        ended = list(ender.unpaid(after, riichi, dead))
-    else:
-        ended = list(ender.events(after, riichi, dead, counted=start.oya is not None))
+    staked = bool(unsure) or any(tile.is_sideways(seat, 0) for seat, tile in search.lying)
+    ended = list(ender.events(after, riichi, dead, start.oya is not None, staked))
     won = [event.when.t - 0.03 for event in ended if isinstance(event, Win)]
     events = [start, *dead.events(start.when.t, max(won, default=stopped)), *riichi]
     events += [move for move in moves if not isinstance(move, Discard)]
