@@ -157,7 +157,7 @@ class StoredHand(BaseModel):
 
 class Asked(BaseModel):
     needs: list[Need]
-    seat: int | None = None  # Whose win it is about.
+    seat: int | None = None  # Whose win or nagashi mangan it is about.
 
 
 class LedgerRow(BaseModel):

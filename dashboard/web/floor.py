@@ -19,7 +19,7 @@ class OpenQuestion(BaseModel):
     hand_id: int | None = None
     number: int = 0  # The hand's, in its game.
     standing: Standing = Standing()
-    seat: int | None = None  # Whose win it is about.
+    seat: int | None = None  # Whose win or nagashi mangan it is about.
     players: list[str] = []
 
 

@@ -16,7 +16,7 @@ _QUESTIONS = {
     "ending": "How did it end?",
     "hand": "What was the winning hand?",
     "tenpai": "Who was tenpai?",
-    "nagashi": "Was it a nagashi mangan, with one discard misread?",
+    "nagashi": "Was it a nagashi mangan?",
     "dora": "What were the dora indicators?",
     "ura": "What were the ura indicators?",
     "red-fives": "How many red fives did the winning hand hold?",

@@ -7,7 +7,7 @@ import pytest
 import referee
 from referee import FIRST_HAND, Answer, ClosedKan, Indicator
 from referee.ledger.result import Question
-from tests.support.games import TANYAO_PINFU, opening, won
+from tests.support.games import TANYAO_PINFU, nearly_nagashi, opening, won
 from tests.support.story import Story, changed
 
 NAGASHI, ONE_TENPAI = [-4000, 8000, -2000, -2000], [3000, -1000, -1000, -1000]
@@ -138,15 +138,6 @@ def test_a_hand_with_no_discard_does_not_add_a_player_to_the_game():
     story.deals(0).discards(0, "9m")
     hands = referee.judge(story.log, story.rules, FIRST_HAND).hands
     assert [hand.start.seats for hand in hands] == [(0, 1, 2)] * 3
-
-
-def nearly_nagashi(others, dealer=0, reading=0.99):
-    """Seat 1 discards only 9p, but for the turns in `others`."""
-    story = Story("tenhou", dealer=dealer, dora_marker="F").discards(0, "2s")
-    for turn in range(1, 70):
-        name = others.get(turn, "9p" if turn % 4 == 1 else "2s")
-        story.draws(turn % 4).discards(turn % 4, name, reading=reading)
-    return story.ends_drawn(tenpai=(0,))
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,15 @@ def won(dealer=0, winner=1, payer=2, riichi=False, **details):
     return story.shows(winner, TANYAO_PINFU).ron(winner, **details)
 
 
+def nearly_nagashi(others, dealer=0, reading=0.99):
+    """Seat 1 discards only 9p, but for the turns in `others`."""
+    story = Story("tenhou", dealer=dealer, dora_marker="F").discards(0, "2s")
+    for turn in range(1, 70):
+        name = others.get(turn, "9p" if turn % 4 == 1 else "2s")
+        story.draws(turn % 4).discards(turn % 4, name, reading=reading)
+    return story.ends_drawn(tenpai=(0,))
+
+
 def typed_win(winner, payer, **price):
     wins = (StatedWin(actor=winner, target=payer, **price),)
     return answer(ending="win", wins=wins)

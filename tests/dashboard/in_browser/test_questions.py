@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from referee import Riichi
 from tests.dashboard.in_browser.table import ron, unread
+from tests.support.games import nearly_nagashi
 from tests.support.story import Story
 
 
@@ -158,6 +159,15 @@ def test_a_nagashi_mangan_is_given_and_taken_back_on_the_sheet(table):
     table.sheet.locator("[name=nagashi]:checked").uncheck()
     table.save()
     assert table.scores == [28000, 24000, 24000, 24000]
+
+
+def test_a_doubtful_nagashi_mangan_is_asked_about_by_its_players_name(table):
+    table.starts().sees(nearly_nagashi({5: "?"}))
+    table.open()
+    table.page.get_by_role("button", name="鈴木の捨て牌").click()
+    table.choose(nagashi=1)
+    table.save()
+    assert table.scores == [21000, 33000, 23000, 23000]
 
 
 def test_a_win_whose_price_is_asked_may_be_given_the_riichi_that_the_camera_missed(table):
