@@ -109,7 +109,7 @@ class VideoScore:
         for number, hand in enumerate(truth.get("hands", [])):
             if hand["deltas"] is None:
                 continue
-            parts = [told for told in report["hands"] if _has_a_discard_in(told, hand)]
+            parts = [told for told in report["hands"] if _has_play_in(told, hand)]
             questions = [part["result"]["question"] for part in parts]
             asked = [need for question in questions if question for need in question["needs"]]
             paid = [p["deltas"] for p in parts if p["deltas"] and not p["result"]["question"]]
@@ -135,10 +135,10 @@ class VideoScore:
             )
 
 
-def _has_a_discard_in(told: Json, hand: Json) -> bool:
-    return any(
-        e["type"] == "dahai" and hand["start"] < e["t"] < hand["end"] for e in told["events"]
-    )
+def _has_play_in(told: Json, hand: Json) -> bool:
+    """Whether it has a discard in the true hand, or a hand laid open before any discard."""
+    plays = (e["t"] for e in told["events"] if e["type"] in ("dahai", "show"))
+    return any(hand["start"] < t < hand["end"] for t in plays)
 
 
 def _agree(a: Json, b: Json, keys: list[str]) -> bool:
