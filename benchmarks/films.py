@@ -13,9 +13,10 @@ from models.simulator import Film
 from tests.support.figures.cases import KEPT_HABITS, Case, game_case, is_whole_game, short_case
 from tests.support.figures.records import tenhou_files
 
-# The first seed of the films in docs/developer/figures.md. Choose a new one after changing code to
+# The first seed of the whole games in docs/developer/figures.md. Choose a new one after changing code to
 # fix a mistake on these films, since they then count as seen in development.
-FIRST_SEED = 50_000
+FIRST_SEED = 60_000
+_SHORT_SEED = 50_000
 _KEPT_IN_A_GAME = 7  # Of the ten habits that development never saw.
 _GAME_HANDS = range(3, 7)  # Short games, so that the same time shows more tables and people.
 
@@ -46,12 +47,12 @@ def _short_games(logs: Path, players: int) -> Iterator[Path]:
 
 def press_films(count: int, folder: Path) -> Iterator[Path]:
     """A press in mid-hand would cut a game short, so each has a short film of its own."""
-    for seed in range(FIRST_SEED, FIRST_SEED + count):
+    for seed in range(_SHORT_SEED, _SHORT_SEED + count):
         yield rendered(short_case(seed), seed, folder / f"press-{seed}.mp4")
 
 
 def mishap_films(each: int, folder: Path) -> Iterator[Path]:
-    for seed in range(FIRST_SEED, FIRST_SEED + each):
+    for seed in range(_SHORT_SEED, _SHORT_SEED + each):
         yield rendered(mishap_case(seed, 4), seed, folder / f"mishaps4-{seed}.mp4")
         yield rendered(mishap_case(seed + 500, 3), seed + 500, folder / f"mishaps3-{seed}.mp4")
 
