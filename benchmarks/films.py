@@ -13,8 +13,8 @@ from models.simulator import Film
 from tests.support.figures.cases import KEPT_HABITS, Case, game_case, is_whole_game, short_case
 from tests.support.figures.records import tenhou_files
 
-# The first seed of the whole games in docs/developer/figures.md. Choose a new one after changing code to
-# fix a mistake on these films, since they then count as seen in development.
+# The first seed of the whole games in docs/developer/figures.md. Choose a new one after changing
+# code to fix a mistake on them, since they then count as seen in development.
 FIRST_SEED = 60_000
 _SHORT_SEED = 50_000
 _KEPT_IN_A_GAME = 7  # Of the ten habits that development never saw.

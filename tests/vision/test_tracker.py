@@ -6,11 +6,13 @@ import pytest
 
 from models import CLASSES, NOT_A_TILE, Face
 from models.simulator import Film, Script
+from referee import parse_tiles
 from tests.support.figures.cases import short_case
 from tests.vision.sightings import Table
 from tests.vision.table import SIZE, Frame, moves, watch
 from vision.perceive.background import Background
 from vision.perceive.faces import blank_if_found, lies_flat
+from vision.perceive.look_plan import LookPlan
 from vision.perceive.moves import last_bare
 from vision.perceive.touches import Touches
 from vision.perceive.tracker import Tracker
@@ -149,6 +151,24 @@ def test_a_called_tiles_twin_in_the_next_river_did_not_slide_there(reader, seat,
     tracker.tracks = [Track(face.track()) for face in table.tracks[-2:]]
     tracker._join_slides(6)
     assert len(tracker.tracks) == 2 - slid
+
+
+def test_a_second_hand_laid_open_is_read_though_it_passes_for_an_arm(reader, monkeypatch):
+    shows = [
+        {"type": "show", "actor": seat, "tiles": parse_tiles(tiles)}
+        for seat, tiles in ((0, "123456789m1122z"), (2, "123456789p3344z"))
+    ]
+    play = [*moves("dahai 0 7s; tsumo 1; dahai 1 8s"), *shows, *moves("press 1")]
+    film = Film(Script(hands=[{"dealer": 0, "moves": play}]), 31, SIZE, 10)
+    take_due = LookPlan.take_due
+
+    def but_for_seat_two(plan, *given):
+        return (cells for cells in take_due(plan, *given) if not cells[: CELLS // 6].any())
+
+    monkeypatch.setattr(LookPlan, "take_due", but_for_seat_two)
+    watcher, _ = watch(reader, film.frames())
+    read = {track.name for track in watcher.hand_log().tracks}
+    assert read >= {f"{number}p" for number in range(1, 10)}
 
 
 @pytest.mark.parametrize(("was", "is_new"), [("P", True), ("7s", False)])

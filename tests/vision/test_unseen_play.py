@@ -150,3 +150,19 @@ def test_a_discard_that_is_fetched_is_no_self_draw_though_it_was_misread():
     table.show(9, 3, ALL_SIMPLES)
     table.lay(11, 3, "4s", 160, 300)
     assert result(table).deltas is None
+
+
+def test_a_hand_shown_long_after_the_last_discard_seen_is_not_paid_as_a_ron_on_it():
+    table = dealt_in()
+    table.show(22, 1, ALL_SIMPLES)
+    assert result(table).deltas is None
+
+
+def test_a_discard_laid_where_glare_passed_for_a_blank_tile_is_a_new_tile():
+    table = Table().opening()
+    glare = table.discard(2, 2, "P")
+    glare.change(names=(("P", 0.65),), no_tile=0.25)
+    glare.arrival = None
+    table.take(7, glare, 2)
+    table.discard(7, 2, "8m")
+    assert [(e.actor, e.pai) for e in table.told() if e.type == "dahai"][-1] == (2, "8m")

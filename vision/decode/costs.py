@@ -138,6 +138,7 @@ UNSEEN_WINNING_DRAW = 1.5
 UNSEEN_DRAW_AND_TILE = 5.0
 PASSED_A_WIN = 4.0
 RON_AFTER_DRAWING = 2.5
+RON_LATE_PER_S = 0.6  # A turn that was not seen may have come between.
 RON_TILE_STAYED = 5.0  # It is in the winner's row, yet still in the river.
 DRAW_LEFT_IN_WALL = 4.5  # For each draw still in the wall, in a hand that supposedly ran out.
 

@@ -123,7 +123,8 @@ class Scene:
         if old.kind != new.kind:
             swept = self.hand.swept and new.first_seen > self.now - _LASTING_S
             faint = min(old.clarity, new.clarity) < 0.85
-            return faint and not swept and (settled or gap < 1)
+            is_on_glare = old.kind == "P" and new.clarity > 0.85  # Glare passes for a blank tile.
+            return faint and not (swept or is_on_glare) and (settled or gap < 1)
         if distance < SAME_PLACE_MM:
             return settled or gap < _RETURNS_WITHIN_S
         parallel = abs((old.axis_at(math.inf) / new.axis).real) > 0.7

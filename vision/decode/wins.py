@@ -25,6 +25,7 @@ from vision.decode.shown import (
 from vision.decode.tiles import Tile
 
 _SURE = 0.9
+_RON_WITHIN_S = 5.0  # The time to call a ron and lay the hand open.
 
 
 class Standing(NamedTuple):
@@ -92,6 +93,12 @@ class Wins:
         if not (offer or last) or target == seat:
             return None
         cost = costs.RON_AFTER_DRAWING * (standing.drew and standing.to_play == seat)
+        if last and last.timed and not offer:
+            cost += (
+                costs.RON_LATE_PER_S
+                * max(row.began - last.t - _RON_WITHIN_S, 0)
+                * (not row.with_riichi)
+            )
         if tile is None:
             unseen = (
                 x for each in self.readings(row, standing, 0) for x in _won_unseen(each, cost)

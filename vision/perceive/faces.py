@@ -50,7 +50,7 @@ class FaceFinder:
         """The possible tiles between two corners. `known` are the outlines of faces read before."""
         boxes = self._boxes(low, high, self.scale, in_view)
         faces = self.name([box for box in boxes if lies_flat(box[0], self.scale)])
-        read = [face.centre for face in faces if _is_printed(face)]
+        read = [face.centre for face in faces if is_printed(face)]
         read += [quad.mean(axis=0) for quad in known]
         # No tile stands in a river or in a hand laid open, so there a box of the wrong size is
         # part of a face. It is never named, but shows where to look.
@@ -91,7 +91,7 @@ class FaceFinder:
 
         _, _, turn = best([(middle, turn) for turn in (0, 90, degrees, degrees + 90)])
         face, _, _ = best([(middle + np.array(shift), turn) for shift in _SHIFTS_MM])
-        return face if _is_printed(face) else None
+        return face if is_printed(face) else None
 
     def _boxes(
         self, low: Array, high: Array, mm_per_px: float, in_view: Callable[[Array], bool]
@@ -114,7 +114,7 @@ class FaceFinder:
             and self._overlaps(quad.mean(axis=0), doubts)
             and not self._overlaps(quad.mean(axis=0), plain)
         ]
-        better = [x for x in self.name(boxes) if _is_printed(x)]
+        better = [x for x in self.name(boxes) if is_printed(x)]
         places = [face.centre for face in better]
         return [face for face in faces if not self._overlaps(face.centre, places)] + better
 
@@ -139,7 +139,7 @@ def _is_plain(face: Face) -> bool:
     return face.found >= _PLAIN_BOX and named and face.name != NOT_A_TILE
 
 
-def _is_printed(face: Face) -> bool:
+def is_printed(face: Face) -> bool:
     """Whether the classifier alone is enough to say that a face is there."""
     return face.confidence >= _PLAIN_NAME and face.name not in _BLANKS
 

@@ -13,6 +13,9 @@ _WITH_SHADOW = 1.15  # A tile's size with its sides and shadow, against its face
 _LONGEST_MM = 46
 _LEAST_LAID_OPEN = 7  # More faces at once than any call shows.
 _HAND_HALF_WIDTH_MM, _BAND_MM = 240, 30
+_EDGE = np.array([[-_HAND_HALF_WIDTH_MM, MAT_HALF - 110], [_HAND_HALF_WIDTH_MM, MAT_HALF + 20]])
+# For each seat, the low and the high corner of where its hand may be laid open.
+EDGES = [np.sort(_EDGE @ axes, axis=0) for axes in SEAT_AXES]
 _PATCH_KERNEL = np.ones((3, 3), np.uint8)
 
 

@@ -10,10 +10,10 @@ from referee import BACK
 from vision import observations
 from vision.observations import moment
 from vision.perceive.background import Background
-from vision.perceive.faces import FURTHEST_MM, FaceFinder
+from vision.perceive.faces import FURTHEST_MM, FaceFinder, is_printed
 from vision.perceive.look_plan import PART_OF_A_TILE, LookPlan
 from vision.perceive.moves import FINGERS_MM, arrival, departure, last_bare
-from vision.perceive.patches import RIVERS, unexplained_patches, where_faces_lie
+from vision.perceive.patches import EDGES, RIVERS, unexplained_patches, where_faces_lie
 from vision.perceive.touches import Touches
 from vision.perceive.tracks import Sighting, Track
 from vision.table.cells import CELL_MM, CELLS, DEPTH, ORIGIN, cells_around, places_of
@@ -40,6 +40,7 @@ _CLEARLY_READ, _FAIRLY_READ = 0.9, 0.6
 _RETRIES_S = (0.4, 0.8, 1.6, 3.2)  # Blur, shadows and a codec's smears pass in about this long.
 _LIKELY_BOX = 0.3
 _JUST_LAID_S, _WHOLE_ROW_S = 3.0, 0.8
+_OTHER_HANDS_S = (2.0, 5.0)  # When to look for the other hands, once one has been laid open.
 _SAME_COLOUR, _UNDER_A_HAND = 14, 0.2
 _LONG_HIDDEN_S = 8.0
 _FIRST_ARMS_S = 4.0  # By then, arms that were in the first frame have left.
@@ -58,6 +59,7 @@ class Tracker:
         self._reader, self._touches = reader, touches
         self.plan = LookPlan()
         self._began, self._seen_until = np.inf, -np.inf
+        self._edges_due: list[float] = []
         # Attempts at reading since the last change.
         self._tries = np.zeros((CELLS, CELLS), np.uint8)
 
@@ -78,7 +80,23 @@ class Tracker:
         for cells in self.plan.take_due(frame.t, background, self.tracks):
             self._look(frame, mat, background, cells)
             self._doubt(frame.t, cells, background)
+        if self._edges_due and frame.t >= self._edges_due[0]:
+            del self._edges_due[0]
+            self._look_along_edges(frame, mat, background)
         return self.looks > looks
+
+    def _look_along_edges(self, frame: Frame, mat: Mat, background: Background) -> None:
+        """Look for other hands laid open, even where an arm seems to be.
+
+        A row that comes with an arm can pass for part of it, and a missed one is a wrong payment.
+        """
+        finder = FaceFinder(self._reader, frame, mat, self.scale)
+        for low, high in EDGES:
+            self.looks += 1
+            for face in finder.find(low, high, lambda _: True, []):
+                is_new = all(span(face.centre, k.place) > _OVERLAP_MM for k in self.lying)
+                if is_new and is_printed(face):
+                    self._begin(frame.t, Sighting.of_face(face), background)
 
     def forget_swept(self, background: Background) -> None:
         """Drop faces that were swept away unnoticed, so that a new tile there gets a new track."""
@@ -141,6 +159,7 @@ class Tracker:
         # Look again soon, since hands hide parts of the row.
         if (laid_open := zone > RIVERS).any():
             self.plan.ask(frame.t + _WHOLE_ROW_S, laid_open)
+            self._edges_due = self._edges_due or [frame.t + wait for wait in _OTHER_HANDS_S]
         for middle, degrees in unexplained_patches(cells, zone, taken, background, self.scale):
             if in_view(middle) and (face := finder.at_patch(middle, degrees)):
                 faces.append(face)
