@@ -41,7 +41,15 @@ def test_no_moment_of_a_legal_hand_or_of_its_sweeping_shows_an_incident(records,
 
 
 def test_missed_misread_and_invented_tiles_accuse_no_one_for_sure(records):
-    counts, mistakes = false_alarms(records, 2000, Slips(0.005, 0.005, 0.003, 0.05, 0.1), 500)
+    slips = Slips(
+        missed=0.005,
+        misread=0.005,
+        invented=0.003,
+        draw_missed=0.05,
+        slide_missed=0.003,
+        shadow=0.1,
+    )
+    counts, mistakes = false_alarms(records, 2000, slips, 500)
     assert counts["sure"] == 0, mistakes
     assert counts["review"] <= 2, mistakes
 

@@ -21,7 +21,7 @@ _SLID_MM = 45  # Any further, and a tile is found again as a new one.
 _SEEN_AFTER_S = 0.9  # A tile that moves on sooner than this is first seen at its next place.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Slips:
     """The probabilities of each kind of error, for each face and for each draw."""
 
