@@ -134,6 +134,17 @@ def test_a_short_row_with_every_turn_seen_is_a_foul():
     assert table.findings(now=61.6) == []  # It may yet be straightened.
 
 
+def test_a_short_row_is_not_sure_after_its_owner_s_turn_seemed_to_be_skipped():
+    table = Table()
+    for n, turn in enumerate(turn for turn in range(28) if turn != 20):
+        t, seat, column, row = 1 + 3 * n, turn % 4, turn // 4 % 6, turn // 24
+        if n:
+            table.visit(t - 1.2, seat, stack=n // 2)
+        table.discard(t, seat, column=column, row=row)
+        table.touch(t, t + 0.3, seat, -53 + 21 * column, 82 + 28 * row)
+    assert table.findings() == [("tile-count", 1, "review"), ("six-per-row", 0, "review")]
+
+
 def test_a_row_whose_first_tile_was_never_seen_is_not_short():
     assert in_turn(26, but=[0]).findings() == []
 

@@ -64,6 +64,7 @@ class MoveEvents:
     def events(self, start: float) -> Iterator[Event]:
         landed, turns = self.landed, self._story.turns
         previous: Laid | None = None
+        skipped: set[int] = set()  # Seats that have not discarded since play passed them by.
         for index, turn in enumerate(turns):
             since = landed[index - 1] if index else max(start, landed[0] - FIRST_TURN_S)
             until = landed[index] if turn.landing else max(turn.clock, since + 0.1)
@@ -85,6 +86,9 @@ class MoveEvents:
                     previous.event = replace(previous.event, pai=turn.moves.call.names[0])
             if turn.landing:
                 discard = self._discard(turn, until)
+                if turn.seat in skipped:  # The river may hold a tile that we never saw.
+                    discard = replace(discard, confidence=min(discard.confidence, REVIEW))
+                skipped = (skipped - {turn.seat}) | _passed_over(turn)
                 landing, margin = turn.landing, self._story.margins[turn.landing, turn.seat]
                 # Do not trust an odd face's position, as it may be a stray that stands in for a
                 # missed discard.
@@ -210,6 +214,14 @@ class MoveEvents:
         if meld.kind == "kakan":
             return AddedKan(pai=meld.names[0], consumed=tuple(sorted(meld.names[1:])), **common)
         return SetAside(pai=meld.names[0], **common)
+
+
+def _passed_over(turn: Turn) -> set[int]:
+    """The seats that should have played before this move out of turn."""
+    if not turn.moves.out_of_turn:
+        return set()
+    due = turn.before.to_play
+    return {seat for seat in turn.before.seats if (seat - due) % 4 < (turn.seat - due) % 4}
 
 
 def _in_order(events: list[Event], since: float, until: float) -> list[Event]:
