@@ -11,7 +11,7 @@ from referee import DOUBTFUL, Discard, Event, RiverSeen, When
 from vision.decode import costs
 from vision.decode.rows import group_rows
 from vision.decode.scene import Scene
-from vision.decode.tiles import OVERLAP_MM, SETTLE_S, Tile, seen_by
+from vision.decode.tiles import LEAST_SPACING_MM, SETTLE_S, Tile, seen_by
 from vision.table.plan import TILE_WIDTH
 
 _FULL_ROW = 6
@@ -91,7 +91,7 @@ def river_events(scene: Scene, seat: int, river: list[Laid], until: float) -> li
                 sure *= seen[new].earliest - 1 < t and seen[new].first_seen < t + _FOUND_LATE_S
                 sure *= not new.may_be_stray(river)
                 # If two faces overlap, one of them is no tile, and the rows are miscounted.
-                sure *= all(abs(a[0] - b[0]) > OVERLAP_MM for a, b in combinations(lies, 2))
+                sure *= all(abs(a[0] - b[0]) > LEAST_SPACING_MM for a, b in combinations(lies, 2))
                 event = replace(event, confidence=min(event.confidence, max(sure, DOUBTFUL)))
             has_settled = new is not river[-1] or scene.has_passed(seen[new].settled)
             events.append(replace(event, row=row, column=column) if has_settled else event)

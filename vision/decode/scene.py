@@ -8,7 +8,7 @@ import numpy as np
 from models import CLASSES, within_set
 from referee import BACK, FLOWER, NAMES, RuleBook
 from vision.decode import costs
-from vision.decode.tiles import OVERLAP_MM, Tile, joined, seen_by, split_if_replaced
+from vision.decode.tiles import LEAST_SPACING_MM, Tile, joined, seen_by, split_if_replaced
 from vision.observations import HandLog
 from vision.table.plan import MAT_HALF, RIVER_REACH, SAME_PLACE_MM, THREE_ROWS_REACH, side_of
 
@@ -91,8 +91,9 @@ class Scene:
         the one that was seen there later is believed.
         """
         lying: list[Tile] = []
-        for tile in sorted(self.aside[seat], key=lambda k: -k.seen_before(t)):
-            if tile.lies_at(t) and all(abs(tile.at(t) - k.at(t)) > OVERLAP_MM for k in lying):
+        there = (tile for tile in self.aside[seat] if tile.lies_at(t))
+        for tile in sorted(there, key=lambda k: -k.seen_before(t)):
+            if all(abs(tile.at(t) - k.at(t)) > LEAST_SPACING_MM for k in lying):
                 lying.append(tile)
         return lying
 

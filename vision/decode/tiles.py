@@ -19,7 +19,7 @@ from vision.table.plan import SAME_PLACE_MM
 UNDER_HAND_S = 0.7  # How long the hand that lays a tile usually hides it.
 # A tile must lie still until its second look, 0.4 s on, before its position can count as a foul.
 SETTLE_S = 0.45
-OVERLAP_MM = 16  # Two faces whose middles are closer than this cannot both lie there.
+LEAST_SPACING_MM = 16  # Two faces whose middles are closer than this cannot both lie there.
 _SLIDING_S = 1.6
 _CALLED_WITHIN_S = 6.0
 STRAIGHT = math.cos(math.radians(20))

@@ -94,9 +94,11 @@ class Tracker:
         for low, high in EDGES:
             self.looks += 1
             for face in finder.find(low, high, lambda _: True, []):
-                is_new = all(span(face.centre, k.place) > _OVERLAP_MM for k in self.lying)
-                if is_new and is_printed(face):
+                if self._is_untracked(face.centre) and is_printed(face):
                     self._begin(frame.t, Sighting.of_face(face), background)
+
+    def _is_untracked(self, place: Array) -> bool:
+        return all(span(place, track.place) > _OVERLAP_MM for track in self.lying)
 
     def forget_swept(self, background: Background) -> None:
         """Drop faces that were swept away unnoticed, so that a new tile there gets a new track."""
@@ -196,9 +198,7 @@ class Tracker:
         vague += [
             face.centre
             for face in faces
-            if not face.is_tile
-            and face.found > _LIKELY_BOX
-            and all(span(face.centre, k.place) > _OVERLAP_MM for k in self.lying)
+            if not face.is_tile and face.found > _LIKELY_BOX and self._is_untracked(face.centre)
         ]
         self._retry(frame.t, vague)
 
